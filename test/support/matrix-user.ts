@@ -100,9 +100,14 @@ export class MatrixUser {
       }),
     });
     if (!response.ok) throw new Error(`${account.userId} cannot log in: ${await response.text()}`);
-    const user = new MatrixUser(url, await response.json());
+    return MatrixUser.resume(url, await response.json());
+  }
+
+  /** Starts the client of a login that exists. With `keys`, those are kept in the IndexedDB databases of that prefix. */
+  static async resume(url: string, login: { user_id: string; device_id: string; access_token: string }, keys?: string) {
+    const user = new MatrixUser(url, login);
     await user.act(async (client) => {
-      await client.initRustCrypto({ useIndexedDB: false });
+      await client.initRustCrypto({ useIndexedDB: keys !== undefined, cryptoDatabasePrefix: keys });
       client.on(ClientEvent.Event, (event) => user.#decrypt(event));
       client.on(ClientEvent.Sync, () => {
         user.#digested = user.syncs.length;
