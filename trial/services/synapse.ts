@@ -15,6 +15,8 @@ export interface Synapse {
   /** Serves the client API and OpenID's userinfo. */
   url: string;
   serverName: string;
+  /** The SQLite file of a `durable` one. */
+  databaseFile: string;
   register(localpart: string, displayName?: string): Promise<Login>;
   /** Lifts this user's limit on messages, as somebody on another homeserver is not bound by it either. */
   unlimit(userId: string): Promise<void>;
@@ -30,6 +32,10 @@ export interface SynapseOptions {
   rateLimits?: 'off' | 'default';
   /** Keeps its database in a file, not in memory. */
   durable?: boolean;
+  /** The SQLite file that a `durable` one starts from. */
+  database?: Uint8Array;
+  /** Milliseconds to add to its clock. */
+  clockShift?: number;
   /** Keys of homeserver.yaml, laid over ours. */
   settings?: Record<string, unknown>;
 }
@@ -47,10 +53,12 @@ const NO_RATE_LIMITS = {
 };
 
 /** A real Synapse on a free loopback port. It talks to no other server, and its data goes when it stops. */
-export async function startSynapse({ rateLimits = 'off', durable, settings }: SynapseOptions = {}): Promise<Synapse> {
+export async function startSynapse(options: SynapseOptions = {}): Promise<Synapse> {
+  const { rateLimits = 'off', durable, database, clockShift, settings } = options;
   const { command, root = '' } = await findSynapse();
   const folder = await mkdtemp(join(root ? join(root, 'tmp') : tmpdir(), 'synapse-'));
   const inside = folder.slice(root.length);
+  const databaseFile = join(folder, 'homeserver.db');
   const remove = (): Promise<void> => rm(folder, { recursive: true, force: true });
   const port = await freePort();
   const url = `http://127.0.0.1:${port}`;
@@ -78,15 +86,19 @@ export async function startSynapse({ rateLimits = 'off', durable, settings }: Sy
   };
   try {
     await writeFile(join(folder, 'homeserver.yaml'), JSON.stringify(config));
+    if (database) await writeFile(databaseFile, database);
+    if (clockShift) await writeFile(join(folder, 'sitecustomize.py'), shiftedClock(clockShift));
     const program = {
       name: 'Synapse',
       command: [...command, '-c', `${inside}/homeserver.yaml`],
       readyUrl: `${url}/_matrix/client/versions`,
+      env: clockShift ? { ...process.env, PYTHONPATH: inside } : process.env,
     };
     let daemon = await startDaemon(program);
     return {
       url,
       serverName: SERVER_NAME,
+      databaseFile,
       register: async (localpart, displayName) => (await register({ url, secret }, localpart, { displayName })).login,
       unlimit: (userId) =>
         administer({ url, secret }, 'POST', `/v1/users/${encodeURIComponent(userId)}/override_ratelimit`, {
@@ -104,6 +116,11 @@ export async function startSynapse({ rateLimits = 'off', durable, settings }: Sy
     await remove();
     throw error;
   }
+}
+
+/** Python runs this before any other module has taken hold of `time.time`. */
+function shiftedClock(milliseconds: number): string {
+  return `import functools, time\ntime.time = functools.partial(lambda real: real() + ${milliseconds / 1000}, time.time)\n`;
 }
 
 interface Server {

@@ -71,7 +71,7 @@ export class Owner {
     let sent: string | undefined;
     await this.#persists('to sign in', async () => {
       const shown = await browser.opens(link);
-      if (shown.page === 'form') await browser.submits(link, this.account.key);
+      if (shown.page === 'form') await browser.submitsKey(link, shown.app, this.account.key);
       if (shown.page === 'pairing' && shown.code !== sent) {
         sent = shown.code;
         await this.#hears(await this.#says(this.dm, 'pair', shown.code), 'ending');

@@ -1,4 +1,4 @@
-import { copyFileSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { copyFileSync, mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import Sqlite from 'better-sqlite3';
@@ -11,8 +11,8 @@ import { type Db, Store } from '../../../store/store.ts';
 import { database } from '../../support/database.ts';
 import { World } from '../../support/world.ts';
 
-// Each VERSION.sql is a database as that release left it, and is never edited. `FREEZE=VERSION` writes one more.
-// They are sealed under test.key, which opens nothing else.
+// The quick check of a migration, with no server. 0.1.0.sql is a database as that release left it, and is never edited.
+// It is sealed under test.key, which opens nothing else.
 
 const HERE = packagePath('test/unit/release');
 const KEY_FILE = join(HERE, 'test.key');
@@ -30,25 +30,6 @@ async function worldOn(location: string): Promise<World> {
 async function schemaOf(db: Db) {
   const all = sql<any>`select type, name, sql from sqlite_master where name not like 'sqlite%' order by rowid`;
   return (await all.execute(db)).rows;
-}
-
-async function dumpOf(db: Db): Promise<string> {
-  const lines: string[] = [];
-  const literal = (value: unknown) => (typeof value === 'string' ? `'${value.replaceAll("'", "''")}'` : String(value));
-  for (const { type, name, sql: made } of await schemaOf(db)) {
-    const rows = type === 'table' ? (await sql<object>`select * from ${sql.table(name)}`.execute(db)).rows : [];
-    lines.push(`${made};`, ...rows.map((row) => `INSERT INTO "${name}" VALUES (${Object.values(row).map(literal).join(', ')});`));
-  }
-  return `${lines.join('\n')}\n`;
-}
-
-if (process.env.FREEZE) {
-  const world = await worldOn(':memory:');
-  await world.ada.connects('acme');
-  await world.ada.says('!level acme_videos deny');
-  await world.ada.says('list my letters');
-  writeFileSync(join(HERE, `${process.env.FREEZE}.sql`), await dumpOf(world.store.db), { flag: 'wx' });
-  await world.stop();
 }
 
 describe.each(readdirSync(HERE).filter((file) => file.endsWith('.sql')))('the database of %s', (file) => {
