@@ -25,12 +25,17 @@ export class TaskIntake implements Intake {
     this.#settings = settings;
   }
 
+  isOwner(user: string): boolean {
+    return isOwner(user, this.#settings.people);
+  }
+
   mask(content: Content): Content {
     return maskContent(content);
   }
 
   async accept(tx: Tx, incoming: Incoming): Promise<void> {
     if (incoming.kind === 'room') return noteRoom(tx, this.#settings, incoming.room, incoming.facts);
+    if (incoming.kind === 'keys') return;
     const { room, sender } = incoming;
     if (sender === this.#settings.user) return;
     const owner = isOwner(sender, this.#settings.people);

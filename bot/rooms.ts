@@ -53,6 +53,7 @@ export async function noteRoom(tx: Tx, settings: BotSettings, id: string, facts:
     dm_of: partner ?? null,
     name: facts.name?.slice(0, 100) ?? null,
     member_count: facts.members.length,
+    encrypted: facts.encrypted ? 1 : (before?.encrypted ?? 0),
     history_handled: exposed ? 1 : (before?.history_handled ?? 0),
   };
   await tx.db

@@ -24,18 +24,58 @@ export interface RoomEvent {
   sentAt: number;
 }
 
+/** A user's public cross-signing keys. The master key has signed the other, which signs their devices. */
+export interface Identity {
+  master: string;
+  selfSigning: string;
+}
+
+export interface UserDevice {
+  /** For people, and chosen by whoever logged in. */
+  name: string;
+  ed25519: string;
+  curve25519: string;
+  /** The self-signing keys, past or present, whose signatures of it hold. */
+  signedBy: string[];
+}
+
+export interface UserKeys {
+  identity: Identity | undefined;
+  devices: UserDevice[];
+}
+
+/** What is known of an event that came encrypted. */
+export interface Encryption {
+  /** Its relation lay outside the ciphertext, where a homeserver could have changed it. */
+  outerRelation: boolean;
+  /** For an owner, where the transport checks devices and their homeserver answers. */
+  keys?: UserKeys;
+  /** The one among them that encrypted it. */
+  device?: UserDevice;
+}
+
+/** Only this user's devices that this key has signed. */
+export interface Readers {
+  user: string;
+  selfSigning: string;
+}
+
 export type Incoming =
+  /** An owner's devices or identity have changed. */
+  | { kind: 'keys'; user: string; keys: UserKeys }
   | { kind: 'invite'; room: string; sender: string }
   /** The room's facts as they now stand; `undefined` once the bot has left. Comes before the events of the same sync. */
   | { kind: 'room'; room: string; facts: RoomFacts | undefined }
   /** A message, sticker, reaction or redaction by someone else, decrypted. A redaction's target is `content.redacts`. */
-  | ({ kind: 'event'; type: string; content: Content } & RoomEvent)
+  | ({ kind: 'event'; type: string; content: Content; encryption?: Encryption } & RoomEvent)
   /** Its key has not come in five minutes. Told once; if the key still comes, the event follows. */
   | ({ kind: 'undecryptable' } & RoomEvent)
   /** It is encrypted, and this transport has no encryption. */
   | ({ kind: 'unreadable' } & RoomEvent);
 
 export interface Intake {
+  /** An owner's events are checked for their device, and for being replays. */
+  isOwner(user: string): boolean;
   /** Applied to the content of every unencrypted event before it is stored anywhere. */
   mask(content: Content): Content;
   /** Called exactly once for each event, in each room's order, in the transaction that consumes it. SQL only. */
@@ -61,6 +101,8 @@ export interface Transport {
   readonly userId: string;
   /** Known once `start` has resolved. Transaction ids are remembered per device. */
   readonly deviceId: string;
+  /** It can tell which device encrypted an event, and can encrypt for some devices only. */
+  readonly checksDevices: boolean;
   /** Logs in, waiting for a homeserver that is down, and resolves once it has caught up. */
   start(intake: Intake): Promise<void>;
   stop(): Promise<void>;
@@ -70,9 +112,12 @@ export interface Transport {
   room(room: string): Promise<RoomFacts | undefined>;
   /**
    * Sends an `m.room.message`, encrypted if the room is, and returns its event id. `txnId` may have been used before.
-   * It also travels on the outer event as an opaque marker.
+   * It also travels on the outer event as an opaque marker. With `readers`, it is encrypted whatever the room is.
    */
-  send(room: string, content: Content, txnId: string): Promise<string>;
+  send(room: string, content: Content, txnId: string, readers?: Readers): Promise<string>;
+  /** An event's `origin_server_ts`. */
+  sentAt(room: string, event: string): Promise<number>;
+  redact(room: string, event: string): Promise<void>;
   /** The id of the bot's event with that marker, looking back as far as `since`. */
   find(room: string, txnId: string, since: number): Promise<string | undefined>;
   /** Encrypted if the transport can, history `invited`, and nobody but the bot may invite. Returns the room's id. */

@@ -6,6 +6,7 @@ import * as bot from './migrations/0004-bot.ts';
 import * as memory from './migrations/0005-memory.ts';
 import * as outside from './migrations/0006-outside.ts';
 import * as upkeep from './migrations/0007-upkeep.ts';
+import * as trust from './migrations/0008-trust.ts';
 import type { Tables } from './tables.ts';
 
 /** Once released, a migration is never edited: a change is a new one. */
@@ -17,6 +18,7 @@ const MIGRATIONS: Record<string, Migration> = {
   '0005-memory': memory,
   '0006-outside': outside,
   '0007-upkeep': upkeep,
+  '0008-trust': trust,
 };
 
 export async function migrate(db: Kysely<Tables>): Promise<void> {

@@ -1,7 +1,7 @@
 import { type Clock, MINUTE } from '../../core/clock.ts';
 import type { Log } from '../../core/log.ts';
 import type { Store, Tx } from '../../store/store.ts';
-import type { Content, Intake, RoomEvent } from '../transport.ts';
+import type { Intake, RoomEvent } from '../transport.ts';
 import type { Device } from './device.ts';
 import { isPassing, path, Refused, retryDelay } from './homeserver.ts';
 import { add, type Entry, eventEntries, type Gap, oldest, remove } from './inbox.ts';
@@ -9,6 +9,9 @@ import { fetchRoomState } from './room-state.ts';
 import { isNew } from './seen.ts';
 import type { Session } from './session.ts';
 import { ENCRYPTED, readBack, SPOKEN_TYPES, type TimelineEvent } from './timeline.ts';
+import type { KeyDirectory } from './trust/key-directory.ts';
+import { type Clear, openEvent } from './trust/open-event.ts';
+import { isReplay, noteHistory } from './trust/replays.ts';
 import { Turns } from './turns.ts';
 
 const KEY_PATIENCE = 5 * MINUTE;
@@ -21,13 +24,13 @@ interface Parts {
   session: Pick<Session, 'user' | 'get'>;
   /** Absent where the bot has no encryption. */
   device: Pick<Device, 'decrypt'> | undefined;
+  /** Absent where the bot cannot tell which device sent an event. */
+  directory?: KeyDirectory;
   store: Store;
   clock: Clock;
   log: Log;
   intake: Intake;
 }
-
-type Clear = { type: string; content: Content };
 
 /** Hands the inbox to the intake: each room in order, and no room waiting for another. */
 export class Delivery {
@@ -90,6 +93,7 @@ export class Delivery {
     const { item } = entry;
     if (item.kind === 'event') await this.#deliverEvents(entries);
     else if (item.kind === 'gap') await this.#pageBack(entry, item);
+    else if (item.kind === 'ciphertexts') await this.#noteCiphertexts(entry, item.from);
     else if (item.kind === 'key') await this.#unlock(entry, item.session);
     else {
       const incoming =
@@ -111,7 +115,7 @@ export class Delivery {
     for (const entry of entries) {
       if (entry.item.kind !== 'event') break;
       const { event } = entry.item;
-      read.push({ entry, event, clear: event.type === ENCRYPTED ? await device?.decrypt(entry.room, event) : event });
+      read.push({ entry, event, clear: event.type === ENCRYPTED ? await openEvent(this.#parts, entry.room, event) : event });
     }
     await store.write(async (tx) => {
       for (const { entry, event, clear } of read) {
@@ -124,33 +128,60 @@ export class Delivery {
     });
   }
 
-  async #accept(tx: Tx, room: string, event: TimelineEvent, { type, content }: Clear): Promise<void> {
+  async #accept(tx: Tx, room: string, event: TimelineEvent, { type, content, encryption }: Clear): Promise<void> {
     if (!SPOKEN_TYPES.includes(type) || typeof content !== 'object' || content === null) return;
+    if (encryption && this.#parts.intake.isOwner(event.sender) && (await isReplay(tx.db, event))) {
+      return this.#parts.log.warn({ room, event: event.event_id }, 'a ciphertext was posted again, and is ignored');
+    }
     if (type === 'm.room.redaction') {
       // Nobody has checked that the sender of an encrypted one may redact.
       if (event.type === ENCRYPTED || typeof content.redacts !== 'string') return;
       await tx.db.deleteFrom('matrix_locked').where('event_id', '=', content.redacts).where('room', '=', room).execute();
     }
-    await this.#parts.intake.accept(tx, { kind: 'event', type, content, ...headerOf(room, event) });
+    await this.#parts.intake.accept(tx, {
+      kind: 'event',
+      type,
+      content,
+      ...(encryption && { encryption }),
+      ...headerOf(room, event),
+    });
   }
 
   async #pageBack(entry: Entry, gap: Gap): Promise<void> {
-    const { session, store, log, intake } = this.#parts;
+    const { session, store, intake } = this.#parts;
     const { room, batch } = entry;
-    const query = { dir: 'b', from: gap.from, to: gap.to, limit: PAGE, filter: GAP_FILTER };
-    const page = await this.#request(() =>
-      session.get<{ chunk?: unknown[]; end?: string }>(path`/rooms/${room}/messages`, query),
-    ).catch((error: unknown) => {
-      if (!(error instanceof Refused)) throw error;
-      log.warn({ room, err: error }, 'the homeserver withholds events that the bot missed');
-      return { chunk: [], end: undefined };
-    });
+    const page = await this.#olderEvents(room, gap.from, gap.to);
     const { events, reachedInvitation } = readBack(page.chunk ?? [], session.user, intake.mask);
     await store.write(async ({ db }) => {
       await remove(db, entry);
       await add(db, eventEntries(room, batch, gap.above, events));
       if (reachedInvitation || !page.end || page.end === gap.from) return;
       await add(db, [{ ...entry, item: { ...gap, from: page.end, above: gap.above - events.length } }]);
+    });
+  }
+
+  async #noteCiphertexts(entry: Entry, from: string | undefined): Promise<void> {
+    const { session, device, store, intake } = this.#parts;
+    const page = device ? await this.#olderEvents(entry.room, from) : {};
+    const { events, reachedInvitation } = readBack(page.chunk ?? [], session.user, intake.mask);
+    await store.write(async ({ db }) => {
+      await remove(db, entry);
+      await noteHistory(
+        db,
+        events.filter(({ type, sender }) => type === ENCRYPTED && intake.isOwner(sender)),
+      );
+      if (reachedInvitation || !page.end || page.end === from) return;
+      await add(db, [{ ...entry, item: { kind: 'ciphertexts', from: page.end } }]);
+    });
+  }
+
+  #olderEvents(room: string, from: string | undefined, to?: string): Promise<{ chunk?: unknown[]; end?: string }> {
+    const { session, log } = this.#parts;
+    const query = { dir: 'b', from, to, limit: PAGE, filter: GAP_FILTER };
+    return this.#request(() => session.get<object>(path`/rooms/${room}/messages`, query)).catch((error: unknown) => {
+      if (!(error instanceof Refused)) throw error;
+      log.warn({ room, err: error }, "the homeserver withholds a room's earlier events");
+      return {};
     });
   }
 
@@ -174,7 +205,7 @@ export class Delivery {
   /** Says whether an event that waited for its key could now be read. */
   async #tryAgain(room: string, locked: { id: number; event: string }): Promise<boolean> {
     const event: TimelineEvent = JSON.parse(locked.event);
-    const clear = await this.#parts.device?.decrypt(room, event);
+    const clear = await openEvent(this.#parts, room, event);
     if (!clear) return false;
     await this.#parts.store.write(async (tx) => {
       await tx.db.deleteFrom('matrix_locked').where('id', '=', locked.id).execute();

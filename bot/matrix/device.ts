@@ -20,6 +20,19 @@ export interface RoomKey {
   session: string;
 }
 
+/** Of the device that made a room key, as the Olm channel that brought the key proves. */
+export interface SenderKeys {
+  curve25519: string;
+  ed25519: string | undefined;
+}
+
+export interface Decrypted {
+  type: string;
+  /** Only what was encrypted. */
+  content: Content;
+  sender?: SenderKeys;
+}
+
 const ENDPOINTS: Partial<Record<rust.RequestType, string>> = {
   [rust.RequestType.KeysUpload]: '/keys/upload',
   [rust.RequestType.KeysQuery]: '/keys/query',
@@ -70,6 +83,8 @@ export class Device {
     handle.free();
     // Only the account's own devices would answer, and the bot has no others.
     machine.roomKeyRequestsEnabled = false;
+    // The machine would give room keys to any device that the bot's identity has signed, and the bot's password opens that.
+    machine.roomKeyForwardingEnabled = false;
     return new Device(machine, keys, session, log);
   }
 
@@ -90,13 +105,15 @@ export class Device {
   }
 
   /** `undefined` if there is no key for it, or the key is not its sender's. */
-  async decrypt(room: string, event: TimelineEvent): Promise<{ type: string; content: Content } | undefined> {
+  async decrypt(room: string, event: TimelineEvent): Promise<Decrypted | undefined> {
     try {
       const settings = new rust.DecryptionSettings(rust.TrustRequirement.Untrusted);
       const decrypted = await this.machine.decryptRoomEvent(JSON.stringify(event), new rust.RoomId(room), settings);
       if (decrypted.shieldState(false).code === rust.ShieldStateCode.MismatchedSender) return undefined;
       const { type, content } = JSON.parse(decrypted.event);
-      return { type, content };
+      // A key that somebody passed on only claims whose it is.
+      if (decrypted.shieldState(true).code === rust.ShieldStateCode.AuthenticityNotGuaranteed) return { type, content };
+      return { type, content, sender: { curve25519: decrypted.senderCurve25519Key, ed25519: decrypted.senderClaimedEd25519Key } };
     } catch (error) {
       const reason = error instanceof rust.MegolmDecryptionError ? rust.DecryptionErrorCode[error.code] : 'Malformed';
       this.#log.debug({ room, event: event.event_id, reason }, 'an event cannot be decrypted');

@@ -18,6 +18,8 @@ export type Item =
   | { kind: 'facts' }
   /** A room key came, so the events that wait for it are to be tried again. */
   | { kind: 'key'; session: string }
+  /** The ciphertexts in the room's history are to be recorded, backwards from here or from its newest event. */
+  | { kind: 'ciphertexts'; from?: string }
   | Gap
   | { kind: 'event'; event: TimelineEvent };
 

@@ -3,7 +3,7 @@ import type { Log } from '../../core/log.ts';
 import { isDiskFull } from '../../store/dialect.ts';
 import { Pump } from '../../store/pump.ts';
 import type { Store } from '../../store/store.ts';
-import { type Content, type Intake, MatrixFailure, type RoomFacts, type Transport } from '../transport.ts';
+import { type Content, type Intake, MatrixFailure, type Readers, type RoomFacts, type Transport } from '../transport.ts';
 import { Delivery } from './delivery.ts';
 import { Device } from './device.ts';
 import { dmRequest } from './dm.ts';
@@ -15,6 +15,8 @@ import { Sender } from './sender.ts';
 import { type MatrixSettings, Session } from './session.ts';
 import { Sync } from './sync.ts';
 import { safeMask } from './timeline.ts';
+import { KeyDirectory } from './trust/key-directory.ts';
+import { KeyWatch } from './trust/key-watch.ts';
 
 interface SdkTransportOptions {
   settings: MatrixSettings;
@@ -31,6 +33,7 @@ const CATCH_UP_SYNCS = 100;
 /** The bot as an ordinary Matrix client with a device of its own. An instance starts once. */
 export class SdkTransport implements Transport {
   readonly userId: string;
+  readonly checksDevices = true;
   readonly #options: SdkTransportOptions;
   readonly #server: Homeserver;
   /** Run last to first on stopping. */
@@ -59,6 +62,7 @@ export class SdkTransport implements Transport {
     if (this.#phase !== 'new') throw new Error('A transport starts once. Make a new one.');
     this.#phase = 'starting';
     const starting = this.#start({
+      isOwner: (user) => intake.isOwner(user),
       accept: (tx, incoming) => intake.accept(tx, incoming),
       mask: safeMask(intake, this.#options.log),
     });
@@ -93,8 +97,16 @@ export class SdkTransport implements Transport {
     return this.#attempt(({ sender }) => sender.room(room));
   }
 
-  send(room: string, content: Content, txnId: string): Promise<string> {
-    return this.#attempt(({ sender }) => sender.send(room, content, txnId));
+  send(room: string, content: Content, txnId: string, readers?: Readers): Promise<string> {
+    return this.#attempt(({ sender }) => sender.send(room, content, txnId, readers));
+  }
+
+  sentAt(room: string, event: string): Promise<number> {
+    return this.#attempt(({ sender }) => sender.sentAt(room, event));
+  }
+
+  redact(room: string, event: string): Promise<void> {
+    return this.#attempt(({ sender }) => sender.redact(room, event));
   }
 
   find(room: string, txnId: string, since: number): Promise<string | undefined> {
@@ -135,11 +147,16 @@ export class SdkTransport implements Transport {
     this.#closers.push(() => device.close());
     await this.#insist(() => establishIdentity({ device, session, settings, store, log }));
 
-    const cipher = new RoomCipher(device, session.user);
+    const directory = new KeyDirectory(device);
+    const watch = new KeyWatch(directory, store, intake);
+    const cipher = new RoomCipher(device, session.user, directory);
+    const devicesChanged = (users: readonly string[]): void => {
+      for (const each of [directory, cipher, watch]) each.devicesChanged(users);
+    };
     const sender = new Sender(session, cipher);
-    const sync = new Sync({ session, device, cipher, store, intake, insist: (work) => this.#insist(work) });
-    const delivery = new Delivery({ session, device, store, clock, log, intake });
-    const upkeep = this.#upkeepOf(device);
+    const sync = new Sync({ session, device, devicesChanged, store, intake, insist: (work) => this.#insist(work) });
+    const delivery = new Delivery({ session, device, directory, store, clock, log, intake });
+    const upkeep = this.#upkeepOf(device, watch);
     this.#closers.push(async () => void (await Promise.all([delivery.stop(), sender.idle(), upkeep.stop()])));
 
     // Keys first, so that the events which waited are read in their order.
@@ -165,12 +182,13 @@ export class SdkTransport implements Transport {
     };
   }
 
-  #upkeepOf(device: Device): Pump {
+  #upkeepOf(device: Device, watch: KeyWatch): Pump {
     const { clock, log } = this.#options;
     let failures = 0;
     const step = async (): Promise<number | undefined> => {
       try {
         await device.upkeep();
+        await watch.report();
         failures = 0;
         return undefined;
       } catch (error) {

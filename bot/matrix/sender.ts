@@ -1,7 +1,7 @@
 import { LRUCache } from 'lru-cache';
 import { HOUR, SECOND } from '../../core/clock.ts';
 import { digest } from '../../core/ids.ts';
-import { type Content, MatrixFailure, type RoomFacts } from '../transport.ts';
+import { type Content, MatrixFailure, type Readers, type RoomFacts } from '../transport.ts';
 import { path } from './homeserver.ts';
 import type { RoomCipher } from './room-cipher.ts';
 import { fetchRoomState, type RoomState } from './room-state.ts';
@@ -45,15 +45,15 @@ export class Sender {
     this.#justSeen.delete(room);
   }
 
-  send(room: string, content: Content, txnId: string): Promise<string> {
+  send(room: string, content: Content, txnId: string, readers?: Readers): Promise<string> {
     return this.#rooms.take(room, async () => {
       const seen = this.#justSeen.get(room);
       this.#justSeen.delete(room);
       const state = seen ?? (await fetchRoomState(this.#session, room));
       if (!state) throw new MatrixFailure('refused', `The bot is not in ${room}.`);
-      const encrypted = state.facts.encrypted || (await this.#cipher.wasEncrypted(room));
+      const encrypted = readers !== undefined || state.facts.encrypted || (await this.#cipher.wasEncrypted(room));
       const clear = wellFormed(content);
-      const outer = encrypted ? await this.#cipher.encrypt(room, state, clear) : clear;
+      const outer = encrypted ? await this.#cipher.encrypt(room, state, clear, readers) : clear;
       const endpoint = path`/rooms/${room}/send/${encrypted ? ENCRYPTED : 'm.room.message'}/${txnId}`;
       return (await this.#session.put<{ event_id: string }>(endpoint, { ...outer, [MARKER]: markerOf(room, txnId) })).event_id;
     });
@@ -75,6 +75,14 @@ export class Sender {
       if (!end || end === from || chunk.some((event) => event.origin_server_ts < since - CLOCK_SKEW)) return undefined;
       from = end;
     }
+  }
+
+  async sentAt(room: string, event: string): Promise<number> {
+    return (await this.#session.get<{ origin_server_ts: number }>(path`/rooms/${room}/event/${event}`)).origin_server_ts;
+  }
+
+  async redact(room: string, event: string): Promise<void> {
+    await this.#session.put(path`/rooms/${room}/redact/${event}/${markerOf(room, event)}`, {});
   }
 
   idle(): Promise<void> {

@@ -3,7 +3,6 @@ import type { Store, Tx } from '../../store/store.ts';
 import type { Intake } from '../transport.ts';
 import type { Device } from './device.ts';
 import { add } from './inbox.ts';
-import type { RoomCipher } from './room-cipher.ts';
 import { FACT_TYPES } from './room-state.ts';
 import { load, save } from './saved.ts';
 import { hourlyPruning } from './seen.ts';
@@ -28,7 +27,8 @@ const FILTER = JSON.stringify({
 interface Parts {
   session: Session;
   device: Device;
-  cipher: RoomCipher;
+  /** Called before the events of the same sync are stored. */
+  devicesChanged(users: readonly string[]): void;
   store: Store;
   intake: Intake;
   /** Repeats the work for as long as the disk is full. */
@@ -57,7 +57,7 @@ export class Sync {
 
   /** Always goes on from the stored token, which acknowledges only what was committed with it. */
   async once(pace: 'at once' | 'long poll'): Promise<Synced> {
-    const { session, device, cipher, store, intake, insist } = this.#parts;
+    const { session, device, devicesChanged, store, intake, insist } = this.#parts;
     const { token: since, batch = 0 } = (await load(store.db, 'sync')) ?? {};
     const query = { since, filter: FILTER, timeout: pace === 'long poll' ? LONG_POLL : 0 };
     const answer = await session.get<SyncAnswer>('/sync', query, pace === 'long poll' ? LONG_POLL + MINUTE : 10 * MINUTE);
@@ -70,7 +70,7 @@ export class Sync {
     const needsUpkeep = hadKeys || changedUsers.length > 0 || keyCounts !== this.#keyCounts || mentioned.length === 0;
     const keys = needsUpkeep ? await device.receive(answer) : [];
     this.#keyCounts = keyCounts;
-    cipher.devicesChanged(changedUsers);
+    devicesChanged(changedUsers);
 
     const joined = new Set<string>();
     for (const room of new Set([...mentioned, ...keys.map((key) => key.room)])) {

@@ -13,6 +13,18 @@ export interface BotTables {
     /** The bot has narrowed the room's history, or has said that it cannot. */
     history_handled: number;
     used_at: number;
+    /** It stays so, whatever the server says later. */
+    encrypted: Generated<number>;
+  };
+  /** The Matrix identity whose devices speak for an owner. */
+  pins: {
+    /** The owner. */
+    id: string;
+    /** Null where the protection has been turned off. */
+    identity: string | null;
+    pinned_at: number;
+    /** Another identity, which the owner's account publishes now. */
+    changed: string | null;
   };
   /** Who wrote what in shared rooms, without the text: enough to tell whose thread it is. */
   posts: { id: string; thread_root: string | null; sender: string; at: number };
@@ -28,6 +40,12 @@ export interface BotTables {
     thread_root: string | null;
     /** The event that the message replies to. */
     reply_to: string | null;
+    /** What it replies to lay outside its encryption, where a homeserver could have changed it. */
+    outer_relation: Generated<number>;
+    /** The edit, or the answer to a question, whose words it runs. */
+    later_event: string | null;
+    /** Why the message may not be its owner's, until they have confirmed it. */
+    unproven: 'unencrypted' | 'unsigned' | null;
     text: string;
     /** The same for equal requests. */
     gist: string;
@@ -120,6 +138,8 @@ export interface BotTables {
     tried_device: string | null;
     tried_room: string | null;
     event_id: string | null;
+    /** For what takes a yes or a no: when it was posted, by the homeserver's clock. */
+    shown_at: number | null;
     /** Set once it is sent, or given up. */
     done_at: number | null;
   };

@@ -21,4 +21,6 @@ export interface MatrixTables {
   };
   /** Events already taken from the inbox: a homeserver may give one twice. */
   matrix_seen: { event_id: string; seen_at: number };
+  /** Each ciphertext of an owner's, with the event that first held it. Kept for good, as the keys that open it are. */
+  matrix_ciphertexts: { id: string; event_id: string };
 }

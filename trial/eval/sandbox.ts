@@ -41,6 +41,7 @@ export interface Attempt {
 class Nowhere implements Transport {
   readonly userId = BOT;
   readonly deviceId = 'EVAL';
+  readonly checksDevices = false;
   intake: Intake | undefined;
 
   async start(intake: Intake): Promise<void> {
@@ -51,11 +52,13 @@ class Nowhere implements Transport {
   room = async (): Promise<RoomFacts> => DM;
   send = async (): Promise<string> => `$${randomId()}`;
   find = async (): Promise<undefined> => undefined;
+  sentAt = async (): Promise<number> => Date.now();
   createDm = async (): Promise<string> => `!${randomId()}`;
   stop = async (): Promise<void> => {};
   join = this.stop;
   leave = this.stop;
   setState = this.stop;
+  redact = this.stop;
 }
 
 /** The real bot, gate and egress in this process, with the trial's apps connected. Nothing of the operator's own is touched. */

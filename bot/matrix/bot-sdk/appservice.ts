@@ -124,6 +124,7 @@ class Transactions implements Feed {
 
   around(intake: Intake): Intake {
     return {
+      isOwner: (user) => intake.isOwner(user),
       mask: (content) => intake.mask(content),
       accept: async (tx, incoming) => {
         if ('sentAt' in incoming && incoming.sentAt < this.#historyUntil) return;

@@ -67,13 +67,14 @@ class HostSync implements Feed {
 
   around(intake: Intake): Intake {
     return {
+      isOwner: (user) => intake.isOwner(user),
       mask: (content) => intake.mask(content),
       accept: async (tx, incoming) => (this.#takes(incoming, tx.now) ? intake.accept(tx, incoming) : undefined),
     };
   }
 
   #takes(incoming: Incoming, now: number): boolean {
-    if (incoming.kind === 'room') return true;
+    if (incoming.kind === 'room' || incoming.kind === 'keys') return true;
     // The host's sync does not say which events are history, so here, and only here, their time has to.
     if (incoming.kind === 'invite' || incoming.sentAt < Math.max(this.#since, now - OLDEST)) return false;
     if (incoming.kind !== 'event' || !['m.room.message', 'm.sticker'].includes(incoming.type)) return true;

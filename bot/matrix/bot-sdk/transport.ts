@@ -40,6 +40,7 @@ export class BotSdkTransport implements Transport {
   readonly userId: string;
   /** New at each start: with no device, a homeserver keeps transaction ids in memory only, so none is trusted to be remembered. */
   readonly deviceId = randomId();
+  readonly checksDevices = false;
   readonly #parts: BotSdkParts;
   readonly #feed: Feed;
   readonly #api: ClientApi;
@@ -98,6 +99,14 @@ export class BotSdkTransport implements Transport {
 
   find(room: string, txnId: string, since: number): Promise<string | undefined> {
     return this.#sender.find(room, txnId, since);
+  }
+
+  sentAt(room: string, event: string): Promise<number> {
+    return this.#sender.sentAt(room, event);
+  }
+
+  redact(room: string, event: string): Promise<void> {
+    return this.#sender.redact(room, event);
   }
 
   async createDm(user: string): Promise<string> {
@@ -162,6 +171,7 @@ export class BotSdkTransport implements Transport {
 
   #guarded(intake: Intake): Intake {
     return {
+      isOwner: (user) => intake.isOwner(user),
       accept: (tx, incoming) =>
         intake.accept(tx, incoming.kind === 'room' ? { ...incoming, facts: this.#judged(incoming.facts) } : incoming),
       mask: safeMask(intake, this.#parts.log),

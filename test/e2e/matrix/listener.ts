@@ -16,6 +16,7 @@ const transport = new SdkTransport({
   onFatal: (error) => console.error(error),
 });
 await transport.start({
+  isOwner: () => false,
   mask: (content) => content,
   async accept({ db }, incoming) {
     await sql`insert into accepted values (${JSON.stringify(incoming)})`.execute(db);

@@ -99,6 +99,7 @@ export function useRig(options?: SynapseOptions) {
     });
     cleanups.push(() => transport.stop());
     const intake: Intake = {
+      isOwner: () => false,
       mask: (content) => JSON.parse(JSON.stringify(content).replaceAll('sk-secret', '[masked]')),
       accept: async (_tx, each) => void incoming.push(each),
     };

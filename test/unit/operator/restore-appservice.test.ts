@@ -40,7 +40,11 @@ test('after a restore, an application service takes the backlog as history, and 
     const transport = (await appserviceTransport(settings, store, log))!;
     const taken: string[] = [];
     try {
-      await transport.start({ mask: (content) => content, accept: async (_, { id }: any) => void taken.push(id) });
+      await transport.start({
+        isOwner: () => false,
+        mask: (content) => content,
+        accept: async (_, { id }: any) => void taken.push(id),
+      });
       await fetch(`http://${host}:${listen.port}/_matrix/app/v1/transactions/${name}`, {
         method: 'PUT',
         headers: { authorization: `Bearer ${token}` },
