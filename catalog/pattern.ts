@@ -15,13 +15,27 @@ export interface Pattern {
   test(text: string): boolean;
 }
 
-/** More than its program's size, found without compiling it. A counted repeat copies what it repeats, 1,000 times at most. */
+const REPEAT = /\{(?:\d*,)?(\d+),?\}/g;
+const MOST_COPIES = 1000;
+/** A counted repeat, an escape, a class, or one character. */
+const PART = new RegExp(String.raw`${REPEAT.source}|\\.|\[(?:[^\]\\]|\\.)*\]|.`, 'gs');
+/** Quoting, flags and some classes, with which `PART` cannot tell what a repeat applies to. */
+const UNCLEAR = /\\Q|\(\?[\w-]*\)|\[\^?\]|\[:/;
+
+/** More than its program's size, found without compiling it. A counted repeat copies the one part or group before it. */
 export function sizeBound(source: string): number {
-  const copies = Array.from(source.matchAll(/\{(?:\d*,)?(\d+),?\}/g)).reduce(
-    (product, [, count]) => product * (Number(count) || 1),
-    1,
-  );
-  return source.length * Math.min(copies, 1000);
+  const copiesOf = (count: string | undefined): number => Math.min(Number(count) || 1, MOST_COPIES);
+  const most = source.length * MOST_COPIES;
+  if (UNCLEAR.test(source))
+    return Array.from(source.matchAll(REPEAT)).reduce((size, [, count]) => Math.min(size * copiesOf(count), most), source.length);
+  const groupStarts: number[] = [];
+  let [size, last] = [0, 0];
+  for (const [part, count] of source.matchAll(PART)) {
+    if (part === '(') groupStarts.push(size);
+    size = Math.min(size + last * (copiesOf(count) - 1) + part.length, most);
+    last = part === ')' ? size - (groupStarts.pop() ?? 0) : part.length;
+  }
+  return size;
 }
 
 /** A regular expression that runs in linear time, or nothing if it does not read, is too large, or needs look-around or a back-reference. */

@@ -14,6 +14,7 @@ import { checkedSpec } from '../../catalog/spec-check.ts';
 import { specSchemaWith } from '../../catalog/spec-schema.ts';
 import { specText } from '../../catalog/spec-yaml.ts';
 import { toolsetOf } from '../../catalog/toolset.ts';
+import { uncheckedPatternsOf } from '../../catalog/unchecked-patterns.ts';
 import type { ServiceRequest } from '../../core/http.ts';
 import { DEFAULT_LIMITS as limits } from '../../core/limits.ts';
 import { Refusal } from '../../core/refusal.ts';
@@ -170,8 +171,12 @@ async function load(file: string, options: Options, fetchDocument: FetchDocument
 }
 
 function* warningsOf({ spec, toolset, document, unavailable }: Loaded): Iterable<string> {
-  const skipped = [...(spec.operations ? readOpenApi(spec.operations).skipped : []), ...(document?.skipped ?? [])];
-  yield* skipped.map((reason) => `Left out: ${reason}.`);
+  for (const contents of [spec.operations && readOpenApi(spec.operations), document]) {
+    if (!contents) continue;
+    yield* contents.skipped.map((reason) => `Left out: ${reason}.`);
+    for (const { pattern, place } of uncheckedPatternsOf(contents))
+      yield `Only the service checks the pattern ${pattern} in ${place}: it is too large, of another dialect, or needs look-around or a back-reference.`;
+  }
   if (spec.openapi && document && document.digest !== spec.openapi.digest)
     yield `openapi.digest is not this document's, which is ${document.digest}.`;
   if (unavailable) {

@@ -6,6 +6,11 @@ import { pointedAt, resolved } from './references.ts';
 
 const TYPES = ['string', 'number', 'integer', 'boolean', 'array', 'object', 'null'];
 
+const LONGEST_PATTERN = 1000;
+
+/** Keeps a pattern that JSON Schema cannot read, so that callers see it and `spec check` can name it. */
+export const FOREIGN_PATTERN = 'x-unchecked-pattern';
+
 /** Parameters are JSON, so this is how a caller gives a file. */
 export const FILE: JsonSchema = {
   anyOf: [
@@ -178,7 +183,7 @@ function scalarRules(raw: JsonObject): JsonSchema {
         if (Number.isFinite(value)) schema[key] = value;
         break;
       case 'pattern':
-        if (typeof value === 'string' && isPortable(value)) schema.pattern = value;
+        if (typeof value === 'string') schema[isPortable(value) ? key : FOREIGN_PATTERN] = value.slice(0, LONGEST_PATTERN);
     }
   }
   return schema;
@@ -209,7 +214,7 @@ function asType(value: unknown, type: unknown): unknown {
 /** Many patterns are written for Java or Ruby, or between slashes, and would mean something else here. */
 function isPortable(pattern: string): boolean {
   try {
-    return pattern.length <= 1000 && !/^\/.*\/[a-z]*$/.test(pattern) && Boolean(new RegExp(pattern, 'u'));
+    return pattern.length <= LONGEST_PATTERN && !/^\/.*\/[a-z]*$/.test(pattern) && Boolean(new RegExp(pattern, 'u'));
   } catch {
     return false;
   }

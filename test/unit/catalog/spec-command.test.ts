@@ -34,6 +34,16 @@ test('check counts the tools, and warns of a mark that matches none', async () =
   });
 });
 
+test.each(['^(?!admin)\\w+$', '^\\p{Alpha}++$', '^a{1,5000}$'])(
+  'check names %s, which no call is checked against',
+  async (pattern) => {
+    const parameters = [pattern, '^\\d+$'].map((each, at) => ({ name: `p${at}`, in: 'query', schema: { pattern: each } }));
+    const operations = { openapi: '3.0.0', paths: { '/users': { get: { operationId: 'findUser', parameters } } } };
+    const { warnings } = await specCheck(saved('acme.yaml', { operations }), {}, serving(DOCUMENT));
+    expect(warnings).toEqual([expect.stringContaining(`Only the service checks the pattern ${pattern} in find_user`)]);
+  },
+);
+
 test('a spec saved as Latin-1 is refused, not garbled', async () => {
   const file = join(dir, 'cafe.yaml');
   writeFileSync(file, 'label: Café\nhosts: [a.example]', 'latin1');
