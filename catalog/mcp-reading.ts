@@ -5,13 +5,16 @@ import { isObject, listOf, objectOf, parseJson, textOf } from './json.ts';
 import type { Reading } from './operation.ts';
 import { readResponse } from './reading.ts';
 
+/** JSON-RPC's HTTP 500. */
+const INTERNAL_ERROR = -32603;
+
 /** An answer to a JSON-RPC request, with its `result` as the data. Throws `no_answer` if a success holds no response. */
 export function readRpc(response: ServiceResponse, nesting: number): Reading {
   const reading = readResponse(response, nesting);
   if (response.status >= 300) return reading;
   const { result, error } = objectOf(reading.data);
   if (isObject(result)) return { kind: 'ok', data: result };
-  if (isObject(error)) return failed(error.message, { error });
+  if (isObject(error)) return failed(error.message, { error }, error.code === INTERNAL_ERROR ? 'in_doubt' : 'other');
   throw new Refusal('no_answer', `The server answered HTTP ${response.status} with no MCP response.`);
 }
 
@@ -29,8 +32,8 @@ export function readToolResult(response: ServiceResponse, nesting: number): Read
   return isError === true ? failed(texts.join(' '), data) : { kind: 'ok', data };
 }
 
-function failed(words: unknown, data: unknown): Reading {
-  return { kind: 'failed', cause: 'other', message: lineOf(words, 300) || 'The server reported an error.', data };
+function failed(words: unknown, data: unknown, cause: 'in_doubt' | 'other' = 'other'): Reading {
+  return { kind: 'failed', cause, message: lineOf(words, 300) || 'The server reported an error.', data };
 }
 
 function parsedIfJson(text: string, nesting: number): unknown {

@@ -32,8 +32,8 @@ export type Reading =
   | { kind: 'ok'; data: unknown }
   | {
       kind: 'failed';
-      /** Judged by status and error code, never by words in the body. */
-      cause: 'credential' | 'scope' | 'rate_limit' | 'other';
+      /** Judged by status and error code, never by words in the body. `in_doubt`: a write may have happened even so. */
+      cause: 'credential' | 'scope' | 'rate_limit' | 'in_doubt' | 'other';
       /** One line of the service's own words. */
       message: string;
       /** What the spec says that the owner can do about this error code. */

@@ -7,7 +7,9 @@ import { lineOf } from './documents/prose.ts';
 import { listOf, objectOf, parseJson, textOf } from './json.ts';
 import type { Reading } from './operation.ts';
 
-type Cause = Extract<Reading, { kind: 'failed' }>['cause'];
+type Failure = Extract<Reading, { kind: 'failed' }>;
+type Cause = Failure['cause'];
+type Cures = Readonly<Record<string, string>>;
 
 /** Error codes from RFC 6750 and from services whose status does not tell, in lower case and without their separators. */
 const CODES: [Cause, string[]][] = [
@@ -42,27 +44,20 @@ const CODES: [Cause, string[]][] = [
   ],
 ];
 
-const NO_WORDS = 'The service reported an error.';
+export const NO_WORDS = 'The service reported an error.';
 const LARGEST_BINARY = 1024 * 1024;
 
-/** An answer is never held against its schema. HTTP 200 with `errors`, or with `ok: false`, is a failure. */
-export function readResponse(response: ServiceResponse, nesting: number, cures: Readonly<Record<string, string>> = {}): Reading {
+/** Goes by the status alone. An answer is never held against its schema. */
+export function readResponse(response: ServiceResponse, nesting: number, cures: Cures = {}): Reading {
   const data = dataOf(response, nesting);
-  const { ok, errors } = objectOf(data);
-  const complaints = listOf(errors).length + Object.keys(objectOf(errors)).length + textOf(errors).length;
-  if (response.status >= 200 && response.status < 300 && ok !== false && complaints === 0) return { kind: 'ok', data };
+  return response.status >= 200 && response.status < 300 ? { kind: 'ok', data } : failureIn(response, data, cures);
+}
+
+/** The cause and the words of an answer that is a failure. */
+export function failureIn(response: ServiceResponse, data: unknown, cures: Cures): Failure {
   const codes = codesOf(response, data);
   const cure = Object.entries(cures).find(([code]) => codes.includes(plainCode(code)))?.[1];
   return { kind: 'failed', cause: causeOf(response, codes), message: messageOf(response, data), ...(cure && { cure }), data };
-}
-
-/** A GraphQL mutation that was turned down says so inside its data, under `userErrors` or as `success: false`. */
-export function withUserErrors(reading: Reading): Reading {
-  if (reading.kind === 'failed') return reading;
-  const payload = objectOf(Object.values(objectOf(objectOf(reading.data).data))[0]);
-  const [complaint] = Object.entries(payload).flatMap(([key, value]) => (/userErrors$/i.test(key) ? listOf(value) : []));
-  if (!complaint && payload.success !== false) return reading;
-  return { kind: 'failed', cause: 'other', message: lineOf(objectOf(complaint).message, 300) || NO_WORDS, data: reading.data };
 }
 
 function dataOf({ status, headers, body }: ServiceResponse, nesting: number): unknown {
@@ -103,7 +98,7 @@ function plainCode(code: unknown): string {
   return textOf(code).toLowerCase().replace(/[_-]/g, '');
 }
 
-function codesOf({ headers }: ServiceResponse, data: unknown): string[] {
+export function codesOf({ headers }: ServiceResponse, data: unknown): string[] {
   return errorsIn(data)
     .flatMap((error) => [error.error, error.code, error.status, error.reason, error.type, objectOf(error.extensions).code])
     .concat(/\berror="?(\w+)/.exec(headers['www-authenticate'] ?? '')?.[1])

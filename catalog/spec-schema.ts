@@ -141,6 +141,9 @@ const withoutRecipes = z.strictObject({
     .record(z.string(), line)
     .refine((prices) => fewPatterns(Object.keys(prices)), TOO_MANY_PATTERNS)
     .default({}),
+  failure: list(z.strictObject({ path: line.max(200, 'must have 200 characters at most'), equals: z.string().optional() }))
+    .refine((rules) => rules.length <= 20, 'may hold 20 rules at most')
+    .optional(),
   cures: z.record(z.string(), line.max(500, 'must have 500 characters at most')).default({}),
   idempotency_header: headerName.optional(),
   icon: z

@@ -42,6 +42,12 @@ export interface OAuthSpec {
   };
 }
 
+/** Fits an answer that has `equals` at the dotted `path`, or with no `equals` anything but an empty value. */
+export interface FailureRule {
+  path: string;
+  equals?: string;
+}
+
 /** A spec after checking, with defaults filled in. */
 export interface Spec {
   label: string;
@@ -77,6 +83,8 @@ export interface Spec {
   credentials: string[];
   /** Operation or pattern to its price in words. */
   metered: Record<string, string>;
+  /** How the service says, with a 2xx status, that it did nothing. An empty list leaves that to the status. */
+  failure?: FailureRule[];
   /** A service's error code to what the owner can do about it. */
   cures: Record<string, string>;
   /** The header under which the service takes an idempotency key. */

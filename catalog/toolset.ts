@@ -7,7 +7,7 @@ import { readOpenApi } from './documents/openapi.ts';
 import { isNested, isObject, type JsonObject, own, stringifyJson, tooDeep } from './json.ts';
 import { patternFinder } from './names.ts';
 import type { JsonSchema, Matched, Operation, Reading, Toolset } from './operation.ts';
-import { readResponse, withUserErrors } from './reading.ts';
+import { readOutcome } from './outcome.ts';
 import { graphqlRequest, graphqlSchema } from './requests/graphql-call.ts';
 import { httpRequest, httpSchema } from './requests/http-call.ts';
 import { inputWords, standalone } from './requests/input-schema.ts';
@@ -62,11 +62,7 @@ export function toolsetOf(spec: Spec, limits: Limits, document?: Contents): Tool
       return matchRequest(operations, given, { spec, fields, limits });
     },
     read(name: string, response: ServiceResponse): Reading {
-      const reading = readResponse(response, limits.nesting, spec.cures);
-      const operation = entries.get(name)?.operation;
-      // A GraphQL service's bundled operations are plain POSTs.
-      const mutates = operation?.method === 'mutation' || (spec.graphql !== undefined && operation?.effect === 'write');
-      return mutates ? withUserErrors(reading) : reading;
+      return readOutcome(response, spec, entryOf(name).operation.effect, limits.nesting);
     },
   };
 }

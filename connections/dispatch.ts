@@ -39,7 +39,7 @@ export async function dispatch(senders: Senders, call: Cleared, idempotencyKey: 
   return second.result.kind === 'ok' ? second : first;
 }
 
-export function unknownOutcome(label: string): Finished {
+export function unknownOutcome(label: string): Finished & { kind: 'failed' } {
   const message = `I sent this to ${label} but got no clear answer, so I can't tell whether it went through. I won't send it again: please check in ${label}.`;
   return { kind: 'failed', code: 'unknown_outcome', message };
 }
@@ -129,6 +129,10 @@ function beyondScopes({ label }: Spec, { message, data }: Reading & { kind: 'fai
 
 function failureOf({ spec, operation }: Cleared, status: number, reading: Reading & { kind: 'failed' }): Finished {
   if (operation.effect === 'write' && status >= 500) return unknownOutcome(spec.label);
+  if (operation.effect === 'write' && reading.cause === 'in_doubt') {
+    const doubt = unknownOutcome(spec.label);
+    return { ...doubt, message: `${doubt.message} It said: ${reading.message}`, data: reading.data };
+  }
   const lead =
     reading.cause === 'rate_limit'
       ? `${spec.label} is limiting requests, so try again in a while.`

@@ -25,13 +25,13 @@ export async function identify(
   const request = toolset.request(check.tool, check.params, fields);
   const reading = toolset.read(check.tool, await toolsets.carrier(spec).call({ workspace, credential, request, effect: 'read' }));
   if (reading.kind === 'failed') {
-    const advice = {
+    const advice: Partial<Record<typeof reading.cause, string>> = {
       credential: `${spec.label} did not accept that. Check that you copied all of it, and that it is still valid.`,
       scope: `${spec.label} knows it, but it lacks a permission that is needed.`,
       rate_limit: `${spec.label} is limiting requests. Try again in a minute.`,
-      other: `${spec.label} could not confirm the sign-in.`,
     };
-    throw new Refusal('rejected', `${reading.cure ?? advice[reading.cause]} It said: ${reading.message}`);
+    const lead = reading.cure ?? advice[reading.cause] ?? `${spec.label} could not confirm the sign-in.`;
+    throw new Refusal('rejected', `${lead} It said: ${reading.message}`);
   }
   const label = textAt(reading.data, check.label);
   const id = textAt(reading.data, check.id) ?? label;

@@ -30,6 +30,7 @@ graphql:
     url: https://raw.githubusercontent.com/linear/linear/8335e09a17dd8aa351dace3d05a94a55e78dad2a/packages/sdk/src/schema.graphql
     digest: b00d24d8d252a306f5e2088267b1a17dd6e4442f8b793928410b8d4673a7081d
 reads: [show_me, list_my_issues, find_issues, show_issue, list_teams, list_projects]
+failure: { path: errors.extensions.userError, equals: true }
 public: [add_comment]
 credentials: ["*webhook*", "*oauth*"]
 

@@ -19,6 +19,7 @@ headers:
 
 graphql: { url: /admin/api/2026-10/graphql.json }
 reads: [show_store, list_orders, list_products, list_customers]
+failure: { path: errors.extensions.code, equals: ACCESS_DENIED }
 credentials: [customer_generate_account_activation_url]
 
 # Each is one fixed GraphQL request. Its `query` takes no other text, so a tool that reads cannot be made to write.

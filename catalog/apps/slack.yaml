@@ -41,6 +41,7 @@ openapi:
   digest: 742a5c977180a829df8767cf57bc417d99b3713583aee83741efb9c08ca731e7
 check: { tool: auth_test, label: team, id: user_id }
 reads: [auth_test, conversations_list, conversations_history, users_list, search_messages]
+failure: { path: ok, equals: false }
 public: [chat_post_message]
 credentials: ["oauth_*", "rtm_*"]
 # Slack's document gives these actions as GET.

@@ -3,7 +3,8 @@ import { pickFields, shorten } from '../../../catalog/answer.ts';
 import { parseJson, stringifyJson } from '../../../catalog/json.ts';
 import { oneTool } from './acme.ts';
 
-const tools = oneTool('/x', { responses: { 200: { content: { 'application/json': { schema: { type: 'array' } } } } } });
+const responses = { 200: { content: { 'application/json': { schema: { type: 'array' } } } } };
+const tools = oneTool('/x', { responses }, {}, { reads: 'call' });
 const read = (status: number, body: object | string, headers: Record<string, string> = {}) =>
   tools.read('call', {
     status,
