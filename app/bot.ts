@@ -68,6 +68,7 @@ export class Bot {
       limits,
       retention,
       agentTimeout: config.agent.timeout_minutes * MINUTE,
+      agentIsFresh: config.agent.fresh_per_task,
       surfaces: config.cards.private,
     };
     const clientIds = Object.fromEntries(
@@ -83,7 +84,7 @@ export class Bot {
       clientIds,
       appDomains: config.app_domains,
       publicUrl: config.public_url,
-      witness: (caller, result) => this.outside.witness(caller, result),
+      agentWatch: () => this.outside.watch,
     });
     const configured = catalog
       .all()

@@ -22,6 +22,8 @@ export interface BotSettings {
   retention: Retention;
   /** How long an outside agent has for a task, in milliseconds. */
   agentTimeout: number;
+  /** The operator has declared that an outside agent starts each task with no memory of others. */
+  agentIsFresh: boolean;
   /** Where private cards show. */
   surfaces: readonly Surface[];
 }

@@ -17,6 +17,8 @@ export interface McpTool {
   description: string;
   /** The server's claim, which nothing can check. */
   readOnly: boolean;
+  /** Absent where the server does not say. */
+  destructive?: boolean;
   inputSchema: JsonObject;
 }
 
@@ -41,6 +43,7 @@ function toolOf(id: string, raw: JsonObject): McpTool {
     summary: lineOf(raw.title, 200) || lineOf(annotations.title, 200) || firstSentence(description) || lineOf(id, LONGEST_ID),
     description,
     readOnly: annotations.readOnlyHint === true && annotations.destructiveHint !== true,
+    destructive: typeof annotations.destructiveHint === 'boolean' ? annotations.destructiveHint : undefined,
     inputSchema: objectOf(raw.inputSchema),
   };
 }

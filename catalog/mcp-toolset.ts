@@ -46,7 +46,7 @@ export function mcpToolsetOf(spec: Spec, url: string, limits: Limits, tools: rea
   };
 }
 
-function describe({ name, summary, description, readOnly, inputSchema }: McpTool, spec: Spec): Operation {
+function describe({ name, summary, description, readOnly, destructive, inputSchema }: McpTool, spec: Spec): Operation {
   const matches = (pattern: string): boolean => matchesPattern(pattern, name);
   const reads = spec.reads.some(matches);
   const effect = (reads || readOnly) && !spec.writes.some(matches) ? 'read' : 'write';
@@ -56,6 +56,8 @@ function describe({ name, summary, description, readOnly, inputSchema }: McpTool
     summary,
     description,
     effect,
+    // In MCP, a write is destructive unless its server says otherwise.
+    destructive: destructive ?? effect === 'write',
     claimed: effect === 'read' && !reads,
     visibility: spec.public.some(matches) ? 'public' : 'private',
     returnsCredentials: spec.credentials.some(matches) || ABOUT_CREDENTIALS.test(name),

@@ -1,4 +1,5 @@
 import type { ServiceRequest, ServiceResponse } from '../core/http.ts';
+import type { Impact } from '../core/levels.ts';
 
 export type JsonSchema = Record<string, unknown>;
 
@@ -10,6 +11,8 @@ export interface Operation {
   method: string;
   summary: string;
   effect: 'read' | 'write';
+  /** It may delete or overwrite, by its method or its server's word. */
+  destructive?: boolean;
   /** Only an MCP server says that this is a read. It is shown as one, and sent with the care of a write. */
   claimed?: boolean;
   visibility: 'public' | 'private';
@@ -25,6 +28,10 @@ export interface Operation {
   deprecated?: boolean;
   /** It is in the spec's own `operations`. */
   bundled?: boolean;
+}
+
+export function impactOf({ effect, destructive }: Operation): Impact {
+  return destructive ? 'destructive' : effect;
 }
 
 /** What a service's answer means. `data` is parsed JSON, or a usable form of anything else. */

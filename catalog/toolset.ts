@@ -89,6 +89,7 @@ function describe(compiled: CompiledOperation, { definitions }: Contents, marks:
     method,
     summary,
     effect: reads && !marks.writes(name) ? 'read' : 'write',
+    destructive: method === 'DELETE',
     visibility: marks.public(name) ? 'public' : 'private',
     returnsCredentials: marks.credentials(name) !== undefined || (!bundled && ABOUT_CREDENTIALS.test(name)),
     ...(price !== undefined && { price }),

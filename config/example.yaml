@@ -63,6 +63,7 @@ agent:
   #   result_characters: 16000
   # workspace: ./agent                    # for kind: external; see docs/agents.md
   # timeout_minutes: 10
+  # fresh_per_task: false                 # true only if the outside agent remembers nothing between tasks
 
 cards:
   private: [dm] # where "Only visible to you" cards show: dm, panel, ag2

@@ -159,6 +159,7 @@ export const configSchema = z
       kind: blank(oneOf(['recipes', 'model', 'external']).default('recipes')),
       workspace: blank(text.optional()),
       timeout_minutes: blank(count.default(10)),
+      fresh_per_task: blank(flag.default(false)),
     }),
     mcp: section({ station: blank(flag.default(false)) }),
     retention: section({

@@ -4,12 +4,14 @@ import type { Question } from '../core/cards.ts';
 import { MINUTE } from '../core/clock.ts';
 import type { ServiceRequest } from '../core/http.ts';
 import { timedId } from '../core/ids.ts';
+import type { Impact } from '../core/levels.ts';
 import { Refusal } from '../core/refusal.ts';
 import { addJob } from '../store/jobs.ts';
 import { prepared } from '../store/prepared.ts';
 import type { Db, Tx } from '../store/store.ts';
 import type { Row, Tables } from '../store/tables.ts';
 import type { Caller, CallResult, Finished } from './call.ts';
+import type { TaskWrite } from './task-writes.ts';
 import { lockWorkspace } from './workspaces.ts';
 
 const APPROVAL_LIFE = 30 * MINUTE;
@@ -29,6 +31,9 @@ export type Action = Pick<Caller, 'actor' | 'conversation'> &
         account: string;
         request: ServiceRequest;
         verbatim?: boolean;
+        /** What the tool did when the owner was asked. */
+        impact?: Impact;
+        taskWrite?: TaskWrite;
       }
     /** One of our own tools. */
     | { kind: 'own'; tool: string; params: unknown }
@@ -141,6 +146,11 @@ export async function keepOutcome(tx: Tx, id: string, outcome: CallResult): Prom
     .set({ outcome: stringifyJson(outcome) })
     .where('id', '=', id)
     .execute();
+}
+
+/** From now on, the same call is a new one and no fetch of this approval's outcome. */
+export async function expireOutcome(tx: Tx, id: string): Promise<void> {
+  await tx.db.updateTable('approvals').set({ deadline_at: tx.now }).where('id', '=', id).execute();
 }
 
 /** Empties the values of a request's approvals. The request has ended, so none of them will run. */

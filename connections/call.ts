@@ -29,10 +29,15 @@ export interface Order {
   asks?: boolean;
   /** From the proxy: the request, already matched to the operation. `params` only shows it, and the answer is `Relayed`. */
   relayed?: ServiceRequest;
+  /** The outside agent's task that a write is for, by the name of its file. */
+  task?: string;
+  /** 2 for the second time that a task means the very same write, and so on. */
+  repeat?: number;
 }
 
 export type Finished =
-  | { kind: 'ok'; data: unknown; visibility: Visibility }
+  /** `replayOf`: nothing was sent, and this is the answer to an outside agent's same write of that time. */
+  | { kind: 'ok'; data: unknown; visibility: Visibility; replayOf?: number }
   /** Always private. `message` is plain text; `data` is the service's own answer. */
   | { kind: 'failed'; code: RefusalCode | 'service_error' | 'unknown_outcome' | 'declined'; message: string; data?: unknown };
 
@@ -43,3 +48,6 @@ export interface NeedsApp {
 }
 
 export type CallResult = Finished | NeedsApp | { kind: 'needs_approval'; approval: string };
+
+/** Stands for a private answer that is no tool's, such as a command's list of accounts. */
+export const PRIVATE_RESULT: Finished = { kind: 'ok', data: null, visibility: 'private' };

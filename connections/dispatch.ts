@@ -17,6 +17,8 @@ export interface Cleared {
   visibility: Visibility;
   account: Account;
   request: ServiceRequest;
+  /** The gate lets no preview pass. The egress is told all the same, and refuses it too. */
+  preview: boolean;
 }
 
 interface Dispatched {
@@ -24,7 +26,7 @@ interface Dispatched {
   status?: number;
 }
 
-type Senders = { egress: Pick<Egress, 'call'>; refresher: Refresher };
+export type Senders = { egress: Pick<Egress, 'call'>; refresher: Refresher };
 
 /** Sends a call, and says what came of it. `idempotencyKey` is the same for every attempt at one step. */
 export async function dispatch(senders: Senders, call: Cleared, idempotencyKey: string): Promise<Dispatched> {
@@ -54,7 +56,8 @@ async function attempt({ egress, refresher }: Senders, call: Cleared): Promise<D
   if (outgrewBinding(call)) return { result: reconnect('scope') };
   let sending = false;
   try {
-    let account = await refresher.ready(call.account);
+    // Renewing a token would open the connection.
+    let account = call.preview ? call.account : await refresher.ready(call.account);
     let status: number | undefined;
     // A rejected credential is renewed once. The service did nothing with that request, so even a write may go again.
     for (let renewals = 0; account && renewals <= 1; renewals++) {
@@ -64,6 +67,7 @@ async function attempt({ egress, refresher }: Senders, call: Cleared): Promise<D
         credential: credentialOf(account),
         request,
         effect: operation.effect,
+        preview: call.preview,
       });
       status = response.status;
       const reading = toolset.read(operation.name, response);

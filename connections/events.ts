@@ -1,6 +1,8 @@
+import { toolName } from '../catalog/names.ts';
 import { prepared } from '../store/prepared.ts';
 import type { Db, Tx } from '../store/store.ts';
 import type { Row } from '../store/tables.ts';
+import type { Caller, Order } from './call.ts';
 
 export type Event = Row<'events'>;
 
@@ -15,6 +17,14 @@ const insertEvent = prepared((db, { workspace, at, actor, task, tool, decision, 
 export async function recordEvent(tx: Tx, event: NewEvent): Promise<void> {
   const { task = null, host = null, status = null, duration = null } = event;
   await insertEvent(tx.db, { ...event, task, host, status, duration, at: tx.now });
+}
+
+/** Who called which tool. */
+export function callEvent(
+  { workspace, actor, request }: Caller,
+  { app, operation }: Omit<Order, 'params'>,
+): Omit<NewEvent, 'decision'> {
+  return { workspace, actor, task: request?.id, tool: toolName(app, operation).slice(0, 200) };
 }
 
 interface EventFilter {

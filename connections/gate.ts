@@ -1,28 +1,28 @@
-import { randomUUID } from 'node:crypto';
 import { stringifyJson } from '../catalog/json.ts';
 import { toolName } from '../catalog/names.ts';
-import { DAY } from '../core/clock.ts';
+import { impactOf } from '../catalog/operation.ts';
 import type { ServiceRequest } from '../core/http.ts';
 import { digest } from '../core/ids.ts';
+import { isWider } from '../core/levels.ts';
 import { Refusal } from '../core/refusal.ts';
-import type { Tx, Write } from '../store/store.ts';
+import type { Write } from '../store/store.ts';
 import { type Account, accountsNamed, accountsOf, bindingOf, credentialOf } from './accounts.ts';
-import { type Action, type Approval, approvalFor, askApproval, outcomeOf } from './approvals.ts';
+import { type Action, type Approval, approvalFor, askApproval, expireOutcome, outcomeOf } from './approvals.ts';
 import type { Caller, CallResult, NeedsApp, Order } from './call.ts';
-import { type Cleared, dispatch, unknownOutcome } from './dispatch.ts';
-import { type NewEvent, recordEvent } from './events.ts';
-import { entryAt, finishEntry, hasDoubtfulWrite, replayOf, startEntry } from './journal.ts';
-import { exposureOf } from './levels.ts';
+import { hasConsent, noteConsent } from './consents.ts';
+import { type Cleared, unknownOutcome } from './dispatch.ts';
+import { callEvent, recordEvent } from './events.ts';
+import { entryAt, hasDoubtfulWrite, replayOf } from './journal.ts';
+import { type Outgoing, sendJournalled } from './journalled-send.ts';
+import { reviewedExposure } from './level-review.ts';
 import type { Parts } from './parts.ts';
 import { detailsOf, withoutFixed } from './question.ts';
 import { type Connection, liveConnection } from './records.ts';
 import type { Refresher } from './refresh.ts';
-import { shownParams, verbatim } from './relay.ts';
+import { type RelayOrder, shownParams, verbatim } from './relay.ts';
 import type { Specs } from './specs.ts';
+import { earlierOutcome, type TaskWrite, writeFingerprint } from './task-writes.ts';
 import type { Toolsets } from './toolsets.ts';
-
-/** After this long, a metered tool asks again in the same conversation. */
-export const CONSENT_LIFE = DAY;
 
 type Found = Omit<Cleared, 'request'> & { kind: 'found'; connection: Connection; asks: boolean };
 type CallAction = Action & { kind: 'call' };
@@ -45,9 +45,7 @@ export class Gate {
     return this.#refusing(caller, order, async () => {
       admit(caller);
       const { db, clock } = this.#parts.store;
-      const fingerprint = digest(
-        stringifyJson([caller.actor, order.app, order.operation, order.account ?? null, order.params ?? {}]),
-      );
+      const fingerprint = fingerprintOf(caller, order);
       const replay = caller.request && replayOf(await entryAt(db, caller.request), fingerprint);
       if (replay) return replay;
 
@@ -55,26 +53,28 @@ export class Gate {
       if (approval?.state === 'approved' && caller.request && approval.action.kind === 'call') {
         return this.#runAction(caller, approval.action, approval.fingerprint);
       }
-      if (approval) return this.#write(caller)((tx) => outcomeOf(tx, approval));
+      if (approval) {
+        if (!(await this.#servedEarlierTasks(caller, order, approval)))
+          return this.#write(caller)((tx) => outcomeOf(tx, approval));
+        await this.#write(caller)((tx) => expireOutcome(tx, approval.id));
+      }
 
       const found = await this.#find(caller, order);
       if (found.kind === 'needs_app') {
-        await this.#parts.store.write((tx) => recordEvent(tx, { ...eventOf(caller, order), decision: 'connect_required' }));
+        await this.#parts.store.write((tx) => recordEvent(tx, { ...callEvent(caller, order), decision: 'connect_required' }));
         return found;
       }
       const { fields } = bindingOf(credentialOf(found.account));
       const request = order.relayed ?? found.toolset.request(order.operation, order.params ?? {}, fields);
-      if (found.asks || order.asks || caller.caution) return this.#ask(caller, order, { ...found, request }, fingerprint);
-      return this.#send(
-        caller,
-        { ...found, request, toolset: order.relayed ? verbatim(found.toolset) : found.toolset },
-        fingerprint,
-      );
+      const call = { ...found, request, fingerprint, taskWrite: await this.#taskWrite(caller, order, found) };
+      if (found.asks || order.asks || caller.caution) return this.#ask(caller, order, call);
+      return this.#send(caller, { ...call, toolset: order.relayed ? verbatim(found.toolset) : found.toolset });
     });
   }
 
   /** A call that sandboxed code built itself, on the default account. The `url` of `given` is a path with its query. */
-  relay(caller: Caller, app: string, given: ServiceRequest): Promise<CallResult> {
+  relay(caller: Caller, order: RelayOrder, given: ServiceRequest): Promise<CallResult> {
+    const { app } = order;
     return this.#refusing(caller, { app, operation: '?' }, async () => {
       admit(caller);
       const { db } = this.#parts.store;
@@ -88,7 +88,7 @@ export class Gate {
       const { toolset, unavailable } = await this.#toolsets.whole(spec, credential);
       if (unavailable && toolset.operations.length === 0) throw new Refusal('unavailable', unavailable);
       const { operation, request } = toolset.match(given, bindingOf(credential).fields);
-      return this.call(caller, { app, operation, account: account.id, params: shownParams(request), relayed: request });
+      return this.call(caller, { ...order, operation, account: account.id, params: shownParams(request), relayed: request });
     });
   }
 
@@ -114,9 +114,16 @@ export class Gate {
     }
     const found = await this.#find(caller, action);
     if (found.kind === 'needs_app') return found;
+    if (action.impact && isWider(impactOf(found.operation), action.impact)) {
+      const tool = toolName(action.app, action.operation);
+      throw new Refusal(
+        'unavailable',
+        `${tool} does more now than when this was approved, so nothing was done. Ask again if you still want it.`,
+      );
+    }
     if (found.operation.price) await this.#write(caller)((tx) => noteConsent(tx, action));
     const toolset = action.verbatim ? verbatim(found.toolset) : found.toolset;
-    return this.#send(caller, { ...found, toolset, request: action.request }, fingerprint);
+    return this.#send(caller, { ...found, toolset, request: action.request, fingerprint, taskWrite: action.taskWrite });
   }
 
   async #find(caller: Caller, order: Omit<Order, 'params'>): Promise<Found | NeedsApp> {
@@ -137,42 +144,43 @@ export class Gate {
     if (!usable) return signedOut;
     const toolset = await this.#toolsets.having(spec, order.operation, credentialOf(usable));
     const operation = toolset.get(order.operation);
-    const { level, visibility } = await exposureOf(store.db, connection.id, order.operation);
+    const { level, visibility } = (operation && (await reviewedExposure(store, { connection, toolset }, operation))) ?? {};
     if (!operation || !level || level === 'deny') {
       throw new Refusal('denied', `${toolName(order.app, order.operation)} is at deny. Only the owner can expose it.`);
     }
     if (usable.status !== 'active') return signedOut;
-    const asks =
-      level === 'ask' || (operation.price !== undefined && !(await this.#consented(caller, connection, order.operation)));
+    const use = { connection: connection.id, operation: order.operation, conversation: caller.conversation };
+    const asks = level === 'ask' || (operation.price !== undefined && !(await hasConsent(store.db, use, store.clock.now())));
     return {
       kind: 'found',
       connection,
       spec,
       toolset,
-      // A server's own word never makes a call safe to send twice.
-      operation: operation.claimed ? { ...operation, effect: 'write' } : operation,
+      operation,
       account: usable,
       visibility: visibility ?? operation.visibility,
+      preview: caller.preview === true,
       asks,
     };
   }
 
-  async #consented({ conversation }: Caller, connection: Connection, operation: string): Promise<boolean> {
-    const { db, clock } = this.#parts.store;
-    const consent = await db
-      .selectFrom('metered_consents')
-      .select('at')
-      .where((row) => row.and({ connection: connection.id, operation, conversation }))
-      .executeTakeFirst();
-    return consent !== undefined && consent.at > clock.now() - CONSENT_LIFE;
+  /** How a write is journalled while an outside agent has tasks open. */
+  async #taskWrite(caller: Caller, order: Order, { operation, account }: Found): Promise<TaskWrite | undefined> {
+    if (caller.request || operation.effect === 'read') return undefined;
+    const tasks = await this.#parts.agentWatch?.().openTasks(caller, order.task);
+    return tasks?.length ? { fingerprint: writeFingerprint(account.id, order), tasks } : undefined;
   }
 
-  #ask(
-    caller: Caller,
-    order: Order,
-    { spec, toolset, operation, account, request }: Cleared,
-    fingerprint: string,
-  ): Promise<CallResult> {
+  /** Whether the approval is over and was for tasks that have ended, so that the same call for a later task is a new one. */
+  async #servedEarlierTasks(caller: Caller, order: Order, { action, state, outcome }: Approval): Promise<boolean> {
+    const served = action.kind === 'call' ? action.taskWrite?.tasks : undefined;
+    if (!served || state === 'open' || (state === 'approved' && outcome === null)) return false;
+    const open = (await this.#parts.agentWatch?.().openTasks(caller, order.task)) ?? [];
+    return open.length > 0 && !open.some((task) => served.includes(task));
+  }
+
+  #ask(caller: Caller, order: Order, call: Outgoing): Promise<CallResult> {
+    const { spec, toolset, operation, account, request, fingerprint, taskWrite } = call;
     const { actor, conversation } = caller;
     const { app, connection } = account;
     const action: Action = {
@@ -185,6 +193,8 @@ export class Gate {
       account: account.id,
       request,
       verbatim: order.relayed !== undefined,
+      impact: impactOf(operation),
+      taskWrite,
     };
     const question = {
       app: spec.label,
@@ -199,46 +209,26 @@ export class Gate {
     return this.#write(caller)(async (tx) => {
       if (caller.request && operation.effect === 'write' && (await hasDoubtfulWrite(tx.db, caller.request)))
         return unknownOutcome(spec.label);
+      const earlier = taskWrite && (await earlierOutcome(tx.db, taskWrite, spec.label));
+      if (earlier) return earlier;
       const approval = await askApproval(tx, caller, { fingerprint, action, question });
-      await recordEvent(tx, { ...eventOf(caller, order), decision: 'asked' });
+      await recordEvent(tx, { ...callEvent(caller, order), decision: 'asked' });
       return { kind: 'needs_approval', approval };
     });
   }
 
-  async #send(caller: Caller, call: Cleared, fingerprint: string): Promise<CallResult> {
-    const { store } = this.#parts;
-    const { spec, operation, account } = call;
-    const place = caller.request;
-    const blocked = await place?.write(async (tx) => {
-      const earlier = await entryAt(tx.db, place);
-      const repeatable = spec.idempotency_header !== undefined && earlier?.fingerprint === fingerprint;
-      const cutShort = earlier?.effect === 'write' && !repeatable;
-      if (cutShort || (operation.effect === 'write' && (await hasDoubtfulWrite(tx.db, place)))) return true;
-      await startEntry(tx, place, { fingerprint, effect: operation.effect });
-      return false;
-    });
-    if (blocked) return unknownOutcome(spec.label);
-
-    const began = store.clock.now();
-    const key = place ? digest(`${place.id} ${place.step}`).slice(0, 32) : randomUUID();
-    const { result, status } = await dispatch({ egress: this.#toolsets.carrier(spec), refresher: this.#refresher }, call, key);
-    const decision = result.kind === 'ok' ? 'allowed' : result.kind === 'failed' ? result.code : 'connect_required';
-    // Not fenced: what reached the service is recorded even if the request has ended meanwhile.
-    await store.write(async (tx) => {
-      if (place) await finishEntry(tx, place, result.kind === 'needs_app' ? undefined : result);
-      const event = eventOf(caller, { app: account.app, operation: operation.name });
-      await recordEvent(tx, { ...event, decision, host: new URL(call.request.url).host, status, duration: tx.now - began });
-    });
-    return result;
+  #send(caller: Caller, call: Outgoing): Promise<CallResult> {
+    const senders = { egress: this.#toolsets.carrier(call.spec), refresher: this.#refresher };
+    return sendJournalled(this.#parts.store, senders, caller, call);
   }
 
   async #refusing(caller: Caller, order: Omit<Order, 'params'>, work: () => Promise<CallResult>): Promise<CallResult> {
     const result = await work().catch(async (error: unknown): Promise<CallResult> => {
       if (!(error instanceof Refusal)) throw error;
-      await this.#parts.store.write((tx) => recordEvent(tx, { ...eventOf(caller, order), decision: error.code }));
+      await this.#parts.store.write((tx) => recordEvent(tx, { ...callEvent(caller, order), decision: error.code }));
       return { kind: 'failed', code: error.code, message: error.message };
     });
-    if (!caller.request) await this.#parts.witness?.(caller, result);
+    if (!caller.request) await this.#parts.agentWatch?.().onResult(caller, result, order.app);
     return result;
   }
 
@@ -259,14 +249,7 @@ function chosen(accounts: Account[], words: string | undefined, label: string): 
   throw new Refusal('invalid', `Which ${label} account is meant? There ${accounts.length > 1 ? 'are' : 'is only'}: ${labels}.`);
 }
 
-function eventOf({ workspace, actor, request }: Caller, { app, operation }: Omit<Order, 'params'>): Omit<NewEvent, 'decision'> {
-  return { workspace, actor, task: request?.id, tool: toolName(app, operation).slice(0, 200) };
-}
-
-async function noteConsent(tx: Tx, { connection, operation, conversation }: CallAction): Promise<void> {
-  await tx.db
-    .insertInto('metered_consents')
-    .values({ connection, operation, conversation, at: tx.now })
-    .onConflict((conflict) => conflict.columns(['connection', 'operation', 'conversation']).doUpdateSet({ at: tx.now }))
-    .execute();
+function fingerprintOf({ actor }: Caller, { app, operation, account, params, task, repeat = 1 }: Order): string {
+  const occasion = task || repeat > 1 ? [task ?? null, repeat] : [];
+  return digest(stringifyJson([actor, app, operation, account ?? null, params ?? {}, ...occasion]));
 }

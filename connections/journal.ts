@@ -38,8 +38,13 @@ export async function startEntry(tx: Tx, { id, step }: Place, call: Pick<Entry, 
     .execute();
 }
 
-/** With no result, the call had no effect, and the step is free to be tried again. */
-export async function finishEntry(tx: Tx, { id, step }: Place, result: Finished | undefined): Promise<void> {
+/** With no result, the call had no effect, and the step is free to be tried again. `effect` corrects the one that it began with. */
+export async function finishEntry(
+  tx: Tx,
+  { id, step }: Place,
+  result: Finished | undefined,
+  effect?: Entry['effect'],
+): Promise<void> {
   if (!result) {
     await tx.db.deleteFrom('calls').where('request', '=', id).where('step', '=', step).execute();
     return;
@@ -47,7 +52,7 @@ export async function finishEntry(tx: Tx, { id, step }: Place, result: Finished 
   const state = result.kind === 'failed' && result.code === 'unknown_outcome' ? 'unknown' : 'done';
   await tx.db
     .updateTable('calls')
-    .set({ state, result: stringifyJson(result) })
+    .set({ state, result: stringifyJson(result), effect })
     .where('request', '=', id)
     .where('step', '=', step)
     .execute();
@@ -61,11 +66,15 @@ export async function hasWritten(db: Db, request: string): Promise<boolean> {
     .where('request', '=', request)
     .where('effect', '=', 'write')
     .execute();
-  return writes.some(({ result }) => result !== null && (parseJson(result) as Finished).kind === 'ok');
+  return writes.some(succeeded);
 }
 
-/** The journal holds the owner's data, so it goes as soon as its request has ended. Returns whether it held a write. */
+function succeeded({ result }: Pick<Entry, 'result'>): boolean {
+  return result !== null && (parseJson(result) as Finished).kind === 'ok';
+}
+
+/** The journal holds the owner's data, so it goes as soon as its request has ended. Returns whether a write may have happened. */
 export async function closeJournal(tx: Tx, request: string): Promise<boolean> {
-  const entries = await tx.db.deleteFrom('calls').where('request', '=', request).returning('effect').execute();
-  return entries.some(({ effect }) => effect === 'write');
+  const entries = await tx.db.deleteFrom('calls').where('request', '=', request).returningAll().execute();
+  return entries.some((entry) => entry.effect === 'write' && (entry.state !== 'done' || succeeded(entry)));
 }

@@ -1,5 +1,5 @@
-import type { Operation } from '../catalog/operation.ts';
-import type { Level, Visibility } from '../core/levels.ts';
+import { impactOf, type Operation } from '../catalog/operation.ts';
+import type { Impact, Level, Visibility } from '../core/levels.ts';
 import { prepared } from '../store/prepared.ts';
 import type { Db, Tx } from '../store/store.ts';
 
@@ -7,6 +7,8 @@ import type { Db, Tx } from '../store/store.ts';
 export interface Exposure {
   level: Level | null;
   visibility: Visibility | null;
+  /** What the tool did when it got its level. */
+  impact: Impact | null;
 }
 
 /** What the connect page asks. */
@@ -19,16 +21,16 @@ export interface LevelChoice {
 const ROWS_PER_STATEMENT = 2000;
 
 const ofOperation = prepared((db, { scope, operation }: { scope: string; operation: string }) =>
-  db.selectFrom('levels').select(['level', 'visibility']).where('scope', '=', scope).where('operation', '=', operation),
+  db.selectFrom('levels').select(['level', 'visibility', 'impact']).where('scope', '=', scope).where('operation', '=', operation),
 );
 
 /** `scope` is a connection's id or, for our own tools, the workspace's. */
 export async function exposureOf(db: Db, scope: string, operation: string): Promise<Exposure> {
-  return (await ofOperation(db, { scope, operation }))[0] ?? { level: null, visibility: null };
+  return (await ofOperation(db, { scope, operation }))[0] ?? { level: null, visibility: null, impact: null };
 }
 
 const ofScope = prepared((db, { scope }: { scope: string }) =>
-  db.selectFrom('levels').select(['operation', 'level', 'visibility']).where('scope', '=', scope),
+  db.selectFrom('levels').select(['operation', 'level', 'visibility', 'impact']).where('scope', '=', scope),
 );
 
 export async function exposuresOf(db: Db, scope: string): Promise<Map<string, Exposure>> {
@@ -58,6 +60,23 @@ export async function expose(tx: Tx, scope: string, operations: readonly string[
   }
 }
 
+/** A level is given to what a tool does now, so that is kept with it. */
+export async function setLevel(
+  tx: Tx,
+  scope: string,
+  tools: readonly { operation: string; impact?: Impact }[],
+  level: Level,
+): Promise<void> {
+  for (const impact of new Set(tools.map((tool) => tool.impact))) {
+    const operations = tools.filter((tool) => tool.impact === impact).map(({ operation }) => operation);
+    await expose(tx, scope, operations, { level, impact: impact ?? null });
+  }
+}
+
+export function withImpact(operation: Operation): { operation: string; impact: Impact } {
+  return { operation: operation.name, impact: impactOf(operation) };
+}
+
 /** Operations that return credentials stay at `deny`. */
 export async function applyChoice(
   tx: Tx,
@@ -65,8 +84,8 @@ export async function applyChoice(
   operations: readonly Operation[],
   choice: LevelChoice,
 ): Promise<void> {
-  const named = (effect: Operation['effect']): string[] =>
-    operations.filter((operation) => operation.effect === effect && !operation.returnsCredentials).map(({ name }) => name);
-  await expose(tx, connection, named('read'), { level: choice.reads });
-  await expose(tx, connection, named('write'), { level: choice.writes });
+  const having = (effect: Operation['effect']): Operation[] =>
+    operations.filter((operation) => operation.effect === effect && !operation.returnsCredentials);
+  await setLevel(tx, connection, having('read').map(withImpact), choice.reads);
+  await setLevel(tx, connection, having('write').map(withImpact), choice.writes);
 }

@@ -32,6 +32,10 @@ export interface OwnToolInfo<Input = unknown> {
 export interface OwnTool<Input = unknown, Params = unknown> extends OwnToolInfo<Input> {
   plan(scene: Scene, input: Input): Promise<Plan<Params>>;
   run(scene: Scene, params: Params): Promise<Commit>;
+  /** It stores something, but only to ask the owner: a request that ends afterwards has changed nothing of theirs. */
+  onlyAsks?: boolean;
+  /** For a tool whose answer tells nothing private but which apps are connected: those apps. */
+  appsIn?(answer: unknown): string[];
   /** Whether something has undone an approved call since. Repeating it is then a new call, and no fetch of the old outcome. */
   undone?(scene: Scene, params: Params): Promise<boolean>;
   /** Adds to an answer what must never be stored. */

@@ -51,6 +51,7 @@ export const connectionAsk: OwnTool<Input, Invitation> = {
     'It works once, for 15 minutes. connection_show says when they have finished.',
   input,
   effect: 'write',
+  onlyAsks: true,
 
   plan(scene: Scene, given: Input): Promise<Plan<Invitation>> {
     return given.spec === undefined ? forService(scene, given) : forSpec(scene, given);

@@ -10,6 +10,17 @@ import type { OwnResult } from './own-tools.ts';
 const USUAL_CHARACTERS = 40_000;
 const ERROR_CHARACTERS = 4000;
 
+/** What tells an outside agent's write from the same write of a task that it has started again. */
+export const occasion = {
+  task: words.min(1).optional().describe('The id of the task file that this is for, if there is one.'),
+  repeat: z
+    .number()
+    .int()
+    .min(1)
+    .optional()
+    .describe('With a task file: 2, 3 and so on, where the very same write is meant again.'),
+};
+
 const input = z.strictObject({
   tool: words.min(1).describe("The tool's name, as tool_search gives it."),
   // As text too, for a client whose own JSON would round a long number.
@@ -31,6 +42,7 @@ const input = z.strictObject({
     .min(200)
     .optional()
     .describe(`A longer answer is shortened, keeping its shape. ${USUAL_CHARACTERS} by default.`),
+  ...occasion,
 });
 
 type Input = z.infer<typeof input>;
@@ -45,18 +57,26 @@ export const toolCall: OwnToolInfo<Input> = {
 
 /** With `asks`, the owner approves the built request, as for a tool at `ask`: one card, and one that says what will be sent. */
 export async function callTool({ connections, caller }: Scene, given: Input, asks: boolean): Promise<OwnResult> {
-  const { tool, params, account, fields = [], max_characters = USUAL_CHARACTERS } = given;
+  const { tool, params, account, task, repeat, fields = [], max_characters = USUAL_CHARACTERS } = given;
   if (Object.hasOwn(OWN_TOOLS, tool)) throw new Refusal('unknown_tool', `${tool} is called by itself, not through tool_call.`);
   const [, app, operation] = /^([^_]+)_(.+)$/.exec(tool) ?? [];
   if (!app || !operation) {
     throw new Refusal('unknown_tool', `${tool} is no tool's name, which is <connection>_<operation>. Find it with tool_search.`);
   }
-  const result = await connections.gate.call(caller, { app, operation, params, account, asks });
+  const result = await connections.gate.call(caller, { app, operation, params, account, asks, task, repeat });
   if (result.kind === 'failed' && result.data !== undefined) return { ...result, data: shorten(result.data, ERROR_CHARACTERS) };
   if (result.kind !== 'ok') return result;
   const picked = pickFields(result.data, fields);
   const data = shorten(picked, max_characters);
-  if (data === picked) return { ...result, data };
   const cure = 'Pick fields, ask for a smaller page, or raise max_characters.';
-  return { ...result, data, note: `The answer was shortened to ${max_characters} characters; … marks each cut. ${cure}` };
+  const notes = [
+    result.replayOf !== undefined && replayNote(result.replayOf),
+    data !== picked && `The answer was shortened to ${max_characters} characters; … marks each cut. ${cure}`,
+  ];
+  return { ...result, data, note: notes.filter(Boolean).join(' ') || undefined };
+}
+
+function replayNote(at: number): string {
+  const cure = 'If a second one is really meant, call again with repeat: 2, or the next number.';
+  return `Nothing was sent: the same write was made at ${new Date(at).toISOString()} for a task that is still open, and this is its answer. ${cure}`;
 }

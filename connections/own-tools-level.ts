@@ -1,9 +1,9 @@
 import { z } from 'zod';
-import { LEVELS, type Level } from '../core/levels.ts';
+import { type Impact, isAbove, LEVELS, type Level } from '../core/levels.ts';
 import { Refusal } from '../core/refusal.ts';
 import type { Db } from '../store/store.ts';
 import { recordEvent } from './events.ts';
-import { expose, exposuresOf } from './levels.ts';
+import { exposuresOf, setLevel, withImpact } from './levels.ts';
 import { ownLevelsOf, ownToolsMatching } from './own-levels.ts';
 import { type Commit, type OwnTool, type Plan, type Scene, words } from './own-tool.ts';
 import { detailsOf } from './question.ts';
@@ -22,6 +22,8 @@ interface Target {
   name: string;
   scope: string;
   operation: string;
+  /** What it did when the owner was asked. Our own tools never change. */
+  impact?: Impact;
 }
 
 interface Change extends Input {
@@ -53,7 +55,7 @@ export const toolLevelSet: OwnTool<Input, Change> = {
     }
     const what = changing.length === 1 ? changing[0]?.name : `${changing.length} tools`;
     return {
-      params: { tool, level, raises, targets: changing.map(({ name, scope, operation }) => ({ name, scope, operation })) },
+      params: { tool, level, raises, targets: changing.map(({ level: _, group: __, ...target }) => target) },
       asks: raises,
       summary: `Set ${what} to ${level}, to run ${level === 'allow' ? 'without asking you' : 'each time you approve'}`,
       details: detailsOf({ ...(tool.includes('*') && { pattern: tool }), ...groups }),
@@ -70,8 +72,8 @@ export const toolLevelSet: OwnTool<Input, Change> = {
       // Nobody approved a lowering, so it must not undo a lower level that the owner set a moment ago.
       const set = raises ? targets : await whereLevel(tx.db, workspace, targets, (now) => isAbove(now, level));
       for (const scope of new Set(set.map((target) => target.scope))) {
-        const operations = set.filter((target) => target.scope === scope).map(({ operation }) => operation);
-        await expose(tx, scope, operations, { level });
+        const ofScope = set.filter((target) => target.scope === scope);
+        await setLevel(tx, scope, ofScope, level);
       }
       if (set.length > 0) await recordEvent(tx, { workspace, actor, tool, decision: `set_${level}` });
       return { level, changed: set.length, tools: set.slice(0, NAMES_ANSWERED).map(({ name }) => name) };
@@ -95,10 +97,6 @@ function firstOf(names: readonly string[]): string {
   return [...shown, ...(shown.length < names.length ? [`and ${names.length - shown.length} more`] : [])].join(', ');
 }
 
-function isAbove(level: Level, other: Level): boolean {
-  return LEVELS.indexOf(level) > LEVELS.indexOf(other);
-}
-
 async function matching({ connections, caller }: Scene, pattern: string): Promise<(Target & { level: Level; group: Group })[]> {
   const { workspace } = caller;
   const names = ownToolsMatching(pattern);
@@ -116,7 +114,7 @@ async function matching({ connections, caller }: Scene, pattern: string): Promis
   return tools.map(({ name, connection, operation, level }) => {
     const { returnsCredentials, price, effect } = operation;
     const group = returnsCredentials ? 'return credentials' : price ? 'metered' : (`${effect}s` as const);
-    return { name, scope: connection.id, operation: operation.name, level, group };
+    return { name, scope: connection.id, ...withImpact(operation), level, group };
   });
 }
 

@@ -32,6 +32,11 @@ export const toolSearch: OwnTool<Input, Input> = {
     const answer = { tools: tools.map(described), ...(unavailable.length > 0 && { unavailable }) };
     return async () => answer;
   },
+
+  appsIn(answer: unknown): string[] {
+    const { tools, unavailable = [] } = answer as { tools: Pick<Tool, 'name'>[]; unavailable?: Listing['unavailable'] };
+    return [...tools.map(({ name }) => name.slice(0, name.indexOf('_'))), ...unavailable.map(({ connection }) => connection)];
+  },
 };
 
 async function listing({ connections, caller }: Scene, { keyword, connection, limit }: Input): Promise<Listing> {

@@ -3,7 +3,7 @@ import type { ServiceRequest } from '../core/http.ts';
 import { digest } from '../core/ids.ts';
 import { Refusal } from '../core/refusal.ts';
 import type { Write } from '../store/store.ts';
-import { type Approval, approvalFor, askApproval, outcomeOf } from './approvals.ts';
+import { type Approval, approvalFor, askApproval, expireOutcome, outcomeOf } from './approvals.ts';
 import type { Caller, CallResult, Finished } from './call.ts';
 import type { Connections } from './connections.ts';
 import { type NewEvent, recordEvent } from './events.ts';
@@ -15,6 +15,8 @@ import { callTool, toolCall } from './own-tools-call.ts';
 import { connectionArchive, connectionSearch, connectionShow } from './own-tools-connections.ts';
 import { toolLevelSet } from './own-tools-level.ts';
 import { toolSearch } from './own-tools-search.ts';
+import type { RelayOrder } from './relay.ts';
+import { isRevoked } from './tokens.ts';
 
 const PLANNED = new Map<string, OwnTool>([
   ['connection_ask', connectionAsk],
@@ -35,11 +37,11 @@ export const OWN_TOOL_LIST: ReadonlyMap<string, OwnToolInfo> = new Map<string, O
 export type OwnResult = CallResult & { note?: string };
 
 /** The one way to our own tools, for MCP and for any agent. A refusal is a `failed` result, and each call leaves an event. */
-export function callOwnTool(connections: Connections, caller: Caller, name: string, given: unknown): Promise<OwnResult> {
+export async function callOwnTool(connections: Connections, caller: Caller, name: string, given: unknown): Promise<OwnResult> {
   const scene = { connections, caller };
-  return refusing(scene, name, async () => {
+  const tool = PLANNED.get(name);
+  const outcome = await refusing(scene, name, async () => {
     const level = await levelOf(scene, name);
-    const tool = PLANNED.get(name);
     if (!tool) return callTool(scene, checked(toolCall.input, given), level === 'ask');
     if (caller.preview && (tool.effect === 'write' || level === 'ask')) {
       throw new Refusal('preview', `A preview changes nothing and asks the owner nothing, so it cannot call ${name}.`);
@@ -47,18 +49,25 @@ export function callOwnTool(connections: Connections, caller: Caller, name: stri
     const input = checked(tool.input, given);
     const call = { name, tool, fingerprint: digest(stringifyJson([caller.actor, name, input])) };
     const result = (await earlier(scene, call)) ?? (await begin(scene, call, input, level === 'ask'));
-    // Every call begins with a search, which tells of tools and not of accounts.
-    if (!caller.request && name !== 'tool_search') await connections.parts.witness?.(caller, result);
     return result.kind === 'ok' && tool.deliver ? { ...result, data: await tool.deliver(scene, result.data) } : result;
   });
+  const watch = tool && !caller.request ? connections.parts.agentWatch?.() : undefined;
+  if (!tool?.appsIn || outcome.kind === 'needs_approval') await watch?.onResult(caller, outcome);
+  else if (outcome.kind === 'ok') await watch?.onAppsShown(caller, tool.appsIn(outcome.data));
+  return outcome;
 }
 
 /** A request of sandboxed code is a `tool_call` by another road, so that tool's level holds for it too. */
-export function relayCall(connections: Connections, caller: Caller, app: string, given: ServiceRequest): Promise<CallResult> {
+export function relayCall(
+  connections: Connections,
+  caller: Caller,
+  order: RelayOrder,
+  given: ServiceRequest,
+): Promise<CallResult> {
   const scene = { connections, caller };
   return refusing(scene, 'tool_call', async () => {
     const caution = (await levelOf(scene, 'tool_call')) === 'ask' ? 'I ask because tool_call is at ask.' : undefined;
-    return connections.gate.relay({ ...caller, caution }, app, given);
+    return connections.gate.relay({ ...caller, caution }, order, given);
   });
 }
 
@@ -72,6 +81,8 @@ export function runApproved(connections: Connections, approval: Approval, write:
   return refusing(scene, name, async () => {
     const entry = await entryAt(connections.parts.store.db, request);
     // What has been started is past refusing: the caller must hear what became of it.
+    if (!entry && (await isRevoked(connections.parts.store.db, action)))
+      throw new Refusal('not_signed_in', 'The token that asked for this has been revoked, so it was not done.');
     if (!entry) await levelOf(scene, name);
     if (action.kind === 'call') return connections.gate.runApproved(approval, action, write);
     return replayOf(entry, fingerprint) ?? run(scene, { name, tool: PLANNED.get(name) as OwnTool, fingerprint }, action.params);
@@ -109,9 +120,7 @@ async function earlier(scene: Scene, call: Call): Promise<CallResult | undefined
   if (state === 'approved' && action.kind === 'own' && action.tool === call.name) {
     if (caller.request) return run(scene, call, action.params);
     if (outcome !== null && (await call.tool.undone?.(scene, action.params))) {
-      await writeOf(scene)((tx) =>
-        tx.db.updateTable('approvals').set({ deadline_at: tx.now }).where('id', '=', approval.id).execute(),
-      );
+      await writeOf(scene)((tx) => expireOutcome(tx, approval.id));
       return undefined;
     }
   }
@@ -139,7 +148,7 @@ async function run(scene: Scene, { name, tool, fingerprint }: Call, params: unkn
   return writeOf(scene)(async (tx) => {
     const result: Finished = { kind: 'ok', data: await commit(tx), visibility: 'private' };
     if (request) {
-      await startEntry(tx, request, { fingerprint, effect: tool.effect });
+      await startEntry(tx, request, { fingerprint, effect: tool.onlyAsks ? 'read' : tool.effect });
       await finishEntry(tx, request, result);
     }
     await recordEvent(tx, eventOf(scene, name, 'allowed'));

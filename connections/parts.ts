@@ -19,6 +19,15 @@ export interface Parts {
   publicUrl: string;
   /** The ids of the operator's OAuth clients, by the section under `apps` that holds them. */
   clientIds: Record<string, string>;
-  /** Told what each caller without a request is about to learn, before it does. */
-  witness?(caller: Caller, result: CallResult): Promise<void>;
+  agentWatch?(): AgentWatch;
+}
+
+/** Follows the callers that have no request, since any of them may be an outside agent. It is told before they are. */
+export interface AgentWatch {
+  /** `app` is the connection that was called, if one was. */
+  onResult(caller: Caller, result: CallResult, app?: string): Promise<void>;
+  /** The caller learns that these are connected, and nothing of their accounts. */
+  onAppsShown(caller: Caller, apps: readonly string[]): Promise<void>;
+  /** The ids of the open tasks that a call may be for. `named` is the one that the agent says it is for. */
+  openTasks(caller: Caller, named?: string): Promise<string[]>;
 }

@@ -1,6 +1,7 @@
 import { prepared } from '../store/prepared.ts';
 import type { Db, Tx } from '../store/store.ts';
 import type { Row } from '../store/tables.ts';
+import { withdrawRevoked } from './tokens.ts';
 import { lockWorkspace } from './workspaces.ts';
 
 export type Connection = Row<'connections'>;
@@ -39,4 +40,5 @@ export async function archiveConnection(tx: Tx, { id, workspace }: Connection): 
     .execute();
   await tx.db.deleteFrom('accounts').where('connection', '=', id).execute();
   await tx.db.deleteFrom('api_tokens').where('connection', '=', id).execute();
+  await withdrawRevoked(tx, workspace);
 }

@@ -3,6 +3,10 @@ import { isObject, parseJson } from '../catalog/json.ts';
 import type { Reading, Toolset } from '../catalog/operation.ts';
 import type { ServiceRequest, ServiceResponse } from '../core/http.ts';
 import { digest } from '../core/ids.ts';
+import type { Order } from './call.ts';
+
+/** What sandboxed code says of a call beside the request itself. */
+export type RelayOrder = Pick<Order, 'app' | 'task' | 'repeat'>;
 
 /** A service's answer as the proxy gives it back. It is plain JSON, so that an approval can keep it. */
 export interface Relayed extends Omit<ServiceResponse, 'body'> {

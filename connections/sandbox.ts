@@ -1,6 +1,6 @@
 import { Refusal } from '../core/refusal.ts';
 import { accountsOf, bindingOf, credentialOf } from './accounts.ts';
-import type { Caller } from './call.ts';
+import { type Caller, PRIVATE_RESULT } from './call.ts';
 import type { Connections } from './connections.ts';
 import { liveConnection } from './records.ts';
 import { createToken } from './tokens.ts';
@@ -32,6 +32,9 @@ export async function openSandbox(connections: Connections, caller: Caller, name
     const value = secret ? `{{${name}.${field}}}` : Object.hasOwn(fields, field) && fields[field];
     return variable && value ? [[variable, value]] : [];
   });
+  const watch = connections.parts.agentWatch?.();
+  const showsField = variables.some(([, value]) => Object.values(fields).includes(value ?? ''));
+  await (showsField ? watch?.onResult(caller, PRIVATE_RESULT) : watch?.onAppsShown(caller, [name]));
   const wanted = { workspace, connection: connection.id, label: `code using ${name}`, preview: false, parent };
   const { id, token } = await store.write((tx) => createToken(tx, wanted, actor));
   return { base_url: proxyUrl(connections, name), token, id, variables: Object.fromEntries(variables) };

@@ -5,6 +5,7 @@ import { Refusal } from '../core/refusal.ts';
 import { prepared } from '../store/prepared.ts';
 import type { Db, Tx } from '../store/store.ts';
 import type { Row, Tables } from '../store/tables.ts';
+import { openApprovals, settleApproval } from './approvals.ts';
 import type { Caller } from './call.ts';
 import { recordEvent } from './events.ts';
 import type { Parts } from './parts.ts';
@@ -12,6 +13,9 @@ import { lockWorkspace } from './workspaces.ts';
 
 /** The prefix lets a secret scanner, and the proxy, tell a token from other text. */
 export const TOKEN = /cbt_[\w-]{32}/;
+
+/** A token's conversation is this and its id. */
+const CONVERSATION = 'token:';
 
 export interface Bearer {
   id: string;
@@ -54,7 +58,7 @@ export async function bearerOf({ store, people }: Parts, token: string): Promise
   return {
     id,
     connection,
-    caller: { workspace, tier: 'owner', actor: actorOf(row), conversation: `token:${id}`, preview: preview === 1 },
+    caller: { workspace, tier: 'owner', actor: actorOf(row), conversation: CONVERSATION + id, preview: preview === 1 },
   };
 }
 
@@ -84,7 +88,25 @@ export async function revokeToken(tx: Tx, named: string, actor: string): Promise
     .returning('id')
     .execute();
   await recordEvent(tx, { workspace: row.workspace, actor, tool: actorOf(row), decision: 'token_revoked' });
+  await withdrawRevoked(tx, row.workspace);
   return revoked.map(({ id }) => id).sort();
+}
+
+/** Whether the caller was a token that is gone. */
+export async function isRevoked(db: Db, { conversation }: Pick<Caller, 'conversation'>): Promise<boolean> {
+  if (!conversation.startsWith(CONVERSATION)) return false;
+  return !(await db
+    .selectFrom('api_tokens')
+    .select('id')
+    .where('id', '=', conversation.slice(CONVERSATION.length))
+    .executeTakeFirst());
+}
+
+/** Withdraws the open approvals that were asked for by a token that is gone. */
+export async function withdrawRevoked(tx: Tx, workspace: string): Promise<void> {
+  for (const approval of await openApprovals(tx.db, workspace)) {
+    if (await isRevoked(tx.db, approval.action)) await settleApproval(tx, approval, 'withdrawn');
+  }
 }
 
 function withOwners(db: Db): SelectQueryBuilder<Tables, 'api_tokens' | 'workspaces', ListedToken> {

@@ -6,7 +6,8 @@ import { Refusal } from '../core/refusal.ts';
 import type { Tx } from '../store/store.ts';
 import { accountsOf, credentialOf } from './accounts.ts';
 import { recordEvent } from './events.ts';
-import { type Exposure, expose, exposureOf, exposuresOf } from './levels.ts';
+import { reviewedExposure, reviewedExposures } from './level-review.ts';
+import { type Exposure, expose, setLevel, withImpact } from './levels.ts';
 import type { Parts } from './parts.ts';
 import { type Connection, liveConnections } from './records.ts';
 import type { Specs } from './specs.ts';
@@ -53,8 +54,7 @@ export class Tools {
     const hits = searchTools(named, words, limit).flatMap(({ connection, operation }) =>
       sets.filter((set) => set.connection.name === connection).map((set) => ({ ...set, operation })),
     );
-    const { db } = this.#parts.store;
-    const tools = hits.map(async (hit) => toolOf(hit, await exposureOf(db, hit.connection.id, hit.operation.name)));
+    const tools = hits.map(async (hit) => toolOf(hit, await reviewedExposure(this.#parts.store, hit, hit.operation)));
     return { tools: await Promise.all(tools), unavailable };
   }
 
@@ -69,8 +69,9 @@ export class Tools {
         .map((operation) => ({ ...set, operation })),
     );
     const exposures = new Map<string, Map<string, Exposure>>();
-    for (const id of new Set(hits.map(({ connection }) => connection.id)))
-      exposures.set(id, await exposuresOf(this.#parts.store.db, id));
+    for (const hit of hits) {
+      if (!exposures.has(hit.connection.id)) exposures.set(hit.connection.id, await reviewedExposures(this.#parts.store, hit));
+    }
     return { tools: hits.map((hit) => toolOf(hit, exposures.get(hit.connection.id)?.get(hit.operation.name))), unavailable };
   }
 
@@ -127,8 +128,9 @@ export async function exposeTools(
   change: { level: Level } | { visibility: Visibility },
 ): Promise<void> {
   for (const id of new Set(tools.map(({ connection }) => connection.id))) {
-    const operations = tools.filter(({ connection }) => connection.id === id).map(({ operation }) => operation.name);
-    await expose(tx, id, operations, change);
+    const operations = tools.filter(({ connection }) => connection.id === id).map(({ operation }) => operation);
+    const names = operations.map(({ name }) => name);
+    await ('level' in change ? setLevel(tx, id, operations.map(withImpact), change.level) : expose(tx, id, names, change));
   }
   await recordEvent(tx, {
     workspace,

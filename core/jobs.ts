@@ -1,3 +1,5 @@
+import type { Impact, Level } from './levels.ts';
+
 /** All later work. A job is added in the transaction that causes it. */
 export type Job =
   /** A new task: find out what it is, and do it. */
@@ -6,6 +8,8 @@ export type Job =
   | { kind: 'resume'; task: string }
   | { kind: 'account_connected'; owner: string; wait?: string }
   | { kind: 'workspace_changed'; owner: string }
+  /** These tools do more than when they got their levels, and are at `level` now. */
+  | { kind: 'tools_widened'; owner: string; tools: { name: string; impact: Impact; level: Level }[] }
   | { kind: 'deadline'; wait: string }
   /** A call with no request behind it needs the owner's approval. */
   | { kind: 'approval_requested'; approval: string }

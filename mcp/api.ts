@@ -3,7 +3,7 @@ import { z } from 'zod';
 import type { Outside } from '../bot/handlers/outside/outside.ts';
 import { parseJson } from '../catalog/json.ts';
 import { addApp, appNamed, listApps } from '../connections/apps.ts';
-import type { Caller } from '../connections/call.ts';
+import { type Caller, PRIVATE_RESULT } from '../connections/call.ts';
 import type { Connections } from '../connections/connections.ts';
 import { ownLevelsOf } from '../connections/own-levels.ts';
 import { checked, words } from '../connections/own-tool.ts';
@@ -118,8 +118,9 @@ export function createApi({ connections, adminToken, outside, station }: ApiPart
     return c.json(await addApp(connections, await callerAllowed(c, 'connection_ask'), name, url));
   });
   api.get('/api/apps', admit, async (c) => {
-    const { workspace } = await callerAllowed(c, 'connection_search');
-    return c.json({ apps: await listApps(connections, workspace) });
+    const asker = await callerAllowed(c, 'connection_search');
+    await parts.agentWatch?.().onResult(asker, PRIVATE_RESULT);
+    return c.json({ apps: await listApps(connections, asker.workspace) });
   });
   api.post('/api/apps/archive', admit, async (c) => {
     const { name } = checked(named, await body(c));

@@ -9,6 +9,7 @@ import type { Caller } from '../connections/call.ts';
 import { ownLevelsOf } from '../connections/own-levels.ts';
 import { checked, type OwnToolInfo, words } from '../connections/own-tool.ts';
 import { callOwnTool, type OwnResult } from '../connections/own-tools.ts';
+import { occasion } from '../connections/own-tools-call.ts';
 import { slugFor } from '../core/cards.ts';
 import { Refusal } from '../core/refusal.ts';
 
@@ -99,7 +100,7 @@ const composioExec = tool({
   description:
     "Runs one action from composio_find and answers with the service's JSON. connect_required means that the app is not connected, " +
     'or is signed out. After approval_pending, repeat exactly the same call for the outcome.',
-  input: z.object({ toolkit: words.min(1), action: words.min(1), arguments: args, account }),
+  input: z.object({ toolkit: words.min(1), action: words.min(1), arguments: args, account, ...occasion }),
   effect: 'write',
   async run(desk, input) {
     const { connections } = desk.context;
@@ -109,7 +110,8 @@ const composioExec = tool({
     // Such agents also write GMAIL_LIST_MESSAGES. Where that fits two operations, neither is guessed.
     const [near, other] = operations.filter((each) => [each, name + each].map(keyOf).includes(keyOf(input.action)));
     const operation = operations.includes(input.action) || other ? input.action : (near ?? input.action);
-    const given = { tool: toolName(name, operation), params: input.arguments, account: input.account };
+    const { arguments: params, account, task, repeat } = input;
+    const given = { tool: toolName(name, operation), params, account, task, repeat };
     return callOwnTool(connections, desk.caller, 'tool_call', given);
   },
 });
@@ -134,10 +136,10 @@ const stationFind = tool({
 
 const stationCall = tool({
   description: 'Calls a tool from station_find. After approval_pending, repeat exactly the same call for the outcome.',
-  input: z.object({ tool: words.min(1).describe('Its name.'), arguments: args, account }),
+  input: z.object({ tool: words.min(1).describe('Its name.'), arguments: args, account, ...occasion }),
   effect: 'write',
-  run: ({ context, caller }, input) =>
-    callOwnTool(context.connections, caller, 'tool_call', { tool: input.tool, params: input.arguments, account: input.account }),
+  run: ({ context, caller }, { arguments: params, ...given }) =>
+    callOwnTool(context.connections, caller, 'tool_call', { ...given, params }),
 });
 
 const messageSend = tool({
@@ -167,8 +169,7 @@ export function callStationTool(outside: Outside, caller: Caller, name: string, 
   return (
     found &&
     outside
-      .deskOf(caller)
-      .then((desk) => found.run(desk, checked(found.input, given)))
+      .atDesk(caller, (desk) => found.run(desk, checked(found.input, given)))
       .catch((error: unknown): OwnResult => {
         if (!(error instanceof Refusal)) throw error;
         return { kind: 'failed', code: error.code, message: error.message };

@@ -1,7 +1,10 @@
 import { isUtf8 } from 'node:buffer';
 import { type Context, Hono } from 'hono';
+import { z } from 'zod';
 import type { Connections } from '../connections/connections.ts';
+import { checked } from '../connections/own-tool.ts';
 import { relayCall } from '../connections/own-tools.ts';
+import { occasion } from '../connections/own-tools-call.ts';
 import { challengeFor, type Problem, problemOf, statusOf } from '../connections/problems.ts';
 import type { Relayed } from '../connections/relay.ts';
 import { proxyUrl } from '../connections/sandbox.ts';
@@ -18,6 +21,8 @@ const INERT = {
   'x-content-type-options': 'nosniff',
   'cache-control': 'no-store',
 };
+
+const occasionSchema = z.object(occasion);
 
 /** `/proxy/NAME/PATH`: sandboxed code calls a connection as it would the service, with a scoped token in place of the key. */
 export function createProxy(connections: Connections): Hono {
@@ -36,9 +41,13 @@ export function createProxy(connections: Connections): Hono {
         throw new Refusal('denied', 'This token is not for this connection. "connect-bot env NAME" prints one that is.');
       }
       const body = await readBody(c.req.raw, parts.limits.params_bytes, 'limits.params_bytes');
-      const result = await relayCall(connections, caller, name, requestOf(c, body));
+      const said = { task: c.req.header('connect-bot-task'), repeat: Number(c.req.header('connect-bot-repeat') ?? 1) };
+      const result = await relayCall(connections, caller, { app: name, ...checked(occasionSchema, said) }, requestOf(c, body));
       if (result.kind === 'ok' || (result.kind === 'failed' && result.data !== undefined)) {
-        return responseOf(result.data as Relayed, proxyUrl(connections, name));
+        const response = responseOf(result.data as Relayed, proxyUrl(connections, name));
+        if (result.kind === 'ok' && result.replayOf)
+          response.headers.set('connect-bot-replay-of', new Date(result.replayOf).toISOString());
+        return response;
       }
       return refuse(c, problemOf(result));
     });

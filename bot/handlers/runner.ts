@@ -11,6 +11,7 @@ import { onMessage } from './message.ts';
 import { onHandoffDeadline } from './outside/close.ts';
 import { onResume } from './resume.ts';
 import { onSweep } from './sweep.ts';
+import { onToolsWidened } from './tools-widened.ts';
 import { TaskEnded } from './turn.ts';
 import { onDeadline, onDmLost, onRedacted, onWorkspaceChanged } from './upheavals.ts';
 
@@ -36,6 +37,7 @@ const HANDLERS: { [Kind in Job['kind']]: Handler<JobOf<Kind>> } = {
   resume: onResume,
   account_connected: atOnce(onAccountConnected),
   workspace_changed: atOnce(onWorkspaceChanged),
+  tools_widened: atOnce(onToolsWidened),
   deadline: atOnce(onDeadline),
   approval_requested: atOnce(onApprovalRequested),
   approval_settled: onApprovalSettled,

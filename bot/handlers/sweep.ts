@@ -1,5 +1,5 @@
 import { type RawBuilder, sql } from 'kysely';
-import { CONSENT_LIFE } from '../../connections/gate.ts';
+import { CONSENT_LIFE } from '../../connections/consents.ts';
 import { MISS_WINDOW } from '../../connections/sessions.ts';
 import { DAY, MINUTE } from '../../core/clock.ts';
 import { addJob } from '../../store/jobs.ts';

@@ -1,5 +1,5 @@
 import type { Generated } from 'kysely';
-import type { Level, Visibility } from '../../core/levels.ts';
+import type { Impact, Level, Visibility } from '../../core/levels.ts';
 
 export interface ConnectionTables {
   workspaces: {
@@ -46,6 +46,8 @@ export interface ConnectionTables {
     operation: string;
     level: Level | null;
     visibility: Visibility | null;
+    /** What the tool did when it got its level. Null where that was not recorded, until the tool is next seen. */
+    impact: Impact | null;
   };
   events: {
     id: Generated<number>;

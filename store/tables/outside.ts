@@ -29,4 +29,11 @@ export interface OutsideTables {
     deadline_at: number;
     closed_at: number | null;
   };
+  /** What an owner's outside agent has been shown. It outlives a workspace, as the agent's memory does. */
+  agent_knowledge: {
+    owner: string;
+    fact: 'private' | `${'room' | 'shown' | 'called'} ${string}`;
+    /** The newest handoff that was live when it was shown, or 0. */
+    handoff: number;
+  };
 }

@@ -20,6 +20,15 @@ interface Words {
   operation?: string;
 }
 
+const DM_ONLY = /\[dm-only\][^\S\n]*/gi;
+const SHARE_HINT = 'My agent knows things that the room may not hear. To post this there, reply to it with !share.';
+
+/** An agent keeps its words from a shared room with `[dm-only]`, wherever that stands in them. */
+export function withoutMarker(text: string): { markdown: string; reach?: 'private' } {
+  const markdown = text.replace(DM_ONLY, '');
+  return markdown === text ? { markdown } : { markdown: markdown.trim(), reach: 'private' };
+}
+
 /** Where an agent's words went. */
 export type Fate = 'room' | 'dm' | 'card' | 'dropped';
 
@@ -40,7 +49,10 @@ export async function deliver(tx: Tx, context: Context, handoff: Handoff, words:
   const hidden = words.reach !== undefined || claims.some(({ saw }) => saw === 'private');
   const open = task.channel_kind === 'room' && !hidden && (await mayBePublic(tx.db, context, handoff, task, markdown));
   const reach = words.reach ?? (open ? 'public' : 'private');
-  await reply(tx, task, { markdown, reach, ...(await resumedParts(tx, handoff, markdown)) });
+  const resumed = await resumedParts(tx, handoff, markdown);
+  const heldBack = task.channel_kind === 'room' && !hidden && !open && handoff.saw === 'public';
+  const lead = [resumed.lead, heldBack && SHARE_HINT].filter(Boolean).join(' ') || undefined;
+  await reply(tx, task, { markdown, reach, ...resumed, lead });
   const delivered = audienceOf(task.channel_kind, !open);
   await changeHandoff(tx, handoff.id, { state: handoff.kind === 'claim' ? 'closed' : 'answered', delivered, operation });
   for (const claim of claims) {

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { keyOf } from '../../../catalog/names.ts';
 import type { Spec } from '../../../catalog/spec.ts';
 import { type Account, accountsNamed, accountsOf, makeDefault } from '../../../connections/accounts.ts';
+import { PRIVATE_RESULT } from '../../../connections/call.ts';
 import { recordEvent } from '../../../connections/events.ts';
 import { words } from '../../../connections/own-tool.ts';
 import { liveConnections } from '../../../connections/records.ts';
@@ -57,9 +58,9 @@ export class Shelf {
       (listed.match && !listed.match.generated ? ownOr(listed.match) : undefined) ??
       this.own.find(({ name, spec }) => key && [name, spec.label].map(keyOf).includes(key)) ??
       (listed.match && ownOr(listed.match));
-    if (match) return { match, suggestions: [] };
+    if (match) return { match: this.#shown(match), suggestions: [] };
     const near = this.own.filter(({ name, spec }) => key && keyOf(`${name} ${spec.label}`).includes(key));
-    return { suggestions: [...new Set([...near, ...listed.suggestions.map(ownOr)])].slice(0, 5) };
+    return { suggestions: [...new Set([...near, ...listed.suggestions.map(ownOr)])].slice(0, 5).map((app) => this.#shown(app)) };
   }
 
   /** Throws `unknown_app`, with the nearest. */
@@ -73,7 +74,12 @@ export class Shelf {
   /** The apps that a request speaks of. It is advice. */
   mentioned(text: string): KnownApp[] {
     const connected = this.own.filter((app) => app.connected).map(({ name }) => name);
-    return this.#desk.context.connections.parts.catalog.mentioned(text, connected).map((app) => this.known(app));
+    return this.#desk.context.connections.parts.catalog.mentioned(text, connected).map((app) => this.#shown(this.known(app)));
+  }
+
+  #shown(app: KnownApp): KnownApp {
+    if (this.own.some(({ name }) => name === app.name)) this.#desk.shown.push(`shown ${app.name}`);
+    return app;
   }
 }
 
@@ -111,14 +117,17 @@ export const status = command({
   like: 'connection_search',
   input: z.object({ slugs: z.array(words.min(1)).max(100).default([]), room: z.string().optional() }),
   async run(desk, { slugs, room }) {
-    const { store, connections } = desk.context;
+    const { context, caller } = desk;
+    const { store } = context;
     const shelf = await Shelf.of(desk);
     const named = slugs.map((slug) => ({ slug, app: shelf.find(slug).match }));
     const apps = named.map(({ slug, app }) => ({ toolkit: app ? slugFor(app.name) : slug, connected: app?.connected ?? false }));
     const shown = shelf.own.filter((own) => slugs.length === 0 || named.some(({ app }) => app === own));
-    // The list of all connections is private, as it is from connection_search.
-    if (slugs.length === 0) await connections.parts.witness?.(desk.caller, { kind: 'ok', data: null, visibility: 'private' });
+    // Accounts' labels and the list of connections are private, as they are from connection_show and connection_search.
+    if (slugs.length === 0 || shown.some(({ accounts }) => accounts.length > 0))
+      await context.connections.parts.agentWatch?.().onResult(caller, PRIVATE_RESULT);
     const all_connected = apps.every(({ connected }) => connected);
+    const cards = await cardsOf(store.db, desk.workspace.owner, room);
     const output = {
       connections: shown.flatMap(({ name, spec, accounts }) =>
         accounts.map(({ id, status, label, is_default }) => {
@@ -129,8 +138,9 @@ export const status = command({
       all_connected,
       pending_waits: await pendingWaits(store.db, desk.workspace, room),
       resumed_waits: await resumedOf(store.db, desk.workspace, store.clock.now(), room),
-      private_cards: (await cardsOf(store.db, desk.workspace.owner, room)).flatMap(fileEntry),
+      private_cards: cards.flatMap(fileEntry),
     };
+    for (const each of [...output.pending_waits, ...output.resumed_waits, ...cards]) desk.shown.push(`room ${each.room}`);
     return { yes: all_connected, output };
   },
 });
@@ -141,7 +151,7 @@ export const setDefault = command({
   async run(desk, input) {
     const { context, caller, workspace } = desk;
     const { name, accounts } = (await Shelf.of(desk)).named(input.slug);
-    await context.connections.parts.witness?.(caller, { kind: 'ok', data: null, visibility: 'private' });
+    await context.connections.parts.agentWatch?.().onResult(caller, PRIVATE_RESULT);
     const shown = ({ id, label }: Account): object => ({ id, accountLabel: label });
     const active = accounts.filter(({ status }) => status === 'active');
     const found = accountsNamed(active, input.account);

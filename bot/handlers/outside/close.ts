@@ -13,7 +13,7 @@ import { arm } from '../arm.ts';
 import type { Context } from '../context.ts';
 import { continuityOf } from '../end-wait.ts';
 import { closeTask, reply } from '../reply.ts';
-import { claimsOn, deliver } from './answer.ts';
+import { claimsOn, deliver, withoutMarker } from './answer.ts';
 
 // How a handoff ends: by its result file, or by its deadline. Either way its request has an answer, a note or a wait afterwards.
 
@@ -23,7 +23,7 @@ const CHECK = 'It may have done part of it, so please check before you ask again
 export async function takeResult(tx: Tx, context: Context, id: number, source: string | Refusal): Promise<boolean> {
   const handoff = await locked(tx, id);
   if (!handoff || handoff.state === 'closed') return true;
-  const result = source instanceof Refusal ? source : parseResult(source);
+  const result = source instanceof Refusal ? source : resultIn(source);
   const task = handoff.state === 'open' ? await openTask(tx.db, handoff.task) : undefined;
   if (result instanceof Refusal) {
     if (task) await note(tx, task, `I can’t read my agent’s answer to this: ${result.message}. ${CHECK}`);
@@ -41,6 +41,11 @@ export async function takeResult(tx: Tx, context: Context, id: number, source: s
   }
   await closeHandoff(tx, context, handoff);
   return true;
+}
+
+function resultIn(source: string): ReturnType<typeof parseResult> & { reach?: 'private' } {
+  const { markdown, reach } = withoutMarker(source);
+  return { ...parseResult(markdown), reach };
 }
 
 /** Whether the task that a result names has put an answer where this one's would go. */

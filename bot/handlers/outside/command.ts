@@ -3,6 +3,7 @@ import type { Caller } from '../../../connections/call.ts';
 import type { Workspace } from '../../../connections/workspaces.ts';
 import type { Context } from '../context.ts';
 import type { Exchange } from './exchange.ts';
+import type { Fact } from './knowledge.ts';
 
 /** Who runs a command, and for which workspace. */
 export interface Desk {
@@ -11,6 +12,8 @@ export interface Desk {
   workspace: Workspace;
   /** Absent unless `agent.kind` is `external`. */
   exchange: Exchange | undefined;
+  /** What the answer tells the agent. Whoever finds such a thing adds it. */
+  shown: Fact[];
 }
 
 /** `yes` is exit code 0, and a plain no is 1. A set-up problem is thrown as a refusal. */

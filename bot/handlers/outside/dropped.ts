@@ -6,6 +6,7 @@ import { addHandoff, handoffNamed } from '../../handoffs.ts';
 import { roomById } from '../../rooms.ts';
 import type { TaskFile } from '../../task-file.ts';
 import type { Task } from '../../tasks.ts';
+import { noteRemembered } from './knowledge.ts';
 
 // Task files that other programs leave in an owner's folder.
 
@@ -70,6 +71,7 @@ export async function adopt(tx: Tx, owner: string, name: string, file: TaskFile)
       pauses: 0,
     })
     .execute();
+  await noteRemembered(tx, owner, known ? `room ${roomOf(file)}` : 'private');
   await addHandoff(tx, task, { workspace: workspace.id, name, kind: 'dropped', deadline_at: tx.now + DROPPED_LIFE });
 }
 

@@ -10,6 +10,7 @@ import type { Context } from '../context.ts';
 import { takeResult, withdrawEnded } from './close.ts';
 import { adopt, isSpent, standingOfFile } from './dropped.ts';
 import { taskFileOf } from './hand-off.ts';
+import { noteRemembered } from './knowledge.ts';
 
 /** A folder is looked at, not watched: a watch hears nothing through many container and network mounts. */
 const LOOK_EVERY = { busy: 200, idle: 5 * SECOND };
@@ -105,6 +106,8 @@ export class Exchange {
         await store.write((tx) => adopt(tx, owner, name, file));
         continue;
       }
+      // The agent may read it all the same.
+      await store.write((tx) => noteRemembered(tx, owner, 'private'));
       this.#passedOver.set(`${owner} ${name}`, stamp);
       if (standing !== 'bridged') connections.parts.log.warn({ owner, task: name, why: standing }, 'a task file is left alone');
     }

@@ -11,6 +11,7 @@ import { readyAt, waitById } from '../../waits.ts';
 import { arm } from '../arm.ts';
 import type { Reply } from '../reply.ts';
 import type { Turn } from '../turn.ts';
+import { noteRemembered } from './knowledge.ts';
 
 /** Puts the request in the outside agent's hands, unless it is there already, as after a claim. */
 export async function handOff(tx: Tx, turn: Turn): Promise<Reply | undefined> {
@@ -25,6 +26,7 @@ export async function handOff(tx: Tx, turn: Turn): Promise<Reply | undefined> {
     return arm(tx, turn, { mode: 'connect', apps: apps.map(({ name }) => name) });
 
   const base = wait ? resumeIds(wait, task.id).name : task.id;
+  await noteRemembered(tx, task.user_id, `room ${task.room}`);
   await addHandoff(tx, task, {
     workspace: workspace.id,
     name: earlier.some(({ name }) => name === base) ? `${base}.${earlier.length + 1}` : base,

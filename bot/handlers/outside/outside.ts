@@ -1,4 +1,4 @@
-import type { Caller, CallResult } from '../../../connections/call.ts';
+import type { Caller } from '../../../connections/call.ts';
 import { ownLevelsOf } from '../../../connections/own-levels.ts';
 import { checked } from '../../../connections/own-tool.ts';
 import { workspaceById } from '../../../connections/workspaces.ts';
@@ -10,14 +10,15 @@ import { awaitApps, card } from './card.ts';
 import type { AgentCommand, Desk, Printed } from './command.ts';
 import { Exchange } from './exchange.ts';
 import { precheck } from './precheck.ts';
-import { noteCall } from './reach.ts';
 import { reauth } from './reauth.ts';
 import { claim, note, rearm, verifyAccount } from './waiting.ts';
+import { Watch } from './watch.ts';
 
 /** The bot as an outside agent meets it: the files, the commands, and the watch on its calls. */
 export class Outside {
   /** Absent unless `agent.kind` is `external`. */
   readonly exchange: Exchange | undefined;
+  readonly watch: Watch;
   readonly #context: Context;
   readonly #commands = new Map<string, AgentCommand>(
     Object.entries({
@@ -39,12 +40,19 @@ export class Outside {
   constructor(context: Context, folders: string | undefined) {
     this.#context = context;
     this.exchange = folders ? new Exchange(context, folders) : undefined;
+    this.watch = new Watch(context, this.exchange);
   }
 
-  async deskOf(caller: Caller): Promise<Desk> {
+  /** Whatever `work` comes to, what it has shown the agent is noted before the agent hears of it. */
+  async atDesk<T>(caller: Caller, work: (desk: Desk) => Promise<T>): Promise<T> {
     const workspace = await workspaceById(this.#context.store.db, caller.workspace);
     if (!workspace) throw new Refusal('not_signed_in', 'That workspace does not exist.');
-    return { context: this.#context, caller, workspace, exchange: this.exchange };
+    const desk: Desk = { context: this.#context, caller, workspace, exchange: this.exchange, shown: [] };
+    try {
+      return await work(desk);
+    } finally {
+      await this.watch.onFacts(caller, desk.shown);
+    }
   }
 
   /** The operator's commands are not held to the levels of our own tools, here or elsewhere. */
@@ -61,11 +69,12 @@ export class Outside {
     if (!operator && (await ownLevelsOf(this.#context.store.db, caller.workspace)).get(command.like) !== 'allow') {
       throw new Refusal('connectors_disabled', `With a token, this needs ${command.like} at allow. Only the owner can set that.`);
     }
-    const desk = await this.deskOf(caller);
-    // Where there is a task, the gate compares the owner with the task's.
-    if (named !== undefined && named !== desk.workspace.owner && !Object.hasOwn(Object(given), 'task'))
-      throw new Refusal('wrong_account', 'This is not the workspace of the owner that --owner names.');
-    return command.run(desk, checked(command.input, given));
+    return this.atDesk(caller, (desk) => {
+      // Where there is a task, the gate compares the owner with the task's.
+      if (named !== undefined && named !== desk.workspace.owner && !Object.hasOwn(Object(given), 'task'))
+        throw new Refusal('wrong_account', 'This is not the workspace of the owner that --owner names.');
+      return command.run(desk, checked(command.input, given));
+    });
   }
 
   /** Whose task or wait a command names, so that the operator of a bot with several owners need not say. */
@@ -76,14 +85,5 @@ export class Outside {
     if (typeof task !== 'string') return undefined;
     const ours = db.selectFrom('handoffs').select('owner').where('name', '=', task).where('kind', '!=', 'dropped');
     return (await ours.executeTakeFirst())?.owner;
-  }
-
-  /** Comes before the caller is given the result, so that no answer can overtake it. */
-  async witness({ workspace }: Caller, result: CallResult): Promise<void> {
-    const { store } = this.#context;
-    const owner = this.exchange && (await workspaceById(store.db, workspace))?.owner;
-    if (!owner) return;
-    await this.exchange?.findDropped(owner);
-    await store.write((tx) => noteCall(tx, this.#context, workspace, result));
   }
 }

@@ -8,9 +8,10 @@ import type { Handoff } from '../../handoffs.ts';
 import type { Task } from '../../tasks.ts';
 import { cardApp } from '../app-names.ts';
 import type { Context } from '../context.ts';
+import { knowledgeFor, mayHearAll } from './knowledge.ts';
 
 /**
- * Nothing says which task an outside agent's call is for, and the agent remembers across tasks.
+ * Nothing proves which task an outside agent's call is for.
  * So a call counts against every task that is open in its workspace.
  */
 export async function noteCall(tx: Tx, { settings }: Context, workspace: string, result: CallResult): Promise<void> {
@@ -64,9 +65,10 @@ function namesAnAccount(text: string, accounts: readonly Account[], task: Task):
     .some((label) => label.trim() && said.includes(label) && !heard.includes(label));
 }
 
-/** The calls decide. The look at the text can only make an answer private: it catches what an agent has kept from before. */
+/** What the agent was shown decides. The look at the text can only make an answer private: a public result may name the account. */
 export async function mayBePublic(db: Db, context: Context, handoff: Handoff, task: Task, markdown: string): Promise<boolean> {
   if (handoff.saw !== 'public') return false;
+  if (!mayHearAll(task.room, await knowledgeFor(db, handoff, context.settings.agentIsFresh))) return false;
   const { publicUrl, catalog } = context.connections.parts;
   const bodies = partsOf(markdown).map(bodiesOf);
   const text = [markdown, ...bodies.flatMap((each) => Object.values(each))].join('\n');

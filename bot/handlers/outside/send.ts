@@ -6,7 +6,7 @@ import { MOST_FILE_BYTES } from '../../agent-folder.ts';
 import { type Handoff, liveHandoffs } from '../../handoffs.ts';
 import { rowByKey } from '../../outbox.ts';
 import { roomById } from '../../rooms.ts';
-import { deliver, type Fate } from './answer.ts';
+import { deliver, type Fate, withoutMarker } from './answer.ts';
 import type { Desk } from './command.ts';
 
 const id = z.string().trim().min(1).max(300);
@@ -52,8 +52,9 @@ export function send({ context, workspace }: Desk, input: Input): Promise<Sent> 
     }
     if (handoff.operation === operation_id) return sent('already');
     const isNote = (WAIT_OPERATION.exec(operation_id)?.[2] ?? 'answer') !== 'answer';
-    const reach = isNote ? 'unseen' : toDm ? 'private' : undefined;
-    return sent(await deliver(tx, context, handoff, { markdown: body, reach, operation: operation_id }));
+    const { markdown, reach: asked } = withoutMarker(body);
+    const reach = isNote ? 'unseen' : toDm ? 'private' : asked;
+    return sent(await deliver(tx, context, handoff, { markdown, reach, operation: operation_id }));
   });
 }
 

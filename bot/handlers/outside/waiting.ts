@@ -42,6 +42,7 @@ export const claim = command({
   async run(desk, { room }) {
     const { context, workspace } = desk;
     const { reason } = await checkKey(desk);
+    desk.shown.push(`room ${room}`);
     return context.store.write(async (tx) => {
       await lockWorkspace(tx, workspace.id);
       const claimed = [];

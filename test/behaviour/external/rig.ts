@@ -14,7 +14,8 @@ import { specOf } from '../../support/world-service.ts';
 import { agentOn, overHttp } from '../../unit/mcp/client.ts';
 
 export const ADMIN = 'the-operators-token';
-export const EXTERNAL = { agent: { kind: 'external', workspace: 'agents/{owner}' }, mcp: { station: true } };
+export const REMEMBERING = { kind: 'external', workspace: 'agents/{owner}' };
+export const EXTERNAL = { agent: { ...REMEMBERING, fresh_per_task: true }, mcp: { station: true } };
 
 export interface Given {
   id: string;

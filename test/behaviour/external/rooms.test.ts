@@ -32,7 +32,7 @@ describe.each(WAYS)('an answer by %s', (_, deliver) => {
     await agent.execs('acme', 'list');
     const task = await agent.given('find a video', { in: room });
     await agent.calls('composio_find', { query: 'videos', apps: ['acme'] });
-    await agent.runs(['status', 'acme']);
+    await agent.runs(['find', 'acme']);
     await deliver(task, (await publicCall()).title);
     expect([room.answersTo(task.event), dm.texts]).toEqual([['a public video'], []]);
   });
@@ -45,6 +45,8 @@ describe.each(WAYS)('an answer by %s', (_, deliver) => {
       () => agent.calls('station_call', { tool: 'acme_keys' }),
       () => agent.calls('connection_search', {}),
       () => agent.runs(['status']),
+      () => agent.runs(['status', 'acme']),
+      () => agent.calls('connection_ask', { service: 'acme', account: 'nobody' }),
       () => agent.runs(['set-default', 'acme', 'ada']),
       throughTheProxy,
     ];
@@ -77,6 +79,17 @@ describe.each(WAYS)('an answer by %s', (_, deliver) => {
     expect(room.texts).toEqual(texts.map(() => POINTER));
   });
 
+  test.each(['[dm-only]\nA video', 'A video\n\n[DM-Only]', 'A [dm-only] video'])(
+    'goes to the DM, less the marker, as %j',
+    async (text) => {
+      const task = await agent.given('find a video', { in: room });
+      await publicCall();
+      await deliver(task, text);
+      expect(room.texts).toEqual([POINTER]);
+      expect(dm.answersTo(task.event)).toEqual([expect.stringMatching(/\n\nA video$/)]);
+    },
+  );
+
   test('stays private if a third person has joined the DM meanwhile', async () => {
     const task = await agent.given('list my widgets');
     await publicCall();
@@ -85,6 +98,27 @@ describe.each(WAYS)('an answer by %s', (_, deliver) => {
     expect(dm.texts).toEqual([POINTER]);
     expect(ada.dms[0].texts).toEqual([expect.stringContaining('Something private')]);
   });
+});
+
+test('[dm-only] does not hide the [no-send] after it', async () => {
+  const task = await agent.given('find a video', { in: room });
+  await agent.answers(task, '[dm-only]\n[no-send]');
+  expect(dm.answersTo(task.event)).toEqual([expect.stringContaining('without an answer')]);
+});
+
+test.each([
+  ['find', () => agent.runs(['find', 'birch'])],
+  ['composio_find', () => agent.calls('composio_find', { query: 'videos' })],
+  ['station_find', () => agent.calls('station_find', { query: 'videos' })],
+  ['tool_search', () => agent.calls('tool_search', { keyword: 'videos' })],
+])('an answer goes to the DM if %s has shown the agent another connected app', async (_, looks) => {
+  await ada.connects('acme');
+  await ada.connects('birch');
+  const task = await agent.given('find a video', { in: room });
+  await looks();
+  await publicCall();
+  await agent.answers(task, 'A video. Ada also has Birch.');
+  expect(room.texts).toEqual([POINTER]);
 });
 
 test('a private call for one task keeps every open task’s answer from the room, but not another owner’s', async () => {
@@ -162,7 +196,6 @@ test('an account’s label stays out of the room, unless the owner said it there
   ] as const;
   for (const [request, answer] of cases) {
     const task = await agent.given(request, { in: room });
-    await agent.runs(['status', 'acme']);
     await publicCall();
     await agent.answers(task, answer);
   }

@@ -1,3 +1,4 @@
+import { MINUTE } from '../../../core/clock.ts';
 import { PENDING, problem } from './client.ts';
 import { rig } from './rig.ts';
 
@@ -14,6 +15,17 @@ test("the owner's app lives under app_domains, gets the key that was handed over
 
   const { spec } = await store.db.selectFrom('connections').select('spec').executeTakeFirstOrThrow();
   expect(await agent.call('connection_ask', { name: 'copy', spec })).toEqual(problem('app_host'));
+});
+
+test('a read that the app’s next deployment turns into a DELETE is no longer allowed', async () => {
+  const { api, agent, notes, clock, answers } = await rig();
+  await api('/api/apps', { name: 'mine', url: notes.url });
+  await agent.sets('mine_list_trash', 'allow');
+  await answers('approved');
+  notes.paths['/notes/trash'] = { delete: { operationId: 'listTrash' } };
+  clock.advance(2 * MINUTE);
+  expect(await agent.runs('mine_list_trash')).toEqual(problem('denied'));
+  expect(notes.calls()).toEqual([]);
 });
 
 test('an app needs a free name and an address that the egress may reach', async () => {

@@ -144,7 +144,7 @@ test('a preview lists nothing, and the proxy sends nothing', async () => {
   const before = server.seen.length;
   expect((await world.connections.tools.matching(caller.workspace, '*', true)).tools).toEqual([]);
   const given = { method: 'POST', url: '/mcp', headers: {}, body: '{}' };
-  expect(await world.connections.gate.relay(caller, 'tracker', given)).toMatchObject(failed('invalid', 'Use tool_call'));
+  expect(await world.connections.gate.relay(caller, { app: 'tracker' }, given)).toMatchObject(failed('invalid', 'Use tool_call'));
   expect(server.seen.length).toBe(before);
 });
 

@@ -1,0 +1,23 @@
+import { accountsOf } from '../../../connections/accounts.ts';
+import { dispatch } from '../../../connections/dispatch.ts';
+import { Refresher } from '../../../connections/refresh.ts';
+import { eachInAWorld } from '../../support/world.ts';
+
+let world;
+eachInAWorld({}, (each) => {
+  world = each;
+});
+
+test('a preview’s call that got past the gate is refused by the egress', async () => {
+  await world.ada.connects('acme');
+  world.service.seen.length = 0;
+  const { parts, toolsets, resealer } = world.connections;
+  const { spec } = parts.catalog.get('acme');
+  const toolset = toolsets.bundled(spec);
+  const [account] = await accountsOf(world.store.db, (await world.ada.workspace()).id);
+  const call = { spec, toolset, account, operation: toolset.get('list'), request: toolset.request('list', {}, {}) };
+  const senders = { egress: world.egress, refresher: new Refresher(parts, resealer) };
+  const { result } = await dispatch(senders, { ...call, visibility: 'private', preview: true }, 'key');
+  expect(result).toMatchObject({ kind: 'failed', code: 'preview' });
+  expect(world.service.seen).toEqual([]);
+});
