@@ -1,6 +1,6 @@
 import { MINUTE, SECOND } from '../core/clock.ts';
 import { Refusal } from '../core/refusal.ts';
-import type { Exchanged } from '../egress/protocol.ts';
+import { ProcessLocks } from '../store/process-locks.ts';
 import type { Tx } from '../store/store.ts';
 import { type Account, accountsOf, bindingOf, credentialOf } from './accounts.ts';
 import type { Parts } from './parts.ts';
@@ -9,15 +9,23 @@ import { lockWorkspace } from './workspaces.ts';
 
 /** A token this close to its end is renewed before it is used. */
 const MARGIN = MINUTE;
+/** A process that has lost its lock in the middle of a refresh may have lost only its connection, and still store the tokens. */
+const GRACE = 5 * SECOND;
+
+type Change = Partial<Pick<Account, 'credential' | 'revision' | 'status' | 'expires_at'>>;
 
 /** Keeps accounts' tokens alive. Refresh tokens may rotate, so there is one refresh at a time, and it is stored before it is used. */
 export class Refresher {
   readonly #parts: Parts;
   readonly #resealer: Resealer;
+  readonly #locks: ProcessLocks;
+  /** By account, new tokens that could not be stored yet, as on a full disk. Asking again would reuse the old refresh token. */
+  readonly #unstored = new Map<string, Change>();
 
   constructor(parts: Parts, resealer: Resealer) {
     this.#parts = parts;
     this.#resealer = resealer;
+    this.#locks = new ProcessLocks(parts.store);
   }
 
   /** The account, with a new token if its own is about to end. `undefined` means that it is signed out. */
@@ -29,32 +37,9 @@ export class Refresher {
 
   /** Replaces the credential that `stale` holds, unless somebody has. Where that cannot be done, signs the account out. */
   async renew(stale: Account): Promise<Account | undefined> {
-    const { store, egress } = this.#parts;
-    const credential = credentialOf(stale);
     if (!isRenewable(stale)) return this.signOut(stale);
-    // The egress has dropped the token of its own exchange, and gets another for the next call.
-    if (!credential.secrets.refresh_token) return this.#current(stale);
-    for (let turn = await this.#lease(stale); turn !== 'mine'; turn = await this.#lease(stale)) {
-      if (turn === 'replaced') return this.#current(stale);
-      await store.changed(topicOf(stale), SECOND);
-    }
-    let exchanged: Exchanged;
-    try {
-      exchanged = await egress.exchange({ workspace: stale.workspace, credential, grant: { type: 'refresh' } });
-    } catch (error) {
-      if (error instanceof Refusal && error.code === 'rejected') return this.signOut(stale);
-      await store.write((tx) => update(tx, stale, {}));
-      // Whatever became of the refresh, the call that needed it was not sent.
-      throw error instanceof Refusal && error.code === 'no_answer' ? new Refusal('unreachable', error.message) : error;
-    }
-    await store.write((tx) =>
-      update(tx, stale, {
-        credential: JSON.stringify(exchanged.credential),
-        revision: stale.revision + 1,
-        status: 'active',
-        expires_at: exchanged.expiresIn === undefined ? null : tx.now + exchanged.expiresIn * SECOND,
-      }),
-    );
+    // Without one, the egress has dropped the token of its own exchange, and gets another for the next call.
+    if (credentialOf(stale).secrets.refresh_token) await this.#locks.holding(topicOf(stale), () => this.#refresh(stale));
     return this.#current(stale);
   }
 
@@ -64,16 +49,47 @@ export class Refresher {
     return this.#current(stale);
   }
 
-  #lease({ id, workspace, revision }: Account): Promise<'mine' | 'taken' | 'replaced'> {
-    return this.#parts.store.write(async (tx) => {
-      await lockWorkspace(tx, workspace);
-      const row = await tx.db.selectFrom('accounts').selectAll().where('id', '=', id).executeTakeFirst();
-      if (row?.revision !== revision || row.status !== 'active') return 'replaced';
-      if ((row.refreshing_until ?? 0) > tx.now) return 'taken';
-      const refreshing_until = tx.now + (this.#parts.limits.answer_seconds + 15) * SECOND;
-      await tx.db.updateTable('accounts').set({ refreshing_until }).where('id', '=', id).execute();
-      return 'mine';
-    });
+  async #refresh(stale: Account): Promise<void> {
+    if (this.#unstored.get(stale.id)?.revision !== stale.revision + 1) {
+      if ((await this.#begin(stale)) === 'replaced') return;
+      this.#unstored.set(stale.id, await this.#exchange(stale));
+    }
+    await this.#parts.store.write((tx) => update(tx, stale, this.#unstored.get(stale.id)));
+    this.#unstored.delete(stale.id);
+  }
+
+  /** Notes in the account's row that a refresh is under way. */
+  async #begin(stale: Account): Promise<'begun' | 'replaced'> {
+    const { store, limits } = this.#parts;
+    const graceEnds = store.clock.now() + (store.postgres ? GRACE : 0);
+    for (;;) {
+      const turn = await store.write(async (tx) => {
+        await lockWorkspace(tx, stale.workspace);
+        const row = await tx.db.selectFrom('accounts').selectAll().where('id', '=', stale.id).executeTakeFirst();
+        if (row?.revision !== stale.revision || row.status !== 'active') return 'replaced';
+        if (Math.min(row.refreshing_until ?? 0, graceEnds) > tx.now) return 'unfinished';
+        const refreshing_until = tx.now + limits.answer_seconds * SECOND + GRACE;
+        await tx.db.updateTable('accounts').set({ refreshing_until }).where('id', '=', stale.id).execute();
+        return 'begun';
+      });
+      if (turn !== 'unfinished') return turn;
+      await store.changed(topicOf(stale), SECOND);
+    }
+  }
+
+  async #exchange(stale: Account): Promise<Change> {
+    const { store, egress } = this.#parts;
+    try {
+      const order = { workspace: stale.workspace, credential: credentialOf(stale), grant: { type: 'refresh' } } as const;
+      const { credential, expiresIn } = await egress.exchange(order);
+      const expires_at = expiresIn === undefined ? null : store.clock.now() + expiresIn * SECOND;
+      return { credential: JSON.stringify(credential), revision: stale.revision + 1, status: 'active', expires_at };
+    } catch (error) {
+      if (error instanceof Refusal && error.code === 'rejected') return { status: 'signed_out' };
+      await store.write((tx) => update(tx, stale));
+      // Whatever became of the refresh, the call that needed it was not sent.
+      throw error instanceof Refusal && error.code === 'no_answer' ? new Refusal('unreachable', error.message) : error;
+    }
   }
 
   async #current({ id, workspace, app }: Account): Promise<Account | undefined> {
@@ -91,12 +107,8 @@ function topicOf(account: Account): string {
   return `account:${account.id}`;
 }
 
-/** Gives the lease back. Changes nothing if the credential is no longer the one that `stale` holds. */
-async function update(
-  tx: Tx,
-  stale: Account,
-  change: Partial<Pick<Account, 'credential' | 'revision' | 'status' | 'expires_at'>>,
-): Promise<void> {
+/** Ends a refresh. Changes nothing if the credential is no longer the one that `stale` holds. */
+async function update(tx: Tx, stale: Account, change?: Change): Promise<void> {
   await lockWorkspace(tx, stale.workspace);
   await tx.db
     .updateTable('accounts')

@@ -32,6 +32,10 @@ export class Session {
     return rows[0].held;
   }
 
+  async unlock(name: string): Promise<void> {
+    await this.#query('select pg_advisory_unlock(hashtextextended($1, 0))', [name]);
+  }
+
   async listen(channel: string, hear: (payload: string) => void): Promise<void> {
     this.#client.on('notification', ({ payload }) => hear(payload ?? ''));
     await this.#query(`listen ${pg.escapeIdentifier(channel)}`);
