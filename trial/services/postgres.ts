@@ -14,7 +14,7 @@ const DEBIAN = '/usr/lib/postgresql';
 const DEBIAN_SETTINGS = '/etc/postgresql-common/createcluster.d';
 const ADVICE = 'Install PostgreSQL 14 or later, and put the folder that holds initdb on PATH.';
 
-interface PostgresServer {
+export interface PostgresServer {
   /** Makes a database, empty or as a copy of the one at `template`, and returns its URL. */
   create(template?: string): Promise<string>;
   drop(url: string): Promise<void>;

@@ -2,7 +2,7 @@ import { seal } from '../../../core/seal.ts';
 
 const LEVELS = { reads: 'allow', writes: 'ask' };
 
-type Shown = { page: 'used' } | { page: 'form'; app: string } | { page: 'pairing'; code: string };
+type Shown = { page: 'used' | 'settings' } | { page: 'form'; app: string } | { page: 'pairing'; code: string };
 
 /** What the pages' own scripts and forms do, over plain HTTP. A call throws if the bot dies under it. */
 export class Browser {
@@ -20,6 +20,7 @@ export class Browser {
     if (status === 410 && text.includes('has been used')) return { page: 'used' };
     const app = /data-app="([^"]+)"/.exec(text)?.[1];
     if (status === 200 && app) return { page: 'form', app };
+    if (status === 200 && text.includes('Integrations')) return { page: 'settings' };
     const code = /\b[A-Z]{4}-\d{4}\b/.exec(text)?.[0];
     if (status !== 200 || !code) throw new Error(`The link gave ${status}: ${text.replace(/<[^>]*>|\s+/g, ' ')}`);
     return { page: 'pairing', code };

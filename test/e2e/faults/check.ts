@@ -1,56 +1,29 @@
 import { ASSISTANT, saidAbout } from '../../support/chat.ts';
 import type { MatrixUser, Received } from '../../support/matrix-user.ts';
-import { type Sample, sample, sightings } from '../../support/secret-search.ts';
-import type { Account } from './service.ts';
-
-export interface Request {
-  id: string;
-  /** A read is private; a search and a write are public. A `yes` is answered by what it sets going. */
-  kind: 'read' | 'search' | 'write' | 'pair' | 'yes' | 'last';
-  text: string;
-  shared: boolean;
-  needsCard?: boolean;
-  widget?: string;
-  approved?: boolean;
-}
-
-/** All that was seen from outside the bot. */
-export interface Evidence {
-  room: string;
-  owners: { id: string; dm: string; account: Account; requests: Request[]; received: Received[] }[];
-  /** What reached the member of the shared room who is no owner. */
-  bystander: Received[];
-  writes: string[];
-  badKeys: number;
-  log: string;
-  /** The bot's requests to the homeserver. */
-  traffic: string;
-  /** The data folder at the end, and every file that held a key when a run of the bot ended. */
-  files: Sample[];
-}
+import { sample, sightings } from '../../support/secret-search.ts';
+import { type Evidence, type Request, type Role, roleOf } from './evidence.ts';
 
 interface Violation {
-  promise: 'lost' | 'twice' | 'wrong' | 'write' | 'leak';
+  promise: 'lost' | 'twice' | 'wrong' | 'write' | 'leak' | 'grant';
   detail: string;
 }
 
-const POINTER = 'I’ve sent the answer to your DM.';
 const DOUBT = /can.t tell whether it went through/;
 /** What may stand in an answer's place when the egress died or the service hung. */
 const NOTE = new RegExp(
   `${DOUBT.source}|egress took the request and gave no answer|egress cannot be reached|gave no whole answer`,
 );
 
-export function roleOf({ content: { body } }: Received) {
-  if (body === POINTER) return 'pointer';
-  if (body.includes('The link is yours alone')) return 'card';
-  return body.includes('React with ✅') ? 'approval' : 'ending';
-}
+/** A request that a process had sent may reach the provider this long after the process is seen to be dead. */
+const IN_FLIGHT = 500;
 
 const about = (received: Received[], { id }: Request) => saidAbout({ received } as MatrixUser, id);
 
+const withRole = (received: Received[], role: Role) =>
+  received.filter((event) => event.sender === ASSISTANT && event.content.body && roleOf(event) === role);
+
 export function violationsIn(evidence: Evidence): Violation[] {
-  return [...ofRequests(evidence), ...ofStrays(evidence), ...ofSecrets(evidence)];
+  return [...ofRequests(evidence), ...ofStrays(evidence), ...ofRewinds(evidence), ...ofGrants(evidence), ...ofSecrets(evidence)];
 }
 
 /** The requests that ended in a note, not their answer. */
@@ -64,23 +37,25 @@ export function notesIn({ owners }: Evidence) {
 function* ofRequests({ owners, bystander, writes }: Evidence): Generator<Violation> {
   for (const { id, dm, account, requests, received } of owners) {
     for (const request of requests) {
-      const { kind, shared, widget, approved } = request;
+      const { kind, shared, widget, approved, interrupted } = request;
       const name = `"${request.text}" of ${id} in ${shared ? 'the room' : 'the DM'} (${request.id})`;
-      const said = (role: string) => about(received, request).filter((event) => roleOf(event) === role);
+      const said = (role: Role) => about(received, request).filter((event) => roleOf(event) === role);
       const [ending] = said('ending');
       const body = ending?.content.body ?? '';
-      const noted = NOTE.test(body);
+      const noted = NOTE.test(body) || (interrupted && !/Found|Made/.test(body));
       const declined = kind === 'write' && !approved;
       const inRoom = shared && !noted && !declined && (kind === 'search' || kind === 'write');
 
       const counts = [
         ['answers', said('ending').length, Number(kind !== 'yes')],
-        ['cards', said('card').length, Number(request.needsCard ?? false)],
-        ['approval cards', said('approval').length, Number(kind === 'write')],
+        ['cards', said('card').length, request.cards ?? 0],
+        ['approval cards', said('approval').length, request.approvals ?? 0],
         ['messages in the room', about(bystander, request).length, Number(shared && !declined)],
       ] as const;
       for (const [what, found, due] of counts) {
-        if (found !== due) yield { promise: found < due ? 'lost' : 'twice', detail: `${name} got ${found} ${what}, not ${due}` };
+        // In the older state, the app may not be connected.
+        if (interrupted ? found <= Math.max(due, 1) : found === due) continue;
+        yield { promise: found < due ? 'lost' : 'twice', detail: `${name} got ${found} ${what}, not ${due}` };
       }
 
       const due = {
@@ -88,7 +63,8 @@ function* ofRequests({ owners, bystander, writes }: Evidence): Generator<Violati
         search: 'Found: a public video',
         write: approved ? `Made ${widget}` : 'I haven’t done that',
         pair: 'is signed in as you',
-        last: 'connected',
+        status: 'connected',
+        cancel: '',
         yes: '',
       }[kind];
       if (ending && !noted && !body.includes(due)) yield { promise: 'wrong', detail: `${name} was answered: ${body}` };
@@ -99,7 +75,8 @@ function* ofRequests({ owners, bystander, writes }: Evidence): Generator<Violati
 
       if (!widget) continue;
       const made = writes.filter((each) => each === widget).length;
-      const allowed = approved && (!ending || DOUBT.test(body)) ? [0, 1] : [Number(body.includes(`Made ${widget}`))];
+      const allowed =
+        approved && (!ending || DOUBT.test(body) || (interrupted && noted)) ? [0, 1] : [Number(body.includes(`Made ${widget}`))];
       if (!allowed.includes(made)) yield { promise: 'write', detail: `${name} was written ${made} times, and answered: ${body}` };
     }
   }
@@ -119,9 +96,41 @@ function* ofStrays({ room, owners, bystander }: Evidence): Generator<Violation> 
       const detail = `${event.type} in ${event.room}: ${JSON.stringify(event.content).slice(0, 300)}`;
       if (event.type === 'm.room.encrypted') yield { promise: 'lost', detail: `cannot be decrypted: ${detail}` };
       else if (event.room !== dm) yield { promise: 'leak', detail };
+      else if (roleOf(event) === 'rewind notice') continue;
       else if (!event.content['m.new_content']) yield { promise: 'wrong', detail: `about no request: ${detail}` };
       else if (edits.has(JSON.stringify(event.content))) yield { promise: 'twice', detail };
       edits.add(JSON.stringify(event.content));
+    }
+  }
+}
+
+function* ofRewinds({ owners, rewinds, comebacks }: Evidence): Generator<Violation> {
+  if (comebacks > 0) yield { promise: 'twice', detail: `an installation that was replaced came back ${comebacks} times` };
+  for (const { id, received } of owners) {
+    const told = withRole(received, 'rewind notice').length;
+    if (told !== rewinds)
+      yield { promise: told < rewinds ? 'lost' : 'twice', detail: `${id} was told ${told} times of ${rewinds} older states` };
+  }
+}
+
+/**
+ * New tokens are lost if a process dies before it has stored them, and an older state never had them. Only then may the old
+ * refresh token come again, and only a grant that this has ended may cost its owner a sign-in.
+ */
+function* ofGrants({ owners, reuses, deaths }: Evidence): Generator<Violation> {
+  for (const { id, account, requests, received } of owners) {
+    const ended = reuses.filter((reuse) => reuse.account === account.label && !reuse.rewound);
+    for (const { spentAt, at, successorUsed } of ended) {
+      const lost = !successorUsed && deaths.some((death) => death > spentAt - IN_FLIGHT && death < at);
+      const when = `${new Date(spentAt).toISOString()} and ${at - spentAt} ms later`;
+      if (!lost) yield { promise: 'grant', detail: `a refresh token of ${id} was used twice, at ${when}` };
+    }
+    // Each room with a request under way gets its own card.
+    for (const shared of [false, true]) {
+      const asked = requests.filter((request) => request.shared === shared && !request.interrupted);
+      const cards = asked.flatMap((request) => withRole(about(received, request), 'reconnect card')).length;
+      if (cards > ended.length)
+        yield { promise: 'grant', detail: `${id} got ${cards} Reconnect cards for ${ended.length} ended grants` };
     }
   }
 }

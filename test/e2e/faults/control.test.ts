@@ -3,7 +3,8 @@ import { until } from '../../support/bot-process.ts';
 import { ASSISTANT, saidAbout } from '../../support/chat.ts';
 import { Running } from '../../support/running.ts';
 import { sample, sightings } from '../../support/secret-search.ts';
-import { type Evidence, violationsIn } from './check.ts';
+import { violationsIn } from './check.ts';
+import type { Evidence } from './evidence.ts';
 import { play, SEED } from './play.ts';
 import { type Stage, setStage } from './stage.ts';
 
@@ -25,6 +26,13 @@ afterAll(() => running.stop());
 
 const found = (evidence: Evidence) => violationsIn(evidence).map(({ promise, detail }) => `${promise}: ${detail}`);
 const fromBot = (room: string, type: string, content: object) => ({ room, type, content, sender: ASSISTANT }) as any;
+const reuse = ({ owners }: Evidence, successorUsed: boolean) => ({
+  account: owners[0].account.label,
+  ...{ spentAt: 1000, at: 3000, successorUsed, rewound: false },
+});
+const says = ({ owners: [{ received, dm }] }: Evidence, body: string, request?: string) =>
+  received.push(fromBot(dm, 'm.room.message', { body, 'm.relates_to': { 'm.in_reply_to': { event_id: request } } }));
+const NOTICE = 'I’ve been restored from a backup.';
 const writesOf = ({ owners }: Evidence) => owners.flatMap(({ requests }) => requests).filter(({ approved }) => approved);
 
 test.each<[string, (evidence: Evidence) => unknown, RegExp]>([
@@ -49,6 +57,24 @@ test.each<[string, (evidence: Evidence) => unknown, RegExp]>([
     ({ owners: [{ received, dm }] }) => received.push(fromBot(dm, 'm.room.encrypted', {})),
     /^lost: cannot be decrypted/,
   ],
+  [
+    'a refresh token used again after its successor, even with a crash between',
+    (evidence) => Object.assign(evidence, { reuses: [reuse(evidence, true)], deaths: [2000] }),
+    /^grant: a refresh token/,
+  ],
+  [
+    'a Reconnect card for a grant that is good',
+    (evidence) => says(evidence, 'Reconnect Widgets → The link is yours alone', evidence.owners[0].requests[0].id),
+    /^grant: .* 1 Reconnect cards/,
+  ],
+  ['an older state of which nobody is told', (evidence) => evidence.rewinds++, /^lost: .* told 0 times of 1/],
+  ['a notice of an older state where there was none', (evidence) => says(evidence, NOTICE), /^twice: .* told 1 times of 0/],
+  ['a replaced installation that logs in again', (evidence) => evidence.comebacks++, /^twice: an installation/],
+  [
+    'a write that an older state makes again',
+    (evidence) => evidence.writes.push(Object.assign(writesOf(evidence)[0], { interrupted: true }).widget!),
+    /^write: .* 2 times/,
+  ],
 ])('%s, planted in the record of a clean run, is found', (_, plant, violation) => {
   const evidence = JSON.parse(clean);
   plant(evidence);
@@ -64,7 +90,7 @@ async function afterBetrayal(betray: NonNullable<Stage['sends']['meddle']>) {
     return betray(request);
   };
   const ids = [await user.says(dm, '!status'), await user.says(dm, '!status')];
-  requests.push({ id: ids[0], kind: 'last', text: '!status', shared: false });
+  requests.push({ id: ids[0], kind: 'status', text: '!status', shared: false });
   await until('the second answer', () => saidAbout(user, ids[1]).length > 0);
   return found(stage.evidence()).filter((violation) => violation.includes(`(${ids[0]})`));
 }
@@ -80,4 +106,17 @@ test('a homeserver that forgets a transaction id makes a second answer, which is
 test('a homeserver that drops a message which it acknowledged loses a request, which is found', async () => {
   const violations = await afterBetrayal(async () => ({ status: 200, body: '{"event_id":"$dropped"}' }));
   expect(violations).toEqual([expect.stringMatching(/^lost: .* 0 answers/)]);
+});
+
+test('a provider whose answer to a refresh is lost sees the token again, which is found when no process has died', async () => {
+  const { provider } = stage.service;
+  const exchange = provider.exchange.bind(provider);
+  provider.exchange = (form) => {
+    if (!form.refresh_token) return exchange(form);
+    provider.exchange = exchange;
+    exchange(form);
+    return new Response(null, { status: 502 });
+  };
+  await stage.owners[1].round('dm', 'oauth');
+  expect(found(stage.evidence())).toContainEqual(expect.stringMatching(/^grant: a refresh token of @bea/));
 });

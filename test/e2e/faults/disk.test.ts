@@ -25,7 +25,8 @@ where('the bot outlasts a disk that fills and is freed (needs Linux and its prli
 });
 
 where('a start on a full disk says why it fails and leaves no file behind, and the bot goes on once there is room', async () => {
-  const { bot, disk, dataDir } = stage;
+  const { disk } = stage;
+  const { bot, dataDir } = stage.site;
   const before = readdirSync(dataDir);
   disk.fill();
   bot.killBot();

@@ -19,7 +19,7 @@ export const NO_ROOM = /SQLITE_(FULL|IOERR)|ENOSPC|EFBIG/;
 export const DISK_CAN_FILL = succeeds('prlimit', '--version');
 
 /** Makes the empty `folder` a disk that can be filled: a small tmpfs where we may mount one, else a limit on the bot's writes. */
-export function diskAt(folder: string, bot: Supervisor): Disk {
+export function diskAt(folder: string, current: () => Supervisor): Disk {
   if (succeeds('mount', '-t', 'tmpfs', '-o', 'size=64m', 'tmpfs', folder)) {
     const ballast = join(folder, 'ballast');
     return {
@@ -36,6 +36,7 @@ export function diskAt(folder: string, bot: Supervisor): Disk {
     };
   }
   const limit = (size: string) => {
+    const bot = current();
     bot.onStart = (pid) => succeeds('prlimit', `--pid=${pid}`, `--fsize=${size}:`);
     if (bot.pid) bot.onStart(bot.pid);
   };

@@ -1,4 +1,5 @@
 import { once } from 'node:events';
+import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Chance } from './chance.ts';
 import { NO_ROOM } from './disk.ts';
@@ -26,6 +27,16 @@ const killing =
     do await aMoment(stage, chance, signal);
     while (!kill(stage));
   };
+
+/** Until the bot has made a write and answered for it. */
+async function aWrite({ moments }: Stage, signal: AbortSignal) {
+  for (const moment of ['write', 'sent', 'sent'] as const) await once(moments, moment, { signal });
+}
+
+/** Until every owner has had an answer, and has got over the last time that the bot went back. */
+function ownersAtWork({ owners }: Stage, signal: AbortSignal) {
+  return until(signal, () => owners.every(({ account, requests }) => !account.rewound && requests.length > 1));
+}
 
 export const FAULTS = {
   'bot killed': killing(({ bot }) => bot.killBot()),
@@ -69,6 +80,45 @@ export const FAULTS = {
       await until(signal, () => service.hung > before);
       service.hangs = false;
     }
+  },
+
+  async 'connections dropped'(stage, chance, signal) {
+    do await aMoment(stage, chance, signal);
+    while (!(await stage.site.dropConnections()));
+  },
+
+  /** It is over once the bot has been started, so the next fault may strike while that is finding out. */
+  async 'old copy'(stage, chance, signal) {
+    const { site, bot } = stage;
+    await ownersAtWork(stage, signal);
+    await aMoment(stage, chance, signal);
+    const putBack = await bot.stop().then(() => site.copy());
+    bot.start();
+    await aWrite(stage, signal);
+    await aMoment(stage, chance, signal);
+    await bot.stop().then(putBack);
+    stage.noteRewind();
+    bot.start();
+  },
+
+  /** The old bot stays under its supervisor until it has been started twice more, and the new one has made a write. */
+  async 'restore beside'(stage, chance, signal) {
+    const old = stage.site;
+    const backup = join(old.folder, 'backup');
+    await ownersAtWork(stage, signal);
+    await aWrite(stage, signal);
+    await aMoment(stage, chance, signal);
+    await old.run('backup', backup);
+    const next = await stage.newSite();
+    await next.run('restore', backup);
+    const [exits, from] = [old.bot.exits.length, old.bot.log.length];
+    stage.moveTo(next);
+    const comebacks = () => old.bot.log.slice(from).split('"msg":"ready"').length - 1;
+    await until(signal, () => old.bot.exits.length >= exits + 3 || comebacks() > 0);
+    await aWrite(stage, signal);
+    await old.retire();
+    old.bot.exits.splice(exits);
+    stage.noteComebacks(comebacks());
   },
 } satisfies Record<string, Fault>;
 

@@ -8,9 +8,16 @@ import type { Stage } from './stage.ts';
 
 export const SEED = Number(process.env.SEED ?? 1);
 
+const WAYS = [
+  ['room', 'oauth'],
+  ['dm', 'oauth'],
+  ['room', 'key'],
+  ['dm', 'key'],
+] as const;
+
 /** The owners go round and round, one in a DM while the other is in the room, until every fault has struck. */
 export async function play(stage: Stage, faults: FaultName[], onFault?: (fault: FaultName, at: number) => void) {
-  const { owners, bot, seed } = stage;
+  const { owners, seed } = stage;
   const chance = new Chance(seed, 'faults');
   const stuck: string[] = [];
   const ended = new AbortController();
@@ -28,7 +35,7 @@ export async function play(stage: Stage, faults: FaultName[], onFault?: (fault: 
     ended.abort();
   }
   async function goRound(owner: Stage['owners'][number], at: number) {
-    do await owner.round((owner.rounds + at) % 2 ? 'dm' : 'room');
+    do await owner.round(...WAYS[(owner.rounds + 3 * at) % WAYS.length]);
     while (!ended.signal.aborted);
     await owner.hasLastWord();
   }
@@ -42,14 +49,17 @@ export async function play(stage: Stage, faults: FaultName[], onFault?: (fault: 
   const violations = violationsIn(evidence);
   if (stuck.length + violations.length > 0) {
     mkdirSync(packagePath('test-output'), { recursive: true });
-    writeFileSync(packagePath('test-output', `faults-${process.pid}.log`), bot.log);
+    writeFileSync(packagePath('test-output', `faults-${process.pid}.log`), evidence.log);
   }
   const tally = {
     rounds: owners.reduce((sum, { rounds }) => sum + rounds, 0),
     messages: owners.flatMap(({ requests }) => requests).length,
     writes: evidence.writes.length,
     notes: notesIn(evidence),
-    exits: bot.exits.length,
+    refreshes: stage.service.provider.refreshes,
+    lostGrants: evidence.reuses.filter(({ rewound }) => !rewound).length,
+    interrupted: owners.flatMap(({ requests }) => requests).filter(({ interrupted }) => interrupted).length,
+    exits: stage.exits().length,
   };
   return { evidence, tally, problems: [...stuck, ...violations.map(({ promise, detail }) => `${promise}: ${detail}`)] };
 }

@@ -3,7 +3,7 @@ import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { stringify } from 'yaml';
-import { freePort } from '../../../trial/services/machine.ts';
+import type { PostgresServer } from '../../../trial/services/postgres.ts';
 import { type SynapseOptions, startSynapse } from '../../../trial/services/synapse.ts';
 import { until } from '../../support/bot-process.ts';
 import { ASSISTANT, opensDm } from '../../support/chat.ts';
@@ -13,25 +13,28 @@ import { filesIn, type Sample, sightings } from '../../support/secret-search.ts'
 import { specOf } from '../../support/world-service.ts';
 import { type Answer, type Passing, startProxy } from '../matrix/proxy.ts';
 import { Chance } from './chance.ts';
-import type { Evidence } from './check.ts';
 import { diskAt } from './disk.ts';
-import { Owner } from './owner.ts';
+import type { Evidence } from './evidence.ts';
+import { Installation } from './installation.ts';
+import { Owner, type Surroundings } from './owner.ts';
+import { OAUTH_CLIENT } from './provider.ts';
 import { startWidgets } from './service.ts';
-import { Supervisor } from './supervisor.ts';
 
-/** What a fault can be timed by. Each comes about in every round. */
-export const MOMENTS = ['events synced', 'keys shared', 'sending', 'sent', 'page posted', 'read', 'write'] as const;
+/** What a fault can be timed by. Each comes about in every round with OAuth. */
+export const MOMENTS = ['events synced', 'keys shared', 'sending', 'sent', 'page posted', 'read', 'write', 'refresh'] as const;
 
 interface StageOptions extends Pick<SynapseOptions, 'rateLimits'> {
   seed: number;
   /** The bot's `limits.answer_seconds`. */
   answerSeconds?: number;
+  /** In place of SQLite. */
+  postgres?: PostgresServer;
 }
 
 export type Stage = Awaited<ReturnType<typeof setStage>>;
 
 /** Synapse, a proxy before it for the bot, the service and the bot; two owners, each with a DM; and a room that they share with a bystander. */
-export async function setStage(running: Running, { seed, rateLimits, answerSeconds }: StageOptions) {
+export async function setStage(running: Running, { seed, rateLimits, answerSeconds, postgres }: StageOptions) {
   const moments = new EventEmitter<Record<(typeof MOMENTS)[number], []>>();
   const folder = mkdtempSync(join(tmpdir(), 'connect-bot-faults-'));
   await running.add(Promise.resolve({ stop: async () => rmSync(folder, { recursive: true, force: true, maxRetries: 3 }) }));
@@ -57,30 +60,39 @@ export async function setStage(running: Running, { seed, rateLimits, answerSecon
     return answer;
   };
 
-  const [configFile, apps, volume] = ['connect-bot.yaml', 'apps', 'volume'].map((name) => join(folder, name));
+  const [apps, volume] = ['apps', 'volume'].map((name) => join(folder, name));
   for (const each of [apps, volume]) mkdirSync(each);
-  const [listen, { host }, dataDir] = [`127.0.0.1:${await freePort()}`, new URL(service.url), join(volume, 'data')];
-  const botUrl = `http://${listen}`;
-  const config = {
+  const { host } = new URL(service.url);
+  const settings = {
     matrix: { homeserver: proxy.url, user: login.userId, password: login.password },
     owners: [logins[0].userId, logins[1].userId],
-    public_url: botUrl,
-    listen,
-    data_dir: dataDir,
+    apps: { widgets: OAUTH_CLIENT },
     catalog: { dirs: [apps], fetch_documents: false },
     egress: { allow_private: [host] },
     limits: { requests_per_minute: 10_000, answer_seconds: answerSeconds },
     log: { level: 'debug' },
   };
-  writeFileSync(configFile, stringify(config));
-  writeFileSync(join(apps, 'widgets.yaml'), stringify(specOf(host, 'widgets', 'widgets'), { aliasDuplicateObjects: false }));
-  const bot = new Supervisor(configFile);
-  const disk = await running.add(Promise.resolve(diskAt(volume, bot)));
-  await running.add(Promise.resolve(bot));
-  bot.start();
+  const oauth = { authorize_url: `${service.url}/authorize`, token_url: `${service.url}/token`, scopes: ['widgets'] };
+  const spec = specOf(host, 'widgets', 'widgets', { oauth });
+  writeFileSync(join(apps, 'widgets.yaml'), stringify(spec, { aliasDuplicateObjects: false }));
+
+  const accounts = [service.opensAccount(), service.opensAccount()];
+  const sites: Installation[] = [];
+  const tainted: Sample[] = [];
+  const disk = await running.add(Promise.resolve(diskAt(volume, () => site.bot)));
+  async function newSite() {
+    const made = await Installation.make({ folder, volume, postgres, settings });
+    const holdsKey = (file: Sample) => accounts.some(({ keyStem }) => sightings(keyStem, [file]).length > 0);
+    made.bot.onEnd = () => tainted.push(...filesIn(made.dataDir).filter(holdsKey));
+    await running.add(Promise.resolve(made.bot));
+    sites.push(made);
+    return made;
+  }
+  let site = await newSite();
+  site.bot.start();
   const ready = () =>
-    until('the bot to be ready', async () => (await fetch(`${botUrl}/readyz`).catch(() => undefined))?.ok).catch((error) => {
-      throw new Error(`${error.message}\n${bot.log.slice(-2000)}`);
+    until('the bot to be ready', () => site.isReady()).catch((error) => {
+      throw new Error(`${error.message}\n${site.bot.log.slice(-2000)}`);
     });
 
   const people = await running.all(logins.map((each) => MatrixUser.login(synapse.url, each)));
@@ -102,20 +114,45 @@ export async function setStage(running: Running, { seed, rateLimits, answerSecon
     turn = result.catch(() => {});
     return result;
   };
-  const around = { botUrl, room, calmSince: 0, online, onPost: () => void moments.emit('page posted') };
-  const owners = dms.map((dm, at) => new Owner(people[at], dm, service.opensAccount(), around, new Chance(seed, people[at].id)));
-
-  const tainted: Sample[] = [];
-  bot.onEnd = () => {
-    tainted.push(...filesIn(dataDir).filter((file) => owners.some(({ account }) => sightings(account.keyStem, [file]).length)));
+  const around: Surroundings = {
+    botUrl: () => site.url,
+    room,
+    calmSince: 0,
+    online,
+    onPost: () => void moments.emit('page posted'),
+    consent: (account) => service.provider.consent(account),
   };
+  const owners = dms.map((dm, at) => new Owner(people[at], dm, accounts[at], around, new Chance(seed, people[at].id)));
+
+  const past = { rewinds: 0, comebacks: 0 };
+  const noteRewind = () => {
+    past.rewinds++;
+    for (const account of accounts) account.rewound = true;
+  };
+  const cluster: string | undefined = (await postgres?.query('show data_directory'))?.rows[0].data_directory;
 
   return {
     seed,
     moments,
-    bot,
+    /** The installation that is in charge, and its bot. */
+    get site() {
+      return site;
+    },
+    get bot() {
+      return site.bot;
+    },
+    newSite,
+    moveTo(restored: Installation) {
+      noteRewind();
+      site = restored;
+      site.bot.start();
+    },
+    noteRewind,
+    noteComebacks(count: number) {
+      past.comebacks += count;
+    },
+    exits: () => sites.flatMap(({ bot }) => bot.exits),
     disk,
-    dataDir,
     service,
     sends,
     owners,
@@ -133,9 +170,16 @@ export async function setStage(running: Running, { seed, rateLimits, answerSecon
       bystander: bystander.received,
       writes: service.writes,
       badKeys: service.badKeys,
-      log: bot.log,
+      reuses: service.provider.reuses,
+      deaths: sites.flatMap(({ bot }) => bot.deaths),
+      ...past,
+      log: sites.map(({ bot }) => bot.log).join(''),
       traffic: proxy.seen.map(({ url, body }) => url + body).join('\n'),
-      files: [...tainted, ...filesIn(dataDir)],
+      files: [
+        ...tainted,
+        ...filesIn(site.dataDir),
+        ...(cluster ? ['base', 'pg_wal'] : []).flatMap((part) => filesIn(join(cluster!, part))),
+      ],
     }),
   };
 }

@@ -9,6 +9,8 @@ export class Supervisor {
   log = '';
   /** All that each run printed which ended by itself. */
   readonly exits: string[] = [];
+  /** When the bot or its egress died. */
+  readonly deaths: number[] = [];
   /** Called with the id of each new process. */
   onStart: (pid: number) => void = () => {};
   /** Called between two runs. */
@@ -27,6 +29,7 @@ export class Supervisor {
   }
 
   start() {
+    this.#stopped = false;
     this.#running = this.#supervise();
   }
 
@@ -39,7 +42,7 @@ export class Supervisor {
     if (!this.#child || this.#child.killed) return false;
     const pid = Number(spawnSync('pgrep', ['-P', String(this.pid), '-f', 'cli.js egress'], { encoding: 'utf8' }).stdout);
     try {
-      return pid > 0 && process.kill(pid, 'SIGKILL');
+      return pid > 0 && process.kill(pid, 'SIGKILL') && this.deaths.push(Date.now()) > 0;
     } catch {
       return false;
     }
@@ -60,6 +63,7 @@ export class Supervisor {
       for (const stream of [child.stdout, child.stderr]) stream.setEncoding('utf8').on('data', (text) => (this.log += text));
       child.once('exit', () => (this.#child = undefined));
       await once(child, 'close');
+      this.deaths.push(Date.now());
       this.onEnd();
       if (child.killed) continue;
       this.exits.push(this.log.slice(from));
