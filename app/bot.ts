@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Agent } from '../bot/agent.ts';
 import { ExternalAgent } from '../bot/agents/external.ts';
 import { RecipesAgent, readableList } from '../bot/agents/recipes.ts';
@@ -20,10 +21,14 @@ import { sweepDocuments } from '../connections/sweep-documents.ts';
 import { MINUTE } from '../core/clock.ts';
 import type { Log } from '../core/log.ts';
 import type { Egress } from '../egress/protocol.ts';
-import type { Seat } from '../store/postgres/seat.ts';
+import { hasDeviceStarted, type Seat } from '../store/postgres/seat.ts';
 import type { Store, Tx } from '../store/store.ts';
 import { Worker } from '../store/worker.ts';
+import { closePast } from './operator/close-past.ts';
+import { removePastTasks } from './operator/past-tasks.ts';
 import { ROLES, type Role } from './roles.ts';
+
+const DEVICE_POLL = 100;
 
 export interface BotParts {
   config: Config;
@@ -55,6 +60,7 @@ export class Bot {
   readonly #files: CardFiles | undefined;
   #upkeep: Promise<unknown> | undefined;
   #standingBy = false;
+  #current = false;
   #stopping = false;
 
   constructor(parts: BotParts) {
@@ -99,7 +105,7 @@ export class Bot {
     this.#parts = parts;
     this.#settings = settings;
     this.#context = { store, settings, connections, agent: parts.ahead?.(agent) ?? agent, describe: readableList };
-    this.outside = new Outside(this.#context, external ? config.agent.workspace : undefined);
+    this.outside = new Outside(this.#context, this.#agentFolders);
     this.#typist = new Typist(store, transport, log);
     this.#worker = new Worker(store, new Handlers(this.#context), log);
     this.#sender = new Sender({ store: parts.seat?.store ?? store, transport, settings, render, mintUrl }, log);
@@ -116,6 +122,11 @@ export class Bot {
       this.#files?.busy === true ||
       this.outside.exchange?.busy === true
     );
+  }
+
+  /** The database is known to be no old copy, so its tokens and sessions may be used. */
+  get isCurrent(): boolean {
+    return this.#current;
   }
 
   /** It is to be the Matrix device, and another process is. */
@@ -141,20 +152,39 @@ export class Bot {
         seat?.standBy(() => this.#beDevice());
       } else await this.#beDevice();
     }
+    if (!roles.includes('matrix') || this.#standingBy) await this.#awaitDevice();
+    if (this.#stopping) return;
+    this.#current = true;
     if (roles.includes('worker')) await this.#worker.start();
+  }
+
+  /** Only the device can tell that the database is an old copy, whose jobs may have been done already. */
+  async #awaitDevice(): Promise<void> {
+    const { store, log } = this.#parts;
+    for (let looks = 0; !this.#stopping && !(await hasDeviceStarted(store).catch(() => false)); looks++) {
+      if (looks === 0) log.info('waiting for the process with the matrix role to start');
+      await sleep(DEVICE_POLL);
+    }
   }
 
   /** With the device goes all else that only one process may do. */
   async #beDevice(): Promise<void> {
-    const { store, transport } = this.#parts;
+    const { store, log, transport, seat } = this.#parts;
     if (this.#stopping) return;
     this.#standingBy = false;
-    await transport.start(new TaskIntake(this.#settings));
+    await transport.start(new TaskIntake(this.#settings), (tx) => closePast(tx, this.#settings.people));
     await store.write(planSweeps);
     if (this.#model) await this.#typist.start();
+    if (this.#agentFolders) await removePastTasks(store.db, this.#agentFolders, this.#settings.people, log);
     await this.outside.exchange?.start();
     this.#sender.start();
     this.#files?.start();
+    await seat?.announceStart();
+  }
+
+  get #agentFolders(): string | undefined {
+    const { kind, workspace } = this.#parts.config.agent;
+    return kind === 'external' ? workspace : undefined;
   }
 
   get #model(): Config['agent']['model'] {

@@ -5,6 +5,7 @@ import type { Store, Tx } from '../store/store.ts';
 import { type Action, enqueue, OUTBOX_TOPIC, type OutboxRow, releaseEdits, rowByKey } from './outbox.ts';
 import { dmsOf, noteRoom, partnerOf, roomById } from './rooms.ts';
 import type { BotSettings } from './settings.ts';
+import { nextStamp } from './stamp.ts';
 import { type Content, MatrixFailure, type Transport } from './transport.ts';
 
 /** Synapse remembers a transaction id for 24 hours. */
@@ -72,7 +73,7 @@ export class Courier {
     const earlier = remembered ? undefined : await this.#findEarlier(row, txnId);
     const sent = earlier ?? { room, event: '' };
     if (!earlier) {
-      const delivery = await store.write(async (tx) => {
+      const attempt = await store.write(async (tx) => {
         const tried = { tried_at: remembered ? row.tried_at : tx.now, tried_device: transport.deviceId, tried_room: room };
         const kept = await tx.db
           .updateTable('outbox')
@@ -81,11 +82,11 @@ export class Courier {
           .where('done_at', 'is', null)
           .returning('id')
           .executeTakeFirst();
-        return kept && this.#deliveryOf(tx, message, room, original);
+        return kept && { delivery: await this.#deliveryOf(tx, message, room, original), stamp: await nextStamp(tx) };
       });
       // A newer edit or card has taken its place.
-      if (!delivery) return;
-      sent.event = await transport.send(room, render(message, delivery), txnId);
+      if (!attempt) return;
+      sent.event = await transport.send(room, render(message, attempt.delivery), txnId, undefined, attempt.stamp);
     }
     await store.write(async (tx) => {
       await markDone(tx, row, sent.event);

@@ -1,4 +1,5 @@
 import type { Tx } from '../store/store.ts';
+import type { Stamp } from './stamp.ts';
 
 export type Content = Record<string, unknown>;
 
@@ -82,6 +83,8 @@ export interface Intake {
   accept(tx: Tx, incoming: Incoming): Promise<void>;
 }
 
+export type OnOldCopy = (tx: Tx) => Promise<unknown>;
+
 /** A request that the homeserver did not confirm. */
 export class MatrixFailure extends Error {
   override readonly name = 'MatrixFailure';
@@ -103,8 +106,11 @@ export interface Transport {
   readonly deviceId: string;
   /** It can tell which device encrypted an event, and can encrypt for some devices only. */
   readonly checksDevices: boolean;
-  /** Logs in, waiting for a homeserver that is down, and resolves once it has caught up. */
-  start(intake: Intake): Promise<void>;
+  /**
+   * Logs in, waiting for a homeserver that is down, and resolves once it has caught up. If the database proves to be an old
+   * copy, `onOldCopy` runs before anything is taken in.
+   */
+  start(intake: Intake, onOldCopy?: OnOldCopy): Promise<void>;
   stop(): Promise<void>;
   /** Caught up, and the last sync succeeded. */
   isSyncing(): boolean;
@@ -112,9 +118,10 @@ export interface Transport {
   room(room: string): Promise<RoomFacts | undefined>;
   /**
    * Sends an `m.room.message`, encrypted if the room is, and returns its event id. `txnId` may have been used before.
-   * It also travels on the outer event as an opaque marker. With `readers`, it is encrypted whatever the room is.
+   * It also travels on the outer event as an opaque marker, beside the stamp.
+   * With `readers`, it is encrypted whatever the room is.
    */
-  send(room: string, content: Content, txnId: string, readers?: Readers): Promise<string>;
+  send(room: string, content: Content, txnId: string, readers?: Readers, stamp?: Stamp): Promise<string>;
   /** An event's `origin_server_ts`. */
   sentAt(room: string, event: string): Promise<number>;
   redact(room: string, event: string): Promise<void>;

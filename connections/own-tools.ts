@@ -16,6 +16,7 @@ import { connectionArchive, connectionSearch, connectionShow } from './own-tools
 import { toolLevelSet } from './own-tools-level.ts';
 import { toolSearch } from './own-tools-search.ts';
 import type { RelayOrder } from './relay.ts';
+import { CONFIRM_TOKEN, confirmToken } from './suspended-tokens.ts';
 import { isRevoked } from './tokens.ts';
 
 const PLANNED = new Map<string, OwnTool>([
@@ -76,6 +77,7 @@ export function runApproved(connections: Connections, approval: Approval, write:
   const { id, workspace, fingerprint, action } = approval;
   const { actor, conversation } = action;
   const name = action.kind === 'own' ? action.tool : 'tool_call';
+  if (action.kind === 'own' && name === CONFIRM_TOKEN) return write((tx) => confirmToken(tx, approval, String(action.params)));
   const request = { id, step: 0, write };
   const scene: Scene = { connections, caller: { workspace, tier: 'owner', actor, conversation, request } };
   return refusing(scene, name, async () => {

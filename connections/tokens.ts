@@ -9,6 +9,7 @@ import { openApprovals, settleApproval } from './approvals.ts';
 import type { Caller } from './call.ts';
 import { recordEvent } from './events.ts';
 import type { Parts } from './parts.ts';
+import { askToConfirm } from './suspended-tokens.ts';
 import { lockWorkspace } from './workspaces.ts';
 
 /** The prefix lets a secret scanner, and the proxy, tell a token from other text. */
@@ -50,19 +51,24 @@ export async function createToken(tx: Tx, wanted: NewToken, actor: string): Prom
 
 const byDigest = prepared((db, values: { digest: string }) => withOwners(db).where('digest', '=', values.digest));
 
-/** Throws `not_signed_in`, unless the token is live and its workspace is still a configured owner's. */
+/** Throws `not_signed_in`, unless the token is live, is not suspended, and its workspace is still a configured owner's. */
 export async function bearerOf({ store, people }: Parts, token: string): Promise<Bearer> {
   const [row] = await byDigest(store.db, { digest: digest(token) });
   if (!row || !isOwner(row.owner, people)) throw unknownToken();
   const { id, workspace, connection, preview } = row;
-  return {
-    id,
-    connection,
-    caller: { workspace, tier: 'owner', actor: actorOf(row), conversation: CONVERSATION + id, preview: preview === 1 },
+  const caller: Caller = {
+    workspace,
+    tier: 'owner',
+    actor: actorOf(row),
+    conversation: CONVERSATION + id,
+    preview: preview === 1,
   };
+  if (row.suspended_at !== null) throw await store.write((tx) => askToConfirm(tx, caller, row));
+  return { id, connection, caller };
 }
 
-export interface ListedToken extends Pick<Row<'api_tokens'>, 'id' | 'label' | 'workspace' | 'preview' | 'created_at'> {
+export interface ListedToken
+  extends Pick<Row<'api_tokens'>, 'id' | 'label' | 'workspace' | 'preview' | 'created_at' | 'suspended_at'> {
   owner: string;
   connection: string | null;
 }
@@ -114,7 +120,7 @@ function withOwners(db: Db): SelectQueryBuilder<Tables, 'api_tokens' | 'workspac
     .selectFrom('api_tokens')
     .innerJoin('workspaces', 'workspaces.id', 'api_tokens.workspace')
     .leftJoin('connections', 'connections.id', 'api_tokens.connection')
-    .select(['api_tokens.id', 'label', 'api_tokens.workspace', 'preview', 'api_tokens.created_at', 'owner'])
+    .select(['api_tokens.id', 'label', 'api_tokens.workspace', 'preview', 'api_tokens.created_at', 'suspended_at', 'owner'])
     .select('connections.name as connection')
     .where('retired_at', 'is', null)
     .where('archived_at', 'is', null);

@@ -103,8 +103,17 @@ export function createApi({ connections, adminToken, outside, station }: ApiPart
   api.get('/api/tokens', admit, operatorOnly, async (c) => {
     const tokens = await listTokens(store.db, c.req.query('owner'));
     return c.json({
-      tokens: tokens.map(({ id, owner, label, connection, preview, created_at }) => {
-        return { id, owner, label, connection, preview: preview === 1, created_at: new Date(created_at).toISOString() };
+      tokens: tokens.map(({ id, owner, label, connection, preview, created_at, suspended_at }) => {
+        const suspended = suspended_at !== null || undefined;
+        return {
+          id,
+          owner,
+          label,
+          connection,
+          preview: preview === 1,
+          suspended,
+          created_at: new Date(created_at).toISOString(),
+        };
       }),
     });
   });

@@ -7,6 +7,7 @@ import * as memory from './migrations/0005-memory.ts';
 import * as outside from './migrations/0006-outside.ts';
 import * as upkeep from './migrations/0007-upkeep.ts';
 import * as trust from './migrations/0008-trust.ts';
+import * as recovery from './migrations/0009-recovery.ts';
 import * as tools from './migrations/0010-tools.ts';
 import type { Tables } from './tables.ts';
 
@@ -20,6 +21,7 @@ const MIGRATIONS: Record<string, Migration> = {
   '0006-outside': outside,
   '0007-upkeep': upkeep,
   '0008-trust': trust,
+  '0009-recovery': recovery,
   '0010-tools': tools,
 };
 

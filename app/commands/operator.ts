@@ -41,6 +41,10 @@ export function register(program: Command): void {
     async (file, options) => print(await (await import('./restore.ts')).restore(file, options)),
   );
 
+  command(program, 'take-over', 'let an installation that another has replaced start again').action(async (options) =>
+    print(await (await import('./take-over.ts')).takeOver(options)),
+  );
+
   command(
     program,
     'registration',

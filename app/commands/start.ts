@@ -1,6 +1,7 @@
 import { mkdir } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { Hono } from 'hono';
+import { except } from 'hono/combine';
 import { appserviceTransport } from '../../bot/matrix/bot-sdk/appservice.ts';
 import { SdkTransport } from '../../bot/matrix/sdk-transport.ts';
 import type { Transport } from '../../bot/transport.ts';
@@ -27,6 +28,7 @@ import { reachEgress } from '../reach-egress.ts';
 import { ROLES, type Role, rolesOf, usesEgress } from '../roles.ts';
 import { type Closers, serve } from '../serve.ts';
 import { stopSignal } from '../signals.ts';
+import { untilCurrent } from '../until-current.ts';
 import { optimiseOnlyHotWasm } from '../wasm-tiering.ts';
 
 interface Flags {
@@ -104,7 +106,7 @@ export async function open(
   const ready = async (): Promise<boolean> => {
     if (store.postgres) await store.db.selectFrom('jobs').select('id').limit(1).execute();
     if (usesEgress(roles)) await egress.ping();
-    return !roles.includes('matrix') || bot.standingBy || transport.isSyncing();
+    return bot.isCurrent && (!roles.includes('matrix') || bot.standingBy || transport.isSyncing());
   };
   if (config.metrics.listen) await (await import('../metrics.ts')).serveMetrics(store, config.metrics.listen, log, closers);
   if (!roles.includes('web')) {
@@ -115,6 +117,7 @@ export async function open(
   const { connections } = bot;
   const routes = new Hono();
   if (!store.postgres) routes.route('/', operatorRoutes(connections.parts, config, adminToken));
+  routes.use(except(['/healthz', '/readyz'], untilCurrent(bot)));
   routes.route('/', createApi({ connections, adminToken, outside: bot.outside, station: config.mcp.station }));
   routes.route('/', createProxy(connections));
   routes.route(

@@ -1,6 +1,7 @@
 import { changeCard } from '../../bot/card-store.ts';
 import { retireDevice } from '../../bot/matrix/retire.ts';
 import { endTask } from '../../bot/tasks.ts';
+import { listTokens } from '../../connections/tokens.ts';
 import { md } from '../../core/markdown.ts';
 import { isOwner, type People } from '../../core/people.ts';
 import { clipped } from '../../core/text.ts';
@@ -10,12 +11,16 @@ import { tell } from './tell.ts';
 const MOST_LISTED = 20;
 const LONGEST_QUOTE = 200;
 
-/** All that is half done. Any of it may have been finished after the backup was made. */
+/** All that is half done. Any of it may have been finished after the backup or the copy was made. */
 const UNDER_WAY = ['jobs', 'calls', 'approvals', 'prompts', 'metered_consents', 'oauth_states', 'sessions', 'typing'] as const;
 
-/** Ends whatever was under way in a database from a backup, so that none of it runs again, and tells the owners. */
-export async function closePast(tx: Tx, people: People, madeAt: number): Promise<{ open_requests: number }> {
+/**
+ * Ends whatever was under way in a database that is out of date, so that none of it runs again, and tells the owners.
+ * `madeAt` is given for a backup. Nothing says when a plain copy was made.
+ */
+export async function closePast(tx: Tx, people: People, madeAt?: number): Promise<{ open_requests: number }> {
   const { db, now } = tx;
+  const cause = madeAt === undefined ? await oldCopyCause(db) : `I’ve been restored from a backup of ${minuteOf(madeAt)}.`;
   const open = await openRequests(db);
   for (const { id } of open) await endTask(tx, id, 'note');
   for (const { id, card } of await db.selectFrom('cards').select(['id', 'card']).where('finished_at', 'is', null).execute()) {
@@ -28,6 +33,8 @@ export async function closePast(tx: Tx, people: People, madeAt: number): Promise
     db.updateTable('links').set({ state: 'revoked' }).where('state', '=', 'open'),
     db.updateTable('handoffs').set({ state: 'closed', closed_at: now }).where('closed_at', 'is', null),
     db.updateTable('accounts').set({ refreshing_until: null }),
+    // Any of them may have been revoked since.
+    db.updateTable('api_tokens').set({ suspended_at: now }),
     ...UNDER_WAY.map((table) => db.deleteFrom(table)),
   ];
   for (const step of steps) await step.execute();
@@ -39,7 +46,9 @@ export async function closePast(tx: Tx, people: People, madeAt: number): Promise
     if (user && isOwner(user, people)) asked.set(user, []);
   }
   for (const { user_id, text } of open) if (text) asked.get(user_id)?.push(text);
-  for (const [owner, requests] of asked) await tell(tx, owner, noteOf(madeAt, requests));
+  for (const [owner, requests] of asked) {
+    await tell(tx, owner, noteOf(cause, requests, (await listTokens(db, owner)).length > 0));
+  }
   return { open_requests: open.length };
 }
 
@@ -54,12 +63,24 @@ function openRequests(db: Db): Promise<{ id: string; user_id: string; text: stri
     .execute();
 }
 
-function noteOf(madeAt: number, requests: string[]): string {
-  const when = `${new Date(madeAt).toISOString().slice(0, 16).replace('T', ' ')} UTC`;
+async function oldCopyCause(db: Db): Promise<string> {
+  const { last } = await db
+    .selectFrom('outbox')
+    .select(({ fn }) => fn.max('done_at').as('last'))
+    .executeTakeFirstOrThrow();
+  return `I’ve been started from an old copy of my data${last ? `, in which I last wrote at ${minuteOf(last)}` : ''}.`;
+}
+
+function minuteOf(time: number): string {
+  return `${new Date(time).toISOString().slice(0, 16).replace('T', ' ')} UTC`;
+}
+
+function noteOf(cause: string, requests: string[], hasTokens: boolean): string {
   const list = requests.slice(0, MOST_LISTED).map((text) => md`- ${clipped(text, LONGEST_QUOTE)}`);
   if (requests.length > MOST_LISTED) list.push(`- and ${requests.length - MOST_LISTED} more`);
   const paragraphs = [
-    `I’ve been restored from a backup of ${when}. Your apps, tool levels and tokens are as they were then, and I won’t answer anything that you sent since.`,
+    `${cause} Your apps and tool levels are as they were then, so repeat any change that you made since. I won’t answer anything that you sent since: if it has no answer, check whether it was done before you ask again.`,
+    ...(hasTokens ? ['Your API tokens are suspended. When one is next used, I’ll ask you whether it may work again.'] : []),
     ...(list.length > 0
       ? [
           'These requests were open. I won’t run them again. Any of them may have been done, so check before you ask again:',

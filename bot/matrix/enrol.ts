@@ -20,6 +20,7 @@ export async function enrol(parts: { settings: MatrixSettings; store: Store; log
   const { settings, store, log } = parts;
   const earlier = (await load(store.db, 'login'))?.device;
   const session = await Session.open({ server: new Homeserver(settings.homeserver), settings, store, log, onFatal: () => {} });
+  await session.signOutRetired();
   const keys = new KeyStore(store);
   try {
     const device = await Device.open(session, keys, log);

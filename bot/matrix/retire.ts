@@ -3,8 +3,8 @@ import { eraseKeys } from './key-store.ts';
 import { forget, load, save } from './saved.ts';
 
 /**
- * For a database from a backup. Its keys are behind what other devices know of them, and its sync position would bring old
- * requests again. The next start makes a new device, signs the old one out, and takes its first sync as history.
+ * For a database from a backup or an old copy. Its keys are behind what other devices know of them, and its sync position would bring old
+ * requests again. The next start makes a new device, takes the account over, signs the old one out, and takes its first sync as history.
  */
 export async function retireDevice(db: Db): Promise<void> {
   const login = await load(db, 'login');
@@ -16,5 +16,6 @@ export async function retireDevice(db: Db): Promise<void> {
   await forget(db, 'sync');
   await forget(db, 'hosted_since');
   await save(db, 'restored', {});
-  for (const table of ['matrix_rooms', 'matrix_inbox', 'matrix_locked'] as const) await db.deleteFrom(table).execute();
+  for (const table of ['account_claim', 'matrix_rooms', 'matrix_inbox', 'matrix_locked'] as const)
+    await db.deleteFrom(table).execute();
 }

@@ -3,13 +3,25 @@ import type { Log } from '../../core/log.ts';
 import { isDiskFull } from '../../store/dialect.ts';
 import { Pump } from '../../store/pump.ts';
 import type { Store } from '../../store/store.ts';
-import { type Content, type Intake, MatrixFailure, type Readers, type RoomFacts, type Transport } from '../transport.ts';
+import type { Stamp } from '../stamp.ts';
+import {
+  type Content,
+  type Intake,
+  MatrixFailure,
+  type OnOldCopy,
+  type Readers,
+  type RoomFacts,
+  type Transport,
+} from '../transport.ts';
+import { type Claim, claimAccount, Replaced } from './claim.ts';
 import { Delivery } from './delivery.ts';
 import { Device } from './device.ts';
 import { dmRequest } from './dm.ts';
 import { Homeserver, isPassing, MatrixStop, path, Refused, retryDelay } from './homeserver.ts';
 import { establishIdentity } from './identity.ts';
 import { KeyStore } from './key-store.ts';
+import { retireIfOldCopy } from './old-copy.ts';
+import { stampsSinceSync } from './own-stamps.ts';
 import { RoomCipher } from './room-cipher.ts';
 import { Sender } from './sender.ts';
 import { type MatrixSettings, Session } from './session.ts';
@@ -58,14 +70,17 @@ export class SdkTransport implements Transport {
   }
 
   /** Rejects if the operator must act first, or if `stop` is called meanwhile. */
-  async start(intake: Intake): Promise<void> {
+  async start(intake: Intake, onOldCopy?: OnOldCopy): Promise<void> {
     if (this.#phase !== 'new') throw new Error('A transport starts once. Make a new one.');
     this.#phase = 'starting';
-    const starting = this.#start({
-      isOwner: (user) => intake.isOwner(user),
-      accept: (tx, incoming) => intake.accept(tx, incoming),
-      mask: safeMask(intake, this.#options.log),
-    });
+    const starting = this.#start(
+      {
+        isOwner: (user) => intake.isOwner(user),
+        accept: (tx, incoming) => intake.accept(tx, incoming),
+        mask: safeMask(intake, this.#options.log),
+      },
+      onOldCopy,
+    );
     this.#work = starting.then(
       (follow) => follow(),
       () => {},
@@ -97,8 +112,8 @@ export class SdkTransport implements Transport {
     return this.#attempt(({ sender }) => sender.room(room));
   }
 
-  send(room: string, content: Content, txnId: string, readers?: Readers): Promise<string> {
-    return this.#attempt(({ sender }) => sender.send(room, content, txnId, readers));
+  send(room: string, content: Content, txnId: string, readers?: Readers, stamp?: Stamp): Promise<string> {
+    return this.#attempt(({ sender }) => sender.send(room, content, txnId, readers, stamp));
   }
 
   sentAt(room: string, event: string): Promise<number> {
@@ -136,10 +151,9 @@ export class SdkTransport implements Transport {
   }
 
   /** Catches up, and returns the loop that follows the homeserver from there. */
-  async #start(intake: Intake): Promise<() => Promise<void>> {
+  async #start(intake: Intake, onOldCopy: OnOldCopy | undefined): Promise<() => Promise<void>> {
     const { settings, store, clock, log } = this.#options;
-    const onFatal = (error: Error): void => this.#fail(error);
-    const session = await this.#insist(() => Session.open({ server: this.#server, settings, store, log, onFatal }));
+    const { session, claim } = await this.#logIn(onOldCopy);
     this.#deviceId = session.device;
     const keys = new KeyStore(store);
     this.#closers.push(() => keys.close());
@@ -154,7 +168,7 @@ export class SdkTransport implements Transport {
       for (const each of [directory, cipher, watch]) each.devicesChanged(users);
     };
     const sender = new Sender(session, cipher);
-    const sync = new Sync({ session, device, devicesChanged, store, intake, insist: (work) => this.#insist(work) });
+    const sync = new Sync({ session, claim, device, devicesChanged, store, intake, insist: (work) => this.#insist(work) });
     const delivery = new Delivery({ session, device, directory, store, clock, log, intake });
     const upkeep = this.#upkeepOf(device, watch);
     this.#closers.push(async () => void (await Promise.all([delivery.stop(), sender.idle(), upkeep.stop()])));
@@ -180,6 +194,25 @@ export class SdkTransport implements Transport {
         this.#fail(error instanceof Refused ? new MatrixStop(`The bot may no longer sync: ${error.message}`) : (error as Error));
       }
     };
+  }
+
+  /** Logs in as the one installation that runs the account. No stored key is used before that is settled. */
+  async #logIn(onOldCopy: OnOldCopy | undefined): Promise<{ session: Session; claim: Claim }> {
+    const { settings, store, log } = this.#options;
+    const onFatal = (error: Error): void => this.#fail(error);
+    const session = await this.#insist(() => Session.open({ server: this.#server, settings, store, log, onFatal }));
+    const stamps = (): Promise<Stamp[]> => stampsSinceSync(session, store.db);
+    try {
+      if (await this.#insist(() => retireIfOldCopy({ api: session, store, log, stamps, onOldCopy })))
+        return this.#logIn(onOldCopy);
+    } catch (error) {
+      if (error instanceof Replaced) await this.#insist(() => session.discard());
+      throw error;
+    }
+    // In this order, so that a bot which is still running learns why it is signed out.
+    const claim = await this.#insist(() => claimAccount(session, store));
+    await this.#insist(() => session.signOutRetired());
+    return { session, claim };
   }
 
   #upkeepOf(device: Device, watch: KeyWatch): Pump {

@@ -1,6 +1,7 @@
 import { LRUCache } from 'lru-cache';
 import { HOUR, SECOND } from '../../core/clock.ts';
 import { digest } from '../../core/ids.ts';
+import { STAMP, type Stamp } from '../stamp.ts';
 import { type Content, MatrixFailure, type Readers, type RoomFacts } from '../transport.ts';
 import { path } from './homeserver.ts';
 import type { RoomCipher } from './room-cipher.ts';
@@ -45,7 +46,7 @@ export class Sender {
     this.#justSeen.delete(room);
   }
 
-  send(room: string, content: Content, txnId: string, readers?: Readers): Promise<string> {
+  send(room: string, content: Content, txnId: string, readers?: Readers, stamp?: Stamp): Promise<string> {
     return this.#rooms.take(room, async () => {
       const seen = this.#justSeen.get(room);
       this.#justSeen.delete(room);
@@ -55,7 +56,8 @@ export class Sender {
       const clear = wellFormed(content);
       const outer = encrypted ? await this.#cipher.encrypt(room, state, clear, readers) : clear;
       const endpoint = path`/rooms/${room}/send/${encrypted ? ENCRYPTED : 'm.room.message'}/${txnId}`;
-      return (await this.#session.put<{ event_id: string }>(endpoint, { ...outer, [MARKER]: markerOf(room, txnId) })).event_id;
+      const marked = { ...outer, [MARKER]: markerOf(room, txnId), [STAMP]: stamp };
+      return (await this.#session.put<{ event_id: string }>(endpoint, marked)).event_id;
     });
   }
 

@@ -1,6 +1,7 @@
 import type { Log } from '../../core/log.ts';
 import type { Store } from '../../store/store.ts';
 import { MatrixFailure } from '../transport.ts';
+import { isReplaced, Replaced } from './claim.ts';
 import { type Call, type Homeserver, isPassing, isTokenRefused, MatrixStop, Refused } from './homeserver.ts';
 import { eraseKeys, holdsKeys } from './key-store.ts';
 import { forget, load, save } from './saved.ts';
@@ -47,14 +48,16 @@ export class Session {
   readonly user: string;
   readonly device: string;
   readonly #parts: Parts;
+  readonly #madeDevice: boolean;
   #token: string;
   #configured: boolean;
   #renewal: Promise<void> | undefined;
 
-  private constructor(parts: Parts, { device, token, configured = false }: Credentials) {
+  private constructor(parts: Parts, { device, token, configured = false }: Credentials, madeDevice: boolean) {
     this.user = parts.settings.user;
     this.device = device;
     this.#parts = parts;
+    this.#madeDevice = madeDevice;
     this.#token = token;
     this.#configured = configured;
   }
@@ -68,6 +71,7 @@ export class Session {
         `The database belongs to ${saved.user}, not ${settings.user}. Correct matrix.user, or use another data_dir.`,
       );
     }
+    if (await isReplaced(store.db)) throw new Replaced();
     const held = saved && (await holdsKeys(store.db)) ? saved.device : undefined;
     const credentials = await findCredentials(parts, saved?.token, held);
     const { device, token, configured } = credentials;
@@ -76,8 +80,17 @@ export class Session {
       await save(db, 'login', { user: settings.user, device, ...(!configured && { token }) });
     });
     if (held && device !== held) log.warn({ device, previous: held }, 'the bot has a new Matrix device, with new keys');
-    await signOutRetired(parts, device);
-    return new Session(parts, credentials);
+    return new Session(parts, credentials, device !== held && !configured);
+  }
+
+  /** Signs out the device of the backup or the old copy that this database came from. */
+  signOutRetired(): Promise<void> {
+    return signOutRetired(this.#parts, this.device);
+  }
+
+  /** For a login that will not be used. A device that was made for it is not left on the account. */
+  async discard(): Promise<void> {
+    if (this.#madeDevice) await this.post('/logout');
   }
 
   get<T>(endpoint: string, query?: Call['query'], timeout?: number): Promise<T> {
@@ -175,7 +188,6 @@ async function findCredentials(parts: Parts, savedToken: string | undefined, hel
   return (held && (await logInAgain(parts, held))) || logIn(parts);
 }
 
-/** A bot that still ran from the database that was backed up would answer each request a second time. This stops it. */
 async function signOutRetired(parts: Parts, present: string): Promise<void> {
   const { server, settings, store, log } = parts;
   const retired = await load(store.db, 'retired');

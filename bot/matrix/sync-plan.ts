@@ -15,6 +15,7 @@ interface RoomNews {
 
 export interface SyncAnswer extends KeyNews {
   next_batch: string;
+  account_data?: { events?: { type?: string; content?: unknown }[] };
   rooms?: {
     join?: Record<string, RoomNews>;
     leave?: Record<string, RoomNews>;

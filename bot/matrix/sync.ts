@@ -1,6 +1,7 @@
 import { MINUTE, SECOND } from '../../core/clock.ts';
 import type { Store, Tx } from '../../store/store.ts';
 import type { Intake } from '../transport.ts';
+import { CLAIM_TYPE, type Claim, markReplaced, Replaced, supersedes } from './claim.ts';
 import type { Device } from './device.ts';
 import { add } from './inbox.ts';
 import { FACT_TYPES } from './room-state.ts';
@@ -15,7 +16,7 @@ const LONG_POLL = 30 * SECOND;
 const NOTHING = { not_types: ['*'] };
 const FILTER = JSON.stringify({
   presence: NOTHING,
-  account_data: NOTHING,
+  account_data: { types: [CLAIM_TYPE] },
   room: {
     ephemeral: NOTHING,
     account_data: NOTHING,
@@ -26,6 +27,7 @@ const FILTER = JSON.stringify({
 
 interface Parts {
   session: Session;
+  claim: Claim;
   device: Device;
   /** Called before the events of the same sync are stored. */
   devicesChanged(users: readonly string[]): void;
@@ -57,10 +59,14 @@ export class Sync {
 
   /** Always goes on from the stored token, which acknowledges only what was committed with it. */
   async once(pace: 'at once' | 'long poll'): Promise<Synced> {
-    const { session, device, devicesChanged, store, intake, insist } = this.#parts;
+    const { session, claim, device, devicesChanged, store, intake, insist } = this.#parts;
     const { token: since, batch = 0 } = (await load(store.db, 'sync')) ?? {};
     const query = { since, filter: FILTER, timeout: pace === 'long poll' ? LONG_POLL : 0 };
     const answer = await session.get<SyncAnswer>('/sync', query, pace === 'long poll' ? LONG_POLL + MINUTE : 10 * MINUTE);
+    if (answer.account_data?.events?.some(({ type, content }) => type === CLAIM_TYPE && supersedes(content, claim))) {
+      await markReplaced(store);
+      throw new Replaced();
+    }
 
     const changedUsers = [...(answer.device_lists?.changed ?? []), ...(answer.device_lists?.left ?? [])];
     const hadKeys = (answer.to_device?.events ?? []).length > 0;

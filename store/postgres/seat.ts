@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { sql } from 'kysely';
 import { SECOND } from '../../core/clock.ts';
 import { randomId } from '../../core/ids.ts';
 import type { Store, Tx } from '../store.ts';
@@ -6,8 +7,15 @@ import type { Postgres } from './postgres.ts';
 import type { Session } from './session.ts';
 
 const LOCK = 'matrix';
+const STARTED = 'matrix started';
 const HOLDER = 'holder';
 const LOST = 'This process has lost the database lock on the Matrix device, and stops. Start it again to stand by.';
+
+/** Whether some process is the Matrix device, and has found the database to be no old copy. */
+export async function hasDeviceStarted({ db }: Store): Promise<boolean> {
+  const probe = sql<{ free: boolean }>`select pg_try_advisory_xact_lock_shared(hashtextextended(${STARTED}, 0)) as free`;
+  return (await probe.execute(db)).rows[0]?.free === false;
+}
 
 /** The right to be the Matrix device, which one process has at a time. */
 export class Seat {
@@ -56,6 +64,11 @@ export class Seat {
       if (!this.#left) await work();
     };
     waiting().catch(this.#onFatal);
+  }
+
+  /** From now until this process ends, `hasDeviceStarted` is true. It is a lock, so that no dump of the database holds it. */
+  async announceStart(): Promise<void> {
+    while (this.#session && !this.#left && !(await this.#session.tryLock(STARTED))) await sleep(10);
   }
 
   async leave(): Promise<void> {

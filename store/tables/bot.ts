@@ -12,6 +12,8 @@ export interface BotTables {
     member_count: number;
     /** The bot has narrowed the room's history, or has said that it cannot. */
     history_handled: number;
+    /** The room that it was upgraded to. */
+    replaced_by: string | null;
     used_at: number;
     /** It stays so, whatever the server says later. */
     encrypted: Generated<number>;

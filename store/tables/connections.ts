@@ -142,5 +142,7 @@ export interface ConnectionTables {
     preview: number;
     label: string;
     created_at: number;
+    /** Set by a restore, until the owner confirms the token. */
+    suspended_at: number | null;
   };
 }

@@ -6,7 +6,17 @@ import { World } from '../support/world.ts';
 // The SQL of requests, sign-ins, approvals, deadlines and sweeps, as the bot sends it.
 
 /** They hold only what is under way, so reading them whole costs the same with any number of owners and waits. */
-const SMALL = ['calls', 'calls_key', 'prompts', 'oauth_states', 'pairing_misses', 'outbox_lane_id', 'jobs_lease', 'cards_owner'];
+const SMALL = [
+  'account_claim',
+  'calls',
+  'calls_key',
+  'prompts',
+  'oauth_states',
+  'pairing_misses',
+  'outbox_lane_id',
+  'jobs_lease',
+  'cards_owner',
+];
 
 let world: World;
 const statements = new Map<string, readonly unknown[]>();

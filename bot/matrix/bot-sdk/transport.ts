@@ -4,10 +4,22 @@ import type { EncryptedRoomEvent, MatrixClient } from 'matrix-bot-sdk';
 import { randomId } from '../../../core/ids.ts';
 import type { Log } from '../../../core/log.ts';
 import type { Store } from '../../../store/store.ts';
-import { type Content, type Intake, MatrixFailure, type RoomFacts, type Transport } from '../../transport.ts';
+import type { Stamp } from '../../stamp.ts';
+import {
+  type Content,
+  type Intake,
+  MatrixFailure,
+  type OnOldCopy,
+  type Readers,
+  type RoomFacts,
+  type Transport,
+} from '../../transport.ts';
+import { CLAIM_TYPE, claimAccount, markReplaced, Replaced, supersedes } from '../claim.ts';
 import { Delivery } from '../delivery.ts';
 import { dmRequest } from '../dm.ts';
 import { isPassing, path, retryDelay } from '../homeserver.ts';
+import { retireIfOldCopy } from '../old-copy.ts';
+import { stampsIn } from '../own-stamps.ts';
 import { hourlyPruning } from '../seen.ts';
 import { Sender } from '../sender.ts';
 import { safeMask, type TimelineEvent } from '../timeline.ts';
@@ -52,6 +64,7 @@ export class BotSdkTransport implements Transport {
   readonly #doubtful = new LRUCache<string, number>({ max: 100_000 });
   #delivery: Delivery | undefined;
   #starting: Promise<void> | undefined;
+  #stopWatchingClaim: (() => void) | undefined;
   #running = false;
 
   constructor(parts: BotSdkParts, feed: Feed) {
@@ -65,8 +78,8 @@ export class BotSdkTransport implements Transport {
     });
   }
 
-  start(intake: Intake): Promise<void> {
-    this.#starting ??= this.#start(this.#guarded(this.#feed.around?.(intake) ?? intake));
+  start(intake: Intake, onOldCopy?: OnOldCopy): Promise<void> {
+    this.#starting ??= this.#start(this.#guarded(this.#feed.around?.(intake) ?? intake), onOldCopy);
     return this.#starting;
   }
 
@@ -74,6 +87,7 @@ export class BotSdkTransport implements Transport {
     this.#running = false;
     this.#stopped.abort();
     await this.#starting?.catch(() => {});
+    this.#stopWatchingClaim?.();
     await this.#feed.close();
     await this.#storing.idle();
     await Promise.all([this.#delivery?.stop(), this.#sender.idle()]);
@@ -87,12 +101,12 @@ export class BotSdkTransport implements Transport {
     return this.#judged(await this.#sender.room(room));
   }
 
-  async send(room: string, content: Content, txnId: string): Promise<string> {
+  async send(room: string, content: Content, txnId: string, readers?: Readers, stamp?: Stamp): Promise<string> {
     const key = `${room} ${txnId}`;
     const tried = this.#doubtful.get(key);
     this.#doubtful.set(key, tried ?? this.#parts.store.clock.now());
     const earlier = tried === undefined ? undefined : await this.find(room, txnId, tried);
-    const event = earlier ?? (await this.#sender.send(room, content, txnId));
+    const event = earlier ?? (await this.#sender.send(room, content, txnId, readers, stamp));
     this.#doubtful.delete(key);
     return event;
   }
@@ -130,7 +144,7 @@ export class BotSdkTransport implements Transport {
     await this.#api.put(path`/rooms/${room}/state/${type}/${stateKey}`, content);
   }
 
-  async #start(intake: Intake): Promise<void> {
+  async #start(intake: Intake, onOldCopy: OnOldCopy | undefined): Promise<void> {
     const { client, store, log } = this.#parts;
     const device = client.crypto && { decrypt: (room: string, event: TimelineEvent) => decrypt(client, room, event) };
     const delivery = new Delivery({ session: this.#api, device, store, clock: store.clock, log, intake });
@@ -148,12 +162,30 @@ export class BotSdkTransport implements Transport {
     await this.#insist(() => this.#feed.identify(this.#api));
     // Rooms may have changed unseen: before the first start, or while the account was run in another mode.
     const { joined_rooms } = await this.#insist(() => this.#api.get<{ joined_rooms: string[] }>('/joined_rooms'));
+    await this.#claim(joined_rooms, onOldCopy);
     await store.write(async (tx) => {
       for (const room of joined_rooms) await storeDoubt(tx, room);
     });
     await this.#feed.open(this.#api, receive);
     await delivery.resume();
     this.#running = true;
+  }
+
+  /** A client that syncs also hears when another installation takes the account over, and nothing more is taken in then. */
+  async #claim(rooms: readonly string[], onOldCopy: OnOldCopy | undefined): Promise<void> {
+    const { client, store, log } = this.#parts;
+    const api = this.#api;
+    await this.#insist(() => retireIfOldCopy({ api, store, log, stamps: () => stampsIn(api, rooms), onOldCopy }));
+    const claim = await this.#insist(() => claimAccount(api, store));
+    const watch = ({ type, content }: { type?: string; content?: unknown }): void => {
+      if (type !== CLAIM_TYPE || !supersedes(content, claim)) return;
+      log.error(new Replaced().message);
+      Promise.all([this.#feed.close(), markReplaced(store), this.stop()]).catch((err: unknown) =>
+        log.error({ err }, 'the Matrix transport did not close cleanly'),
+      );
+    };
+    client.on('account_data', watch);
+    this.#stopWatchingClaim = (): void => void client.off('account_data', watch);
   }
 
   async #insist<T>(work: () => Promise<T>): Promise<T> {

@@ -16,11 +16,17 @@ import { published, Site } from './site.ts';
 // One installation, moved from SQLite to SQLite, on to PostgreSQL, and back.
 
 const running = new Running();
+let replaced: Site;
 let synapse, postgres, service, settings, site: Site, bot, ada: MatrixUser, dm: string, metrics: string, firstBackup: string;
 
 const seen = () => published(synapse.url, ada.client.getAccessToken()!, ASSISTANT);
 const written = () => service.writes().map(({ body }) => JSON.parse(body).name);
 const notes = () => ada.messages(dm, ASSISTANT).filter(({ content }) => content.body.includes('restored from a backup'));
+
+const copyNotes = () =>
+  ada.messages(dm, ASSISTANT).flatMap(({ content: { body } }) => (body.includes('from an old copy') ? [body] : []));
+const holds = ({ folder }: Site, words: string) =>
+  ['bot.db', 'bot.db-wal'].some((file) => readFileSync(join(folder, 'data', file)).includes(words));
 
 async function newSite(more = {}) {
   const next = await running.add(Site.make({ ...settings, ...more }));
@@ -133,11 +139,14 @@ test('nothing is overwritten, and a bad file is named', async () => {
 });
 
 test('a backup moves a bot to PostgreSQL, where it stops the one that was left running', async () => {
-  const [left, database] = [bot, await postgres.create()];
+  const [left, leftSite, database] = [bot, site, await postgres.create()];
+  replaced = leftSite;
   expect(await moves((await site.json('backup', 'second.backup')).backup, { database })).toContain(
     'None of your requests was open',
   );
   expect(await left.exited).toBe(1);
+  expect(await leftSite.run('start')).toEqual({ code: 1, output: expect.stringContaining('connect-bot take-over') });
+  expect((await leftSite.doctor('--skip-rate-limit')).login).toContain('fail: Another installation');
   expect(await asks(ada, dm, 'make a widgets called moved')).toContain('Made moved');
   expect(await site.doctor('--skip-rate-limit')).toMatchObject({
     ok: true,
@@ -153,6 +162,42 @@ test('a backup of a running PostgreSQL is the same kind of file', async () => {
   await moves(backup);
   expect(await asks(ada, dm, 'list my widgets')).toContain('secret acme data of ada');
   expect(written()).toEqual(['sent', 'queued', 'later', 'anew', 'moved']);
+});
+
+test('an installation that was replaced comes back when its operator says so, and repeats nothing', async () => {
+  const other = bot;
+  expect((await site.json('take-over')).detail).toContain('Stop it first');
+  site = replaced;
+  expect(await site.json('take-over')).toMatchObject({ open_requests: 0 });
+  bot = await site.start();
+  expect(await other.exited).toBe(1);
+  expect(await asks(ada, dm, 'make a widgets called back')).toContain('Made back');
+  expect(written().slice(4)).toEqual(['moved', 'back']);
+});
+
+test('a plain copy of data_dir is treated as a restored backup', async () => {
+  const [told, done] = [copyNotes().length, written().length];
+  const { token } = await site.json('token', 'create');
+  const held = gate();
+  service.intercept = () => held.opened.then(() => undefined);
+  await ada.says(dm, 'make a widgets called first');
+  const queued = await ada.says(dm, 'make a widgets called second');
+  await until('both to be taken in', () => written().length > done && holds(site, 'called second'));
+  const copy = await newSite();
+  cpSync(join(site.folder, 'data'), join(copy.folder, 'data'), { recursive: true, filter: (file) => !file.endsWith('.sock') });
+  held.open();
+  await hears(ada, queued, 'Made second');
+  await asks(ada, dm, 'make a widgets called third');
+  await bot.stop('SIGKILL');
+
+  site = copy;
+  await (await site.start()).stop('SIGKILL');
+  bot = await site.start();
+  expect(await asks(ada, dm, 'make a widgets called fourth')).toContain('Made fourth');
+  expect(written().slice(done)).toEqual(['first', 'second', 'third', 'fourth']);
+  expect(copyNotes().slice(told)).toEqual([expect.stringMatching(/were open.*called first.*called second/s)]);
+  const answer = await fetch(`${site.url}/mcp`, { method: 'POST', headers: { authorization: `Bearer ${token}` } });
+  expect(await answer.text()).toContain('suspended');
 });
 
 test('workspaces are exported and reset while the bot runs, and deleted while it does not', async () => {
