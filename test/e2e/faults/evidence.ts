@@ -45,7 +45,7 @@ const ROLES = [
   ['reconnect card', /Reconnect Widgets.*The link is yours alone/s],
   ['card', /The link is yours alone/],
   ['approval', /Shall I do this/],
-  ['rewind notice', /restored from a backup/],
+  ['rewind notice', /restored from a backup|started from an old copy/],
 ] as const;
 
 export type Role = (typeof ROLES)[number][0] | 'ending';

@@ -91,9 +91,11 @@ export const FAULTS = {
   async 'old copy'(stage, chance, signal) {
     const { site, bot } = stage;
     await ownersAtWork(stage, signal);
+    await aWrite(stage, signal);
     await aMoment(stage, chance, signal);
-    const putBack = await bot.stop().then(() => site.copy());
-    bot.start();
+    const putBack = await site.copy();
+    // Without a start since the copy, only its messages can give it away.
+    if (chance.below(3) === 0) bot.killBot();
     await aWrite(stage, signal);
     await aMoment(stage, chance, signal);
     await bot.stop().then(putBack);

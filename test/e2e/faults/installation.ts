@@ -17,6 +17,7 @@ export interface Ground {
   settings: object;
 }
 
+const run = promisify(execFile);
 const nameOf = (database: string) => new URL(database).pathname.slice(1);
 
 /** A configuration, a data folder, a database and the supervised bot on them. */
@@ -47,24 +48,30 @@ export class Installation {
 
   /** Throws if the command fails. */
   run(...words: string[]) {
-    return promisify(execFile)(process.execPath, [packagePath('dist/app/cli.js'), ...words, '--config', this.#configFile]);
+    return run(process.execPath, [packagePath('dist/app/cli.js'), ...words, '--config', this.#configFile]);
   }
 
   async isReady() {
     return (await fetch(`${this.url}/readyz`).catch(() => undefined))?.ok;
   }
 
-  /** A plain copy of the data, as a snapshot of the disk would be. Returns what puts it back. Both need a stopped bot. */
+  /** The data of the running bot as of one moment. Returns what puts that back, once the bot has stopped. */
   async copy() {
-    const [files, postgres, database] = [join(this.folder, 'copy'), this.#postgres, this.#database];
-    cpSync(this.dataDir, files, { recursive: true, filter: (path) => !path.endsWith('.sock') });
-    const tables = await postgres?.create(database);
+    const [postgres, database, copy] = [this.#postgres, this.#database!, join(this.folder, 'copy')];
+    if (!postgres) {
+      this.bot.whileFrozen(() => cpSync(this.dataDir, copy, { recursive: true, filter: (path) => !path.endsWith('.sock') }));
+      return async () => {
+        rmSync(this.dataDir, { recursive: true });
+        cpSync(copy, this.dataDir, { recursive: true });
+        rmSync(copy, { recursive: true });
+      };
+    }
+    const programs = (await postgres.query("select setting from pg_config where name = 'BINDIR'")).rows[0].setting;
+    await run(join(programs, 'pg_dump'), ['--format=custom', `--file=${copy}`, database]);
     return async () => {
-      rmSync(this.dataDir, { recursive: true });
-      cpSync(files, this.dataDir, { recursive: true });
-      rmSync(files, { recursive: true });
-      await postgres?.drop(database!);
-      await postgres?.query(`alter database ${nameOf(tables!)} rename to ${nameOf(database!)}`);
+      await postgres.drop(database);
+      await postgres.query(`create database ${nameOf(database)} template template0`);
+      await run(join(programs, 'pg_restore'), [`--dbname=${database}`, copy]);
     };
   }
 

@@ -7,7 +7,8 @@ import { times } from './faults.ts';
 import { play, SEED } from './play.ts';
 import { setStage } from './stage.ts';
 
-// `npm run crash` is this test with KILLS=200. For every 25 kills, each of the other faults strikes once too.
+// `npm run crash` is this test with KILLS=200. For every 25 kills, each of the other faults strikes once too. Those
+// that have no test of their own strike once at least.
 
 const KILLS = Number(process.env.KILLS ?? 8);
 
@@ -31,9 +32,9 @@ export function testKills(database: string, startPostgres?: () => Promise<Postgr
         ...times(few, 'homeserver killed'),
         ...times(few, 'answers lost'),
         ...times(few, 'service hangs'),
-        ...times(few, 'old copy'),
-        ...times(few, 'restore beside'),
-        ...(postgres ? times(few, 'connections dropped') : times(DISK_CAN_FILL ? few : 0, 'disk full')),
+        ...times(Math.max(few, 1), 'old copy'),
+        ...times(Math.max(few, 1), 'restore beside'),
+        ...(postgres ? times(Math.max(few, 1), 'connections dropped') : times(DISK_CAN_FILL ? few : 0, 'disk full')),
       ];
       const say = (line: string) => process.env.KILLS && process.stderr.write(`${database} ${line}\n`);
       const stage = await setStage(running, { seed: SEED, answerSeconds: 10, postgres });

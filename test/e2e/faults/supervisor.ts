@@ -48,6 +48,18 @@ export class Supervisor {
     }
   }
 
+  /** So that the work sees the bot's files as a snapshot of the disk would. */
+  whileFrozen(work: () => void) {
+    const pid = String(this.pid);
+    process.kill(this.pid!, 'SIGSTOP');
+    while (/^[RSD]/.test(spawnSync('ps', ['-o', 'stat=', '-p', pid], { encoding: 'utf8' }).stdout));
+    try {
+      work();
+    } finally {
+      process.kill(this.pid!, 'SIGCONT');
+    }
+  }
+
   async stop() {
     this.#stopped = true;
     this.killBot();
