@@ -36,7 +36,8 @@ export function testKills(database: string, startPostgres?: () => Promise<Postgr
         ...times(Math.max(few, 1), 'restore beside'),
         ...(postgres ? times(Math.max(few, 1), 'connections dropped') : times(DISK_CAN_FILL ? few : 0, 'disk full')),
       ];
-      const say = (line: string) => process.env.KILLS && process.stderr.write(`${database} ${line}\n`);
+      const say = (line: string) =>
+        process.env.KILLS && process.stderr.write(`${new Date().toTimeString().slice(0, 8)} ${database} ${line}\n`);
       const stage = await setStage(running, { seed: SEED, answerSeconds: 10, postgres });
       const { problems, tally, evidence } = await play(stage, faults, (fault, at) => say(`${at + 1}/${faults.length} ${fault}`));
       say(JSON.stringify({ seed: SEED, faults: faults.length, disk: stage.disk.kind, ...tally, problems: problems.length }));
