@@ -42,7 +42,9 @@ const MOST_WORDS = 30;
 export function searchTools(sets: readonly SearchedSet[], words: string, limit: number): Found[] {
   const query = queryOf(words, sets);
   const best: (Found & { score: number })[] = [];
+  const onlyNames = query.wanted.length === 0 && query.named.size > 0;
   for (const { connection, toolset } of sets) {
+    if (onlyNames && !query.named.has(connection)) continue;
     const index = indexOf(toolset);
     const theme = Math.max(0, ...Array.from(query.terms, index.themeOf));
     const service = (query.named.size > 0 && !query.named.has(connection) ? 0.4 : 1) * (1 + Math.min(theme, 0.25));

@@ -153,15 +153,20 @@ export async function expireOutcome(tx: Tx, id: string): Promise<void> {
   await tx.db.updateTable('approvals').set({ deadline_at: tx.now }).where('id', '=', id).execute();
 }
 
-/** Empties the values of a request's approvals. The request has ended, so none of them will run. */
-export async function forgetApprovals(tx: Tx, workspace: string, request: string): Promise<void> {
-  const own = tx.db.selectFrom('approvals').selectAll().where('workspace', '=', workspace).where('request', '=', request);
+/** Empties the values of a request's approvals, or of a retired workspace's. None of them will run. */
+export async function forgetApprovals(tx: Tx, workspace: string, request?: string): Promise<void> {
+  const all = tx.db.selectFrom('approvals').selectAll().where('workspace', '=', workspace);
+  const own = request === undefined ? all : all.where('request', '=', request);
   for (const { id, action, question } of (await own.execute()).map(parsed)) {
     const emptied: Action =
       action.kind === 'own' ? { ...action, params: null } : { ...action, request: { method: '', url: '', headers: {} } };
     await tx.db
       .updateTable('approvals')
-      .set({ action: JSON.stringify(emptied), question: JSON.stringify({ ...question, details: [] }) })
+      .set({
+        action: JSON.stringify(emptied),
+        question: JSON.stringify({ ...question, account: undefined, details: [] }),
+        outcome: null,
+      })
       .where('id', '=', id)
       .execute();
   }

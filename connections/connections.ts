@@ -1,11 +1,9 @@
-import { Refusal } from '../core/refusal.ts';
 import type { Write } from '../store/store.ts';
-import { type Account, bindingOf, credentialOf, removeAccount } from './accounts.ts';
+import type { Account } from './accounts.ts';
 import type { Approval } from './approvals.ts';
 import type { CallResult } from './call.ts';
-import { recordEvent } from './events.ts';
+import { type Disconnected, removeAccounts } from './disconnect.ts';
 import { Gate } from './gate.ts';
-import { type Revocation, sharersOf } from './grants.ts';
 import { runApproved } from './own-tools.ts';
 import type { Parts } from './parts.ts';
 import { Refresher } from './refresh.ts';
@@ -41,25 +39,9 @@ export class Connections {
     return runApproved(this, approval, write);
   }
 
-  /** Forgets the account, then asks its provider to end the grant, unless that could sign another account out. */
-  async disconnect(account: Account, actor: string): Promise<Revocation> {
-    const { store, egress, log } = this.parts;
-    const { workspace } = account;
-    const sharers = await store.write(async (tx) => {
-      await removeAccount(tx, account);
-      await recordEvent(tx, { workspace, actor, tool: account.app, decision: 'disconnected' });
-      return sharersOf(tx.db, this.specs, account);
-    });
-    if (sharers.length > 0) return { kind: 'held', for: sharers };
-    const credential = credentialOf(account);
-    if (!bindingOf(credential).oauth?.revokeUrl) return { kind: 'left' };
-    try {
-      await egress.exchange({ workspace, credential, grant: { type: 'revoke' } });
-      return { kind: 'revoked' };
-    } catch (error) {
-      if (!(error instanceof Refusal)) throw error;
-      log.warn({ app: account.app, code: error.code }, 'a provider did not revoke a grant');
-      return { kind: 'left' };
-    }
+  /** Forgets the accounts, then asks their providers to end the grants. */
+  async disconnect(accounts: readonly Account[], actor: string): Promise<Disconnected[]> {
+    const revoke = await this.parts.store.write((tx) => removeAccounts(tx, this, accounts, actor));
+    return revoke();
   }
 }

@@ -3,8 +3,8 @@ import { type Account, accountsOf, bindingOf, credentialOf } from './accounts.ts
 import { liveConnections } from './records.ts';
 import type { Specs } from './specs.ts';
 
-/** What became of a disconnected account's grant. `left`: the provider has no way to end it, or did not. */
-export type Revocation = { kind: 'revoked' | 'left' } | { kind: 'held'; for: string[] };
+/** What became of a disconnected account's grant. `left`: only the owner can end it. `unconfirmed`: the provider failed, or is slow. */
+export type Revocation = { kind: 'revoked' | 'left' | 'unconfirmed' } | { kind: 'held'; for: string[] };
 
 /**
  * The labels of the apps that a revocation could sign out too. RFC 7009, 2.1 lets a provider end the whole grant with one token,

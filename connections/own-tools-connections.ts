@@ -6,6 +6,7 @@ import { Refusal } from '../core/refusal.ts';
 import type { Db } from '../store/store.ts';
 import { type Account, accountsOf, bindingOf, credentialOf } from './accounts.ts';
 import type { Connections } from './connections.ts';
+import type { Disconnected } from './disconnect.ts';
 import { recordEvent } from './events.ts';
 import { type Commit, type OwnTool, type Plan, type Scene, words } from './own-tool.ts';
 import { archiveConnection, type Connection, liveConnection, liveConnections } from './records.ts';
@@ -98,7 +99,7 @@ export const connectionArchive: OwnTool<{ name: string }, Archived> = {
     const connection = await liveConnection(connections.parts.store.db, caller.workspace, name);
     // A namesake is not what the owner was asked about.
     if (connection?.id !== id) throw new Refusal('unknown_app', `That connection named ${name} is archived already.`);
-    return archiving(connections, connection, caller.actor);
+    return (await archiving(connections, connection, caller.actor)).commit;
   },
 
   async undone({ connections, caller }: Scene, { id, name }: Archived): Promise<boolean> {
@@ -108,16 +109,20 @@ export const connectionArchive: OwnTool<{ name: string }, Archived> = {
 };
 
 /** Ends the grants first: once the secrets are deleted, nobody can. */
-export async function archiving(connections: Connections, connection: Connection, actor: string): Promise<Commit> {
+export async function archiving(
+  connections: Connections,
+  connection: Connection,
+  actor: string,
+): Promise<{ disconnected: Disconnected[]; commit: Commit }> {
   const { workspace, name } = connection;
-  for (const account of await accountsOf(connections.parts.store.db, workspace, name)) {
-    await connections.disconnect(account, actor);
-  }
-  return async (tx) => {
+  const disconnected = await connections.disconnect(await accountsOf(connections.parts.store.db, workspace, name), actor);
+  const unrevoked = disconnected.filter(({ revocation: { kind } }) => kind === 'unconfirmed' || kind === 'held');
+  const commit: Commit = async (tx) => {
     await archiveConnection(tx, connection);
     await recordEvent(tx, { workspace, actor, tool: name, decision: 'archived' });
-    return { name, archived: true };
+    return { name, archived: true, ...(unrevoked.length > 0 && { not_revoked: unrevoked.map(({ account }) => account) }) };
   };
+  return { disconnected, commit };
 }
 
 /** A connection by its name, else an app by its name or label. Throws `unknown_app`, with the nearest. */

@@ -1,7 +1,8 @@
 import type { App } from '../catalog/catalog.ts';
 import { toolName } from '../catalog/names.ts';
+import { termsOf, wordsOf } from '../catalog/search-words.ts';
 import type { Spec } from '../catalog/spec.ts';
-import type { Level, Visibility } from '../core/levels.ts';
+import { isAbove, type Level, type Visibility } from '../core/levels.ts';
 import { Refusal } from '../core/refusal.ts';
 import type { Db, Tx } from '../store/store.ts';
 import { type Account, accountsOf } from './accounts.ts';
@@ -74,39 +75,55 @@ interface ToolFilter {
   effect?: 'read' | 'write';
 }
 
-/** Past these, a search finds only tools that share one common word with it. */
-const BEST_MATCHES = 50;
-
-/** The best matches first. Without words, the tools that a spec bundles come first, as the ones most used. */
+/** Each word narrows the list, since all of it can be selected at once. The tools that a spec bundles come first, as the ones most used. */
 export async function findTools(
-  { tools }: Connections,
+  { tools, specs }: Connections,
   workspace: string,
-  { q, app, level, effect }: ToolFilter,
+  { q = '', app, level, effect }: ToolFilter,
 ): Promise<Listing> {
-  const searching = q && !q.includes('*');
-  const found = searching
-    ? await tools.search(workspace, q, BEST_MATCHES, app)
-    : await tools.matching(workspace, q?.toLowerCase() || (app ? toolName(app, '*') : '*'));
+  const isPattern = q.includes('*');
+  const found = await tools.matching(workspace, isPattern ? q.toLowerCase() : app ? toolName(app, '*') : '*');
+  const typed = isPattern ? [] : wordsOf(q);
+  const fitsWords = ({ name, connection, operation }: Tool): boolean => {
+    const words = wordsOf(`${name} ${specs.tryOf(connection)?.label ?? ''} ${operation.summary}`);
+    return typed.length > 0 && typed.every((word) => isAmong(word, words));
+  };
   const wanted = found.tools.filter(
     (tool) =>
-      (!app || tool.connection.name === app) && (!level || tool.level === level) && (!effect || tool.operation.effect === effect),
+      (!app || tool.connection.name === app) &&
+      (!level || tool.level === level) &&
+      (!effect || tool.operation.effect === effect) &&
+      (!q || isPattern || fitsWords(tool)),
   );
-  const rank = ({ operation }: Tool): number => (searching || operation.bundled ? 0 : 1);
+  const rank = ({ name, operation }: Tool): number => (name === q ? 0 : operation.bundled ? 1 : 2);
   return { tools: wanted.sort((one, other) => rank(one) - rank(other)), unavailable: found.unavailable };
+}
+
+/** As the start of a word, or in another form of it. A filler such as "my" is in every text. */
+function isAmong(word: string, words: readonly string[]): boolean {
+  if (words.some((other) => other.startsWith(word))) return true;
+  const terms = words.flatMap(termsOf);
+  return termsOf(word).every((term) => terms.includes(term));
 }
 
 export type ToolChange = { level: Level } | { visibility: Visibility };
 
-/** A tool that returns credentials is opened only on its own, never as one of many. Returns the tools that were set. */
-export async function setTools(tx: Tx, { id, owner }: Workspace, tools: readonly Tool[], change: ToolChange): Promise<Tool[]> {
+/** A tool that returns credentials is opened only on its own, never as one of many. */
+export function coveredBy(change: ToolChange, tools: readonly Tool[]): Tool[] {
   const opens = 'level' in change ? change.level !== 'deny' : change.visibility === 'public';
-  const set = tools.filter(({ operation }) => !(opens && tools.length > 1 && operation.returnsCredentials));
+  return tools.filter(({ operation }) => !(opens && tools.length > 1 && operation.returnsCredentials));
+}
+
+export function widens(change: ToolChange, { level, visibility }: Tool): boolean {
+  return 'level' in change ? isAbove(change.level, level) : change.visibility === 'public' && visibility !== 'public';
+}
+
+export async function setTools(tx: Tx, { id, owner }: Workspace, set: readonly Tool[], change: ToolChange): Promise<void> {
   for (const app of new Set(set.map(({ connection }) => connection.name))) {
     const own = set.filter(({ connection }) => connection.name === app);
     const pattern = (own.length === 1 && own[0]?.name) || `${app} (${own.length} tools)`;
     await exposeTools(tx, { workspace: id, actor: owner, pattern }, own, change);
   }
-  return set;
 }
 
 /** The decisions that the workspace's events can be filtered by. */

@@ -69,12 +69,15 @@ export function zoneNamed(name: string): string | undefined {
   return new Intl.DateTimeFormat('en', { timeZone: typed }).resolvedOptions().timeZone;
 }
 
-/** Gives the owner an empty workspace under a new id. The old one's secrets are deleted, and whatever waited on it is told. */
+/** Gives the owner an empty workspace under a new id. The old one's secrets and the owner's browsers go at once, and a job does the rest. */
 export async function resetWorkspace(tx: Tx, { id, owner, timezone }: Workspace): Promise<Workspace> {
   await lockWorkspace(tx, id);
   await tx.db.updateTable('workspaces').set({ retired_at: tx.now }).where('id', '=', id).execute();
   await tx.db.deleteFrom('accounts').where('workspace', '=', id).execute();
   await tx.db.deleteFrom('api_tokens').where('workspace', '=', id).execute();
+  const browsers = tx.db.selectFrom('sessions').select('id').where('owner', '=', owner);
+  await tx.db.deleteFrom('oauth_states').where('session', 'in', browsers).execute();
+  await tx.db.deleteFrom('sessions').where('owner', '=', owner).execute();
   await tx.db.updateTable('links').set({ state: 'revoked' }).where('workspace', '=', id).where('state', '=', 'open').execute();
   await addJob(tx, owner, { kind: 'workspace_changed', owner });
   const fresh = await openWorkspace(tx, owner);

@@ -136,7 +136,7 @@ export function createApi({ connections, adminToken, outside, station }: ApiPart
     const asker = await caller(c);
     if (c.var.access.kind === 'operator') {
       const app = await appNamed(connections, asker.workspace, name);
-      return c.json(await store.write(await archiving(connections, app, OPERATOR)));
+      return c.json(await store.write((await archiving(connections, app, OPERATOR)).commit));
     }
     const result = await callOwnTool(connections, asker, 'connection_archive', { name });
     if (result.kind === 'ok') return c.json(result.data);

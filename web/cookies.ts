@@ -11,7 +11,7 @@ const NOTE = 'connect-bot-note';
 /** A cookie holds 4 KB, and one character may take nine bytes of it. */
 const LONGEST_NOTE = 400;
 
-const noteSchema = z.object({ tone: z.enum(['good', 'bad']), text: z.string() });
+const noteSchema = z.object({ tone: z.enum(['good', 'caution', 'bad']), text: z.string() });
 
 /** What came of an action, for the page that the browser is sent to next. */
 export type Note = z.infer<typeof noteSchema>;

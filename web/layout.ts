@@ -35,7 +35,7 @@ export function outsideLink(url: string | undefined, words: string): Html | unde
   return html`<a href="${new URL(url).href}" target="_blank" rel="noopener noreferrer">${words}</a>`;
 }
 
-export function banner(tone: Note['tone'] | 'caution', content: Html | string): Html {
+export function banner(tone: Note['tone'], content: Html | string): Html {
   return html`<div class="banner ${tone}" role="${tone === 'bad' ? 'alert' : 'status'}">${icon(tone === 'good' ? 'check' : 'warning')}<p>${content}</p></div>`;
 }
 

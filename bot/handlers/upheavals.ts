@@ -12,6 +12,7 @@ import { openWaits, waitById } from '../waits.ts';
 import { openApprovalCards } from './approval.ts';
 import type { Context } from './context.ts';
 import { continuityOf, endWait, moveWait } from './end-wait.ts';
+import { eraseRetired } from './erase-retired.ts';
 import { forgetWords } from './forget.ts';
 
 // What happens to waits and approvals when time runs out or the ground moves under them.
@@ -27,6 +28,7 @@ export async function onWorkspaceChanged(tx: Tx, context: Context, { owner }: Jo
     if ((await continuityOf(context, tx.db, owner, approval.workspace)) !== 'same')
       await settleApproval(tx, approval, 'withdrawn');
   }
+  await eraseRetired(tx, owner);
 }
 
 /** The request has its ending already. Its wait goes too if it was the only one, and a repeat of it stands on its own. */

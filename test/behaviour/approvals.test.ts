@@ -107,7 +107,7 @@ describe('an approval', () => {
     expect(dm.answersTo(request)).toEqual([expect.stringContaining('!level acme_create allow')]);
     await ada.says('!level acme_create ask');
     const second = await ada.says('make a widgets called x');
-    await world.connections.disconnect((await accountsOf(world.store.db, (await ada.workspace()).id))[0], ada.id);
+    await world.connections.disconnect(await accountsOf(world.store.db, (await ada.workspace()).id), ada.id);
     await ada.connects('acme', { account: 'other' });
     await ada.says('yes');
     expect([written(), dm.answersTo(second)]).toEqual([[], [expect.stringMatching(/no longer connected/)]]);

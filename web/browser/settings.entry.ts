@@ -1,21 +1,28 @@
 // Settings works without this script. With it, searches and small changes keep the page's scroll position and focus.
 import { all, one } from './dom.ts';
+import './single-press.ts';
 
 /** Forms go one at a time, so that the last answer shown is the last change made. */
 let queue = Promise.resolve();
 
-async function showAnswerTo(url: string, request: RequestInit): Promise<void> {
+/** `pressed` is a row's own button. Only that changes, so that no row moves under the pointer as it leaves a filtered list. */
+async function showAnswerTo(url: string, request: RequestInit, pressed: HTMLElement | null): Promise<void> {
   const response = await fetch(url, request);
   const answer = new DOMParser().parseFromString(await response.text(), 'text/html');
   if (!response.ok) return warn(one('main .muted', answer).textContent ?? '');
   // The session has ended, and this is the page with the code.
   if (!answer.querySelector('#note')) return location.reload();
+  one('#note').replaceChildren(...one('#note', answer).children);
+  if (pressed?.isConnected) {
+    for (const button of all('button', pressed.parentElement ?? pressed)) button.ariaPressed = String(button === pressed);
+    return;
+  }
   const focused = document.activeElement?.id;
   const typed = document.querySelector<HTMLInputElement>('#search:focus')?.value;
   one('main').replaceWith(one('main', answer));
-  one('#note').replaceChildren(...one('#note', answer).children);
   history.replaceState(null, '', response.url);
   if (focused) document.getElementById(focused)?.focus({ preventScroll: true });
+  document.getElementById('question')?.focus();
   // Setting it puts the caret at the end, and keeps what was typed meanwhile.
   if (typed !== undefined) one<HTMLInputElement>('#search').setRangeText(typed, 0, Number.MAX_SAFE_INTEGER, 'end');
 }
@@ -28,12 +35,13 @@ document.addEventListener('submit', (event) => {
   const form = event.target as HTMLFormElement;
   if (!('inPlace' in form.dataset)) return;
   event.preventDefault();
+  if (event.submitter?.hidden) return;
   const values = new URLSearchParams([...new FormData(form, event.submitter)] as string[][]);
   const url = new URL(form.action);
   if (form.method === 'get') url.search = String(values);
   const request = form.method === 'get' ? {} : { method: 'POST', body: values };
   queue = queue
-    .then(() => showAnswerTo(url.href, request))
+    .then(() => showAnswerTo(url.href, request, form.dataset.inPlace === 'row' ? event.submitter : null))
     .catch(() => warn('The bot did not answer. Check your connection and try again.'));
 });
 

@@ -1,14 +1,13 @@
 import { type Context, Hono } from 'hono';
 import { z } from 'zod';
-import { listed } from '../../bot/cards/wording.ts';
 import { makeDefault } from '../../connections/accounts.ts';
 import type { Connections } from '../../connections/connections.ts';
-import type { Revocation } from '../../connections/grants.ts';
+import type { Disconnected } from '../../connections/disconnect.ts';
 import { archiving } from '../../connections/own-tools-connections.ts';
 import { accountIn, type Integration, integrationsOf, startSignIn } from '../../connections/settings.ts';
-import { Refusal } from '../../core/refusal.ts';
 import { formOf } from '../guard.ts';
 import { confirmation, type Signed } from './frame.ts';
+import { isStillValid, revocationSentences } from './revocations.ts';
 
 const wishSchema = z.object({
   purpose: z.enum(['connect', 'add', 'switch', 'reconnect']),
@@ -20,10 +19,8 @@ const wishSchema = z.object({
 export function accountRoutes(connections: Connections): Hono<Signed> {
   const { store, catalog } = connections.parts;
 
-  async function integration(c: Context<Signed>, id: string): Promise<Integration> {
-    const found = (await integrationsOf(connections, c.var.workspace.id)).find(({ connection }) => connection.id === id);
-    if (!found) throw new Refusal('invalid', 'That connection is no longer there.');
-    return found;
+  async function integration(c: Context<Signed>, test: (each: Integration) => boolean): Promise<Integration | undefined> {
+    return (await integrationsOf(connections, c.var.workspace.id)).find(test);
   }
 
   return new Hono<Signed>()
@@ -37,31 +34,31 @@ export function accountRoutes(connections: Connections): Hono<Signed> {
       return c.var.done('/settings', `${account.label} is the default now.`);
     })
     .on(['GET', 'POST'], '/accounts/:id/disconnect', async (c) => {
-      const account = await accountIn(store.db, c.var.workspace.id, c.req.param('id'));
-      const { label } = await integration(c, account.connection);
+      const id = c.req.param('id');
+      const found = await integration(c, ({ accounts }) => accounts.some((each) => each.id === id));
+      const account = found?.accounts.find((each) => each.id === id);
+      if (!found || !account) return c.var.done('/settings', 'That account is disconnected already.');
       if (c.req.method !== 'POST') {
-        const text = `The bot forgets this ${label} sign-in. The levels of its tools are kept, and you can connect it again at any time.`;
+        const text = `The bot forgets this ${found.label} sign-in. The levels of its tools are kept, and you can connect it again at any time.`;
         return c.html(confirmation(`Disconnect ${account.label}?`, text, 'Disconnect', '/settings'));
       }
-      const revocation = await connections.disconnect(account, c.var.session.owner);
-      return c.var.done('/settings', `${account.label} is disconnected. ${wordsFor(revocation, label)}`);
+      return report(c, `${account.label} is disconnected.`, await connections.disconnect([account], c.var.session.owner));
     })
     .on(['GET', 'POST'], '/connections/:id/archive', async (c) => {
-      const { connection, label } = await integration(c, c.req.param('id'));
+      const found = await integration(c, ({ connection }) => connection.id === c.req.param('id'));
+      if (!found) return c.var.done('/settings', 'That connection is archived already.');
       if (c.req.method !== 'POST') {
         const text =
           'The bot forgets its sign-ins and stops using its tools. Its events are kept. If you connect it again, it starts afresh.';
-        return c.html(confirmation(`Archive ${label}?`, text, 'Archive', '/settings'));
+        return c.html(confirmation(`Archive ${found.label}?`, text, 'Archive', '/settings'));
       }
-      await store.write(await archiving(connections, connection, c.var.session.owner));
-      return c.var.done('/settings', `${label} is archived.`);
+      const { disconnected, commit } = await archiving(connections, found.connection, c.var.session.owner);
+      await store.write(commit);
+      return report(c, `${found.label} is archived.`, disconnected);
     });
 }
 
-function wordsFor(revocation: Revocation, label: string): string {
-  if (revocation.kind === 'held')
-    return `Its access is not revoked yet, since that could sign ${listed(revocation.for)} out too.`;
-  return revocation.kind === 'revoked'
-    ? `${label} has ended its access.`
-    : `To end its access for good, revoke it at ${label} too.`;
+function report(c: Context<Signed>, done: string, disconnected: Disconnected[]): Response {
+  const text = [done, ...revocationSentences(disconnected)].join(' ');
+  return c.var.done('/settings', text, disconnected.some(isStillValid) ? 'caution' : 'good');
 }

@@ -13,8 +13,8 @@ export interface Signed {
     session: OwnerSession;
     workspace: Workspace;
     takeNote: () => Note | undefined;
-    /** Ends an action: goes to `path`, which then says `text`. */
-    done: (path: string, text: string) => Response;
+    /** Ends an action: goes to `path`, which then says `text`. A `caution` stays until it is clicked. */
+    done: (path: string, text: string, tone?: Note['tone']) => Response;
   };
 }
 
@@ -46,7 +46,7 @@ export function settingsPage(
 /** Asks before something that cannot be undone. Its button posts to the page's own address. */
 export function confirmation(title: string, text: string, action: string, back: string): Html {
   const more = html`<form method="post"><div class="actions"><a class="button" href="${back}">Cancel</a><button class="danger">${action}</button></div></form>`;
-  return messagePage({ icon: 'warning', title, text, more });
+  return messagePage({ icon: 'warning', title, text, more, script: 'confirmation' });
 }
 
 interface Action {

@@ -24,8 +24,8 @@ export function settingsRoutes(connections: Connections, pairing: Pairing, cooki
       c.set('session', session);
       c.set('workspace', (await workspaceOf(store.db, owner)) ?? (await store.write((tx) => openWorkspace(tx, owner))));
       c.set('takeNote', () => cookies.takeNote(c));
-      c.set('done', (path, text) => {
-        cookies.leaveNote(c, 'good', text);
+      c.set('done', (path, text, tone = 'good') => {
+        cookies.leaveNote(c, tone, text);
         return c.redirect(path, 303);
       });
       return next();

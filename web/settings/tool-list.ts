@@ -10,6 +10,9 @@ const PAGE_SIZE = 50;
 const LEVELS = { deny: 'Deny', ask: 'Ask', allow: 'Allow' };
 const VISIBILITIES = { private: 'Private', public: 'Public' };
 
+/** Enter on a checkbox presses its form's first button, so that is one which sends nothing. Chromium would skip a disabled one. */
+const DEFAULT_BUTTON = html`<button formmethod="dialog" hidden></button>`;
+
 const OWN_SUMMARIES: Record<string, string> = {
   connection_ask: 'Ask you to connect an app',
   connection_search: 'Search the catalog',
@@ -54,7 +57,7 @@ function found({ query, search, pageUrl, listing: { tools } }: ToolList): Html {
   return html`<div class="card rows">
       <form id="many" class="row" method="post" action="${path}" data-in-place>
         <label class="choice"><input type="checkbox" id="every" name="every"><span>Select all ${counted(tools.length, 'tool')}</span></label>
-        <div class="actions">${segments('many', 'the selected tools', LEVELS)}${segments('many', 'the selected tools', VISIBILITIES)}</div>
+        <div class="actions">${DEFAULT_BUTTON}${segments('many', 'the selected tools', LEVELS)}${segments('many', 'the selected tools', VISIBILITIES)}</div>
       </form>
       ${tools.slice((page - 1) * PAGE_SIZE, page * PAGE_SIZE).map((tool) => toolRow(tool, path))}
     </div>
@@ -97,7 +100,7 @@ function ownTools({ own, search }: ToolList): Html {
 }
 
 function setter(path: string, tool: string, controls: Html[]): Html {
-  return html`<form class="actions" method="post" action="${path}" data-in-place><input type="hidden" name="tool" value="${tool}">${controls}</form>`;
+  return html`<form class="actions" method="post" action="${path}" data-in-place="row"><input type="hidden" name="tool" value="${tool}">${controls}</form>`;
 }
 
 function segments(id: string, subject: string, choices: Record<string, string>, chosen?: string): Html {

@@ -2,12 +2,13 @@ import { type Context, Hono } from 'hono';
 import { z } from 'zod';
 import type { Connections } from '../../connections/connections.ts';
 import { OWN_TOOLS, ownLevelsOf, setOwnLevel } from '../../connections/own-levels.ts';
-import { findTools, integrationsOf, setTools, type ToolChange } from '../../connections/settings.ts';
+import { coveredBy, findTools, integrationsOf, setTools, type ToolChange, widens } from '../../connections/settings.ts';
 import { LEVELS } from '../../core/levels.ts';
 import { Refusal } from '../../core/refusal.ts';
 import { formOf, parsed } from '../guard.ts';
 import { counted, type Signed, settingsPage, withQuery, wordsSchema } from './frame.ts';
 import { toolList } from './tool-list.ts';
+import { coverageOf, wideningQuestion } from './widening.ts';
 
 const querySchema = z.object({
   q: wordsSchema,
@@ -19,11 +20,15 @@ const querySchema = z.object({
 
 export type ToolQuery = z.infer<typeof querySchema>;
 
+export type ChangeForm = z.infer<typeof changeSchema>;
+
 const changeSchema = z.object({
   to: z.enum([...LEVELS, 'public', 'private']),
   tool: z.preprocess((names) => [names ?? []].flat(), z.array(z.string())),
   /** Every tool that the query finds, on any page. */
   every: z.string().optional(),
+  /** What the owner was shown and agreed to, for a change that widens access. */
+  confirmed: z.string().optional(),
 });
 
 const ownSchema = z.object({ to: z.enum(LEVELS), tool: z.enum(Object.keys(OWN_TOOLS)) });
@@ -48,15 +53,23 @@ export function toolRoutes(connections: Connections): Hono<Signed> {
     })
     .post('/', async (c) => {
       const { workspace } = c.var;
-      const { to, tool, every } = await formOf(c, changeSchema);
+      const form = await formOf(c, changeSchema);
+      const { to, tool, every } = form;
       const query = parsed(querySchema, c.req.query());
-      const names = new Set(tool);
+      const inFilter = every ? (await findTools(connections, workspace.id, query)).tools : [];
+      const names = new Set([...tool, ...inFilter.map(({ name }) => name)]);
       // A tool that is named is set even if an earlier change has taken it out of the filter.
-      const { tools } = await findTools(connections, workspace.id, every ? query : { app: query.app });
-      const chosen = every ? tools : tools.filter(({ name }) => names.has(name));
+      const chosen = (await findTools(connections, workspace.id, { app: query.app })).tools.filter(({ name }) => names.has(name));
       if (chosen.length === 0) throw new Refusal('invalid', 'No tool is selected, so nothing changed.');
       const change: ToolChange = to === 'public' || to === 'private' ? { visibility: to } : { level: to };
-      const set = await store.write((tx) => setTools(tx, workspace, chosen, change));
+      const set = coveredBy(change, chosen);
+      const widened = every || chosen.length > 1 ? set.filter((each) => widens(change, each)) : [];
+      if (widened.length > 0 && form.confirmed !== coverageOf(widened)) {
+        const integrations = await integrationsOf(connections, workspace.id);
+        const question = wideningQuestion({ form, tools: widened, integrations, back: back(c) });
+        return settingsPage(c, 'Tools', 'Nothing has changed yet.', question);
+      }
+      await store.write((tx) => setTools(tx, workspace, set, change));
       const what = (set.length === 1 && set[0]?.name) || counted(set.length, 'tool');
       const left = chosen.length - set.length;
       const rest = left > 0 ? ` Left alone: ${counted(left, 'tool')} that can return credentials, to be set one at a time.` : '';

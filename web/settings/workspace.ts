@@ -3,17 +3,18 @@ import { html } from 'hono/html';
 import { z } from 'zod';
 import { accountsOf } from '../../connections/accounts.ts';
 import type { Connections } from '../../connections/connections.ts';
+import { type Disconnected, removeAccounts } from '../../connections/disconnect.ts';
 import { endSessions, type Session, sessionsOf } from '../../connections/sessions.ts';
 import { type ListedToken, listTokens, revokeToken } from '../../connections/tokens.ts';
-import { resetWorkspace, setTimezone, type Workspace } from '../../connections/workspaces.ts';
-import { Refusal } from '../../core/refusal.ts';
+import { lockWorkspace, resetWorkspace, setTimezone, type Workspace } from '../../connections/workspaces.ts';
 import { formOf } from '../guard.ts';
-import type { Html } from '../layout.ts';
+import { banner, type Html, messagePage, SETTINGS_LINK } from '../layout.ts';
 import { action, badge, confirmation, dateOf, type Signed, settingsPage } from './frame.ts';
+import { isStillValid, revocationSentences } from './revocations.ts';
 
 const HERE = '/settings/workspace';
 const START_OVER =
-  'The bot forgets every sign-in, level and API token of yours, your events are no longer shown, and requests that are waiting end. This cannot be undone.';
+  'The bot forgets every sign-in, level, API token and event of yours, and its copies of your requests and private answers. Requests that are waiting end, and all your browsers are signed out. This cannot be undone.';
 
 export function workspaceRoutes(connections: Connections): Hono<Signed> {
   const { store } = connections.parts;
@@ -45,17 +46,32 @@ export function workspaceRoutes(connections: Connections): Hono<Signed> {
       const { id } = await formOf(c, z.object({ id: z.string() }));
       const { owner } = c.var.session;
       const token = (await listTokens(store.db, owner)).find((each) => each.id === id);
-      if (!token) throw new Refusal('invalid', 'That token is no longer there.');
+      if (!token) return c.var.done(HERE, 'That token is revoked already.');
       await store.write((tx) => revokeToken(tx, token.id, owner));
       return c.var.done(HERE, `The token “${token.label}” is revoked.`);
     })
     .get('/start-over', (c) => c.html(confirmation('Start over?', START_OVER, 'Forget everything', HERE)))
     .post('/start-over', async (c) => {
-      for (const account of await accountsOf(store.db, c.var.workspace.id))
-        await connections.disconnect(account, c.var.session.owner);
-      await store.write((tx) => resetWorkspace(tx, c.var.workspace));
-      return c.var.done('/settings', 'Your workspace is empty again.');
+      const { workspace, session } = c.var;
+      const revoke = await store.write(async (tx) => {
+        await lockWorkspace(tx, workspace.id);
+        const revoking = await removeAccounts(tx, connections, await accountsOf(tx.db, workspace.id), session.owner);
+        await resetWorkspace(tx, workspace);
+        return revoking;
+      });
+      return c.html(startedOver(await revoke()));
     });
+}
+
+/** It is the answer to the form itself, since this browser is signed out and sees no other page of Settings. */
+function startedOver(disconnected: Disconnected[]): Html {
+  const cautions = revocationSentences(disconnected.filter(isStillValid)).map((sentence) => banner('caution', sentence));
+  return messagePage({
+    icon: 'check',
+    title: 'Your workspace is empty again',
+    text: 'All your browsers are signed out, this one too.',
+    more: html`${cautions}${SETTINGS_LINK}`,
+  });
 }
 
 function timezone({ timezone: current }: Workspace): Html {

@@ -1,6 +1,8 @@
+import type { ServerResponse } from 'node:http';
 import type { Page } from 'playwright-core';
 import { ownLevelsOf } from '../../../connections/own-levels.ts';
 import { createToken, listTokens } from '../../../connections/tokens.ts';
+import { until } from '../../unit/egress/rig.ts';
 import { ADA, type Site, site } from '../../unit/web/rig.ts';
 import { KEYS } from '../../unit/web/services.ts';
 import { heading, photograph, press, useChromium } from './browser.ts';
@@ -96,6 +98,7 @@ test('levels and visibility are set for one tool or many, and the gate obeys the
   await page.getByLabel('Select all 4 tools').check();
   await photograph(page, 'tools');
   await press(group('Level of the selected tools'), 'Allow');
+  await press(page, 'Allow them');
   await said(page, 'Set 3 tools to allow. Left alone: 1 tool that can return credentials');
   expect(await bot.levels('acme_list_*')).toEqual({ acme_list_widgets: 'allow', acme_list_keys: 'deny' });
   await press(group('Level of acme_list_keys'), 'Ask');
@@ -150,15 +153,114 @@ test('the time zone, tokens, browsers and starting over', async () => {
   await said(page, 'That browser is signed out.');
   expect(await client.code('/settings')).toBeDefined();
 
+  const other = await bot.signedIn();
   await follow(page, 'Start over…');
   await follow(page, 'Cancel');
   expect(await bot.accounts()).toHaveLength(1);
   await follow(page, 'Start over…');
   await press(page, 'Forget everything');
-  await said(page, 'Your workspace is empty again.');
+  await heading(page, 'Your workspace is empty again');
   expect(await bot.workspace()).toMatchObject({ id: expect.not.stringMatching(id), timezone: 'America/New_York' });
   expect([await bot.accounts(), await listTokens(bot.store.db)]).toEqual([[], []]);
-  await follow(page, 'Workspace');
+  expect(await other.code('/settings')).toBeDefined();
+  await follow(page, 'Open Settings');
+  await heading(page, 'Confirm that it’s you');
+});
+
+test('a browser signs itself out', async () => {
+  const bot = await site();
+  const { page } = await open({ signedInTo: bot });
+  await page.goto(`${bot.url}/settings/workspace`);
   await press(page, 'Sign out this browser');
   await heading(page, 'Confirm that it’s you');
+});
+
+/** Almanac, by OAuth, beside Acme. */
+async function withTwoApps() {
+  const scene = await withAcme();
+  const { bot, page } = scene;
+  await page.goto(bot.url + (await bot.link(['almanac'])));
+  await press(page, 'Connect');
+  await follow(page, 'Allow');
+  await follow(page, 'Open Settings');
+  return scene;
+}
+
+test('a search for an app lists that app alone, and making many tools public names them and asks first', async () => {
+  const { bot, page } = await withTwoApps();
+  const { id } = await bot.workspace();
+  const publicTools = async () =>
+    (await bot.connections.tools.matching(id, '*')).tools.flatMap(({ name, visibility }) =>
+      visibility === 'public' ? name : [],
+    );
+  async function asksForAll() {
+    await page.getByLabel('Select all 4 tools').check();
+    await press(page.getByRole('group', { name: 'Visibility of the selected tools' }), 'Public');
+    await heading(page, 'Make 3 tools public?');
+  }
+  await page.goto(`${bot.url}/settings/tools`);
+  await page.getByLabel('Search tools').fill('acme');
+  await page.keyboard.press('Enter');
+  await asksForAll();
+  await photograph(page, 'tools-widening');
+  expect(await page.locator('summary').allInnerTexts()).toEqual(['Acme 2 reads, 1 write']);
+  await follow(page, 'Cancel');
+  expect(await publicTools()).toEqual([]);
+  await asksForAll();
+  await press(page, 'Make public');
+  await said(page, 'Set 3 tools to public.');
+  expect((await publicTools()).sort()).toEqual(['acme_create_widget', 'acme_list_widgets', 'acme_who_am_i']);
+});
+
+test('Enter on a ticked box, and a double click, do nothing but what was chosen', async () => {
+  const { bot, page, requests } = await withAcme();
+  const posts = () => requests.filter(({ body }) => body).map(({ body }) => body);
+  await page.goto(`${bot.url}/settings/tools?level=allow`);
+  await page.getByLabel('Select all 2 tools').check();
+  await page.keyboard.press('Enter');
+  const box = (await page.locator('#acme_who_am_i-ask').boundingBox())!;
+  await page.mouse.move(box.x + box.width / 2, box.y + box.height / 2);
+  // The answer to the first click has come by the second, as it has on a fast network.
+  for (const clickCount of [1, 2]) {
+    await page.mouse.down({ clickCount });
+    await page.mouse.up({ clickCount });
+    await said(page, 'Set acme_who_am_i to ask.');
+  }
+  await photograph(page, 'tools-filtered');
+  expect(await page.locator('#acme_who_am_i-ask').getAttribute('aria-pressed')).toBe('true');
+  expect(posts()).toEqual(['tool=acme_who_am_i&to=ask']);
+
+  await page.goto(bot.url);
+  await follow(page, 'Disconnect ada@example.org');
+  await page.waitForLoadState();
+  await page.getByRole('button', { name: 'Disconnect' }).dblclick({ delay: 20 });
+  await said(page, 'ada@example.org is disconnected. The access for ada@example.org stays valid until you revoke it at Acme.');
+});
+
+const UNCONFIRMED = 'Almanac did not confirm the revocation, so the access for ada@oauth.example may still be valid.';
+
+test('Archive says what is still valid when revoking fails', async () => {
+  const { bot, page } = await withTwoApps();
+  bot.service.faults.revoke = (response) => response.writeHead(503).end();
+  await follow(page, 'Archive Almanac');
+  await press(page, 'Archive');
+  await said(page, `Almanac is archived. ${UNCONFIRMED}`);
+  await photograph(page, 'archived-unconfirmed');
+});
+
+test('Start over does not wait for a provider that hangs, and says what is still valid', async () => {
+  const { bot, page } = await withTwoApps();
+  const held: ServerResponse[] = [];
+  bot.service.faults.revoke = (response) => held.push(response);
+  await page.goto(`${bot.url}/settings/workspace/start-over`);
+  const pressed = press(page, 'Forget everything');
+  await until(() => held.length > 0);
+  expect(await bot.accounts()).toEqual([]);
+  bot.clock.advance(3000);
+  await pressed;
+  await page.getByText(UNCONFIRMED).waitFor();
+  await page.getByText('The access for ada@example.org stays valid until you revoke it at Acme.').waitFor();
+  expect(held[0]!.closed).toBe(false);
+  held[0]!.end();
+  await photograph(page, 'started-over');
 });

@@ -42,3 +42,7 @@ test("unknown words find nothing, and a connection's name alone finds its tools"
   expect([found('zebra', 5), found('list zebras', 5)]).toEqual([[], []]);
   expect(found('tracker', 2)).toEqual(['tracker_issues', 'tracker_issue_create']);
 });
+
+test("a connection's name alone finds no tool of another", () => {
+  expect(found('tracker', 50).filter((name) => !name.startsWith('tracker_'))).toEqual([]);
+});

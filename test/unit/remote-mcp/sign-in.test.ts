@@ -78,7 +78,7 @@ test('scopes that a call lacks are all asked for at the next sign-in, with those
 test('disconnecting revokes the grant', async () => {
   const { world, server, issuer, connects, accounts } = await rig({ oauth: {} });
   await connects();
-  await world.connections.disconnect((await accounts())[0], 'a test');
+  await world.connections.disconnect(await accounts(), 'a test');
   expect(await issuer.userOf(issuer.tokens[0].access_token, server.url)).toBeUndefined();
 });
 

@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import type { ServerResponse } from 'node:http';
 import { json, service } from '../egress/rig.ts';
 
 export const KEYS = { ada: 'ak_Ada7Qz9XwP2mN4vB6tR8', work: 'ak_Work3Hs5JdK8cL1yT0uE' };
@@ -6,9 +7,10 @@ export const CLIENTS = { operator: 'os_4fWq8ZkR2nVx7TbM', own: 'cs_9Lm2PdX6yGh3K
 export const ACCESS_TOKEN = 'at_5NcB8vRj1WtY4eHz';
 
 /** A service that takes a key or OAuth with PKCE, and whose sign-in page has an Allow and a Refuse link. */
-export function acme() {
+export async function acme() {
   const challenges = new Set<string>();
-  return service((response, { url, headers, body }) => {
+  const faults: { revoke?: (response: ServerResponse) => unknown } = {};
+  const served = await service((response, { url, headers, body }) => {
     const { pathname, searchParams: query } = new URL(url, 'http://127.0.0.1');
     if (pathname === '/authorize') {
       challenges.add(query.get('code_challenge')!);
@@ -25,7 +27,7 @@ export function acme() {
       if (!known) return json(response, 401, { error: 'invalid_client' });
       return json(response, 200, { access_token: ACCESS_TOKEN, token_type: 'bearer', expires_in: 3600 });
     }
-    if (pathname === '/revoke') return json(response, 200, {});
+    if (pathname === '/revoke') return faults.revoke ? void faults.revoke(response) : json(response, 200, {});
     if (pathname === '/openapi.json') return json(response, 404, {});
     const email = {
       [`Bearer ${KEYS.ada}`]: 'ada@example.org',
@@ -35,6 +37,7 @@ export function acme() {
     if (!email) return json(response, 401, { message: `No such key: ${headers.authorization}` });
     return json(response, 200, pathname === '/me' ? { email } : []);
   });
+  return Object.assign(served, { faults });
 }
 
 const operation = (operationId: string, summary: string) => ({ operationId, summary });

@@ -37,14 +37,14 @@ test('one owner can neither see nor change what is another’s', async () => {
   const [before, bob] = [await state(), await bot.signedIn(BOB)];
   for (const path of PAGES) expect((await bob.send(path)).text).not.toMatch(/ada@|@ada|hers|acme_/);
   const attempts: [string, Record<string, string>?][] = [
-    [`/accounts/${account.id}/disconnect`],
     [`/accounts/${account.id}/default`],
-    [`/connections/${account.connection}/archive`],
     ['/sign-in', { purpose: 'reconnect', app: 'acme', account: account.id }],
     ['/tools', { to: 'allow', tool: 'acme_create_widget' }],
-    ['/workspace/revoke', { id: token.id }],
   ];
   for (const [path, form] of attempts) expect([path, (await bob.form(`/settings${path}`, form)).status]).toEqual([path, 400]);
+  await bob.form(`/settings/accounts/${account.id}/disconnect`);
+  await bob.form(`/settings/connections/${account.connection}/archive`);
+  await bob.form('/settings/workspace/revoke', { id: token.id });
   await bob.form('/settings/workspace/sign-out', { id: (await sessions())[0]!.id });
   expect(await state()).toEqual(before);
 });
@@ -88,6 +88,37 @@ test('tools come a page at a time, and "all" reaches every page of the filter an
   const denied = Object.entries(await bot.levels()).filter(([, level]) => level === 'deny');
   expect(denied.map(([name]) => name).filter((name) => !name.startsWith('big_make'))).toEqual(['acme_list_keys']);
   expect(denied).toHaveLength(61);
+});
+
+test.each([
+  ['bazaar', []],
+  ['Acme', ['acme_create_widget', 'acme_list_keys', 'acme_list_widgets', 'acme_who_am_i']],
+  ['acme widgets', ['acme_create_widget', 'acme_list_widgets']],
+  ['list my wid', ['acme_list_widgets', 'other_list_widgets']],
+  ['other_list_keys', ['other_list_keys']],
+  ['?', []],
+])('a search for %j finds only the tools that have every word', async (q, names) => {
+  const { bot, ada } = await connected();
+  const spec = JSON.stringify({ ...bot.specs.acme, label: 'Other' });
+  await ada.submitKey(await bot.link([{ name: 'other', spec }]), { app: 'other' });
+  const { text } = await ada.send(`/settings/tools?${new URLSearchParams({ q })}`);
+  expect(Array.from(text.matchAll(/form="many" name="tool" value="(\w+)"/g), ([, name]) => name).sort()).toEqual(names);
+});
+
+test('a yes to a change of many tools covers none that was not named in the question', async () => {
+  const { bot, ada } = await connected();
+  const change = { to: 'allow', every: 'on' };
+  const confirmed = /name="confirmed" value="(\w+)"/.exec((await ada.form('/settings/tools', change)).text)![1]!;
+  await ada.submitKey(await bot.link([{ name: 'other', spec: JSON.stringify(bot.specs.acme) }]), { app: 'other' });
+  expect((await ada.form('/settings/tools', { ...change, confirmed })).text).toContain('Allow 2 tools?');
+  expect(await bot.levels('*_create_widget')).toEqual({ acme_create_widget: 'ask', other_create_widget: 'ask' });
+});
+
+test('a Disconnect that is sent twice is no failure', async () => {
+  const { ada, account } = await connected();
+  const disconnects = () => ada.form(`/settings/accounts/${account.id}/disconnect`);
+  await disconnects();
+  expect((await disconnects()).status).toBe(303);
 });
 
 test('events come a page at a time, each once, and the filter holds from page to page', async () => {

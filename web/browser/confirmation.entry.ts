@@ -1,0 +1,1 @@
+import './single-press.ts';
