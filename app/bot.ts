@@ -4,11 +4,13 @@ import { ExternalAgent } from '../bot/agents/external.ts';
 import { RecipesAgent, readableList } from '../bot/agents/recipes.ts';
 import { CardFiles } from '../bot/card-file.ts';
 import { render } from '../bot/cards/render.ts';
+import { laneOf } from '../bot/handlers/commands/index.ts';
 import type { Context } from '../bot/handlers/context.ts';
 import { Outside } from '../bot/handlers/outside/outside.ts';
 import { Handlers } from '../bot/handlers/runner.ts';
 import { planSweeps } from '../bot/handlers/sweep.ts';
 import { TaskIntake } from '../bot/intake.ts';
+import { dropPins } from '../bot/pins.ts';
 import { Sender } from '../bot/sender.ts';
 import type { BotSettings } from '../bot/settings.ts';
 import type { Transport } from '../bot/transport.ts';
@@ -71,6 +73,7 @@ export class Bot {
       user: matrix.user,
       source: matrix.source,
       people,
+      checksDevices: transport.checksDevices,
       limits,
       retention,
       agentTimeout: config.agent.timeout_minutes * MINUTE,
@@ -169,10 +172,12 @@ export class Bot {
 
   /** With the device goes all else that only one process may do. */
   async #beDevice(): Promise<void> {
-    const { store, log, transport, seat } = this.#parts;
+    const { store, log, transport, seat, catalog } = this.#parts;
     if (this.#stopping) return;
     this.#standingBy = false;
-    await transport.start(new TaskIntake(this.#settings), (tx) => closePast(tx, this.#settings.people));
+    if (!transport.checksDevices) await store.write(dropPins);
+    const isApp = (word: string): boolean => catalog.get(word.toLowerCase()) !== undefined;
+    await transport.start(new TaskIntake(this.#settings, { laneOf, isApp }), (tx) => closePast(tx, this.#settings.people));
     await store.write(planSweeps);
     if (this.#model) await this.#typist.start();
     if (this.#agentFolders) await removePastTasks(store.db, this.#agentFolders, this.#settings.people, log);

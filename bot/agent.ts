@@ -53,6 +53,8 @@ export type Outcome =
       private?: boolean;
       /** With `private`: it is about connecting, so a shared room is not even told that there is an answer. */
       unseen?: boolean;
+      /** The request was not understood, so an edit of it is a new one. */
+      notUnderstood?: boolean;
       /** Set when the answer is a question: the owner's next message is run with this as its state. */
       followUp?: unknown;
     }
@@ -64,4 +66,6 @@ export interface Agent {
   run(task: AgentTask, state: unknown, tools: AgentTools): Promise<Outcome>;
   /** After a `followUp`: whether the owner's next message answers it, rather than being a request of its own. Yes, if absent. */
   isAnswer?(task: AgentTask, state: unknown, tools: AgentTools): Promise<boolean>;
+  /** Only an agent that does nothing but match phrases can say. `sure` is an exact match with no value missing. */
+  certaintyOf?(task: AgentTask, tools: AgentTools): Promise<'sure' | 'unsure' | 'unknown'>;
 }

@@ -3,6 +3,7 @@ import { HOUR } from '../core/clock.ts';
 import { digest } from '../core/ids.ts';
 import type { Store, Tx } from '../store/store.ts';
 import { type Action, enqueue, OUTBOX_TOPIC, type OutboxRow, releaseEdits, rowByKey } from './outbox.ts';
+import { type Pin, readPin } from './pins.ts';
 import { dmsOf, noteRoom, partnerOf, roomById } from './rooms.ts';
 import type { BotSettings } from './settings.ts';
 import { nextStamp } from './stamp.ts';
@@ -38,6 +39,7 @@ export class Courier {
     if (action.kind === 'message' || action.kind === 'edit') return this.#post(row, action);
     const room = row.room ?? '';
     if (action.kind === 'state') await transport.setState(room, action.type, action.stateKey, action.content);
+    else if (action.kind === 'redact') await transport.redact(room, action.event);
     else await transport[action.kind](room);
     await store.write(async (tx) => {
       await markDone(tx, row);
@@ -61,8 +63,11 @@ export class Courier {
     const { store, transport, render } = this.#parts;
     const { message } = action;
     const original = action.kind === 'edit' ? await rowByKey(store.db, action.of) : undefined;
+    const pin = row.room ? undefined : await readPin(store.db, row.user_id);
     const room =
-      action.kind === 'edit' ? await this.#stillPrivate(original) : (row.room ?? (await this.#privateRoom(row, message)));
+      action.kind === 'edit'
+        ? await this.#stillPrivate(original, pin)
+        : (row.room ?? (await this.#privateRoom(row, message, pin)));
     if (!room) return this.giveUp(row);
 
     const txnId = digest(row.key).slice(0, 32);
@@ -86,13 +91,24 @@ export class Courier {
       });
       // A newer edit or card has taken its place.
       if (!attempt) return;
-      sent.event = await transport.send(room, render(message, attempt.delivery), txnId, undefined, attempt.stamp);
+      const readers = pin && !message.anyDevice ? { user: row.user_id, selfSigning: pin.identity.selfSigning } : undefined;
+      sent.event = await transport.send(room, render(message, attempt.delivery), txnId, readers, attempt.stamp);
     }
+    const shownAt = action.kind === 'message' && message.card.kind === 'approval' ? await this.#sentAt(sent) : undefined;
     await store.write(async (tx) => {
-      await markDone(tx, row, sent.event);
+      await markDone(tx, row, sent.event, shownAt);
       if (action.kind === 'message' && action.pointer && sent.room !== message.origin?.room)
         await lineInRoom(tx, row, message, 'pointer');
     });
+  }
+
+  async #sentAt({ room, event }: { room: string; event: string }): Promise<number | undefined> {
+    try {
+      return await this.#parts.transport.sentAt(room, event);
+    } catch (error) {
+      if (error instanceof MatrixFailure && error.kind === 'refused') return undefined;
+      throw error;
+    }
   }
 
   async #deliveryOf(tx: Tx, { card, origin }: Message, room: string, original: OutboxRow | undefined): Promise<Delivery> {
@@ -118,11 +134,15 @@ export class Courier {
   }
 
   /** A room that the server says, now, is this user's DM: the one that asked if it is, else another, else a new one. */
-  async #privateRoom({ user_id, tried_room, failures }: OutboxRow, { origin }: Message): Promise<string | undefined> {
+  async #privateRoom(
+    { user_id, tried_room, failures }: OutboxRow,
+    { origin }: Message,
+    pin: Pin | undefined,
+  ): Promise<string | undefined> {
     const { store, transport, settings } = this.#parts;
     const known = await dmsOf(store.db, user_id);
     for (const room of new Set([...known.filter((dm) => dm === origin?.room || dm === tried_room), ...known])) {
-      if (await this.#isDm(room, user_id)) return room;
+      if (await this.#isDm(room, user_id, pin)) return room;
     }
     const made = await transport.createDm(user_id).catch((error: unknown) => {
       const passing = error instanceof MatrixFailure && error.kind === 'transient';
@@ -133,22 +153,23 @@ export class Courier {
     return partnerOf(facts, settings.user) === user_id ? made : undefined;
   }
 
-  async #stillPrivate(original: OutboxRow | undefined): Promise<string | undefined> {
+  async #stillPrivate(original: OutboxRow | undefined, pin: Pin | undefined): Promise<string | undefined> {
     if (!original?.event_id || !original.tried_room) return undefined;
-    return (await this.#isDm(original.tried_room, original.user_id)) ? original.tried_room : undefined;
+    return (await this.#isDm(original.tried_room, original.user_id, pin)) ? original.tried_room : undefined;
   }
 
-  async #isDm(room: string, user: string): Promise<boolean> {
+  /** For an owner with a pin, only an encrypted one will do. */
+  async #isDm(room: string, user: string, pin: Pin | undefined): Promise<boolean> {
     const { store, transport, settings } = this.#parts;
     const facts = await transport.room(room);
-    if (partnerOf(facts, settings.user) === user) return true;
+    if (partnerOf(facts, settings.user) === user) return !pin || facts?.encrypted === true;
     await store.write((tx) => noteRoom(tx, settings, room, facts));
     return false;
   }
 }
 
-async function markDone(tx: Tx, { id, task }: OutboxRow, event?: string): Promise<void> {
-  await tx.db.updateTable('outbox').set({ done_at: tx.now, event_id: event }).where('id', '=', id).execute();
+async function markDone(tx: Tx, { id, task }: OutboxRow, event?: string, shown_at?: number): Promise<void> {
+  await tx.db.updateTable('outbox').set({ done_at: tx.now, event_id: event, shown_at }).where('id', '=', id).execute();
   if (task) await releaseEdits(tx, task);
   tx.notify(OUTBOX_TOPIC);
 }

@@ -1,28 +1,49 @@
-import { DAY, MINUTE } from '../core/clock.ts';
+import { DAY } from '../core/clock.ts';
 import { randomId } from '../core/ids.ts';
 import { isOwner, standingOf } from '../core/people.ts';
 import { addJob } from '../store/jobs.ts';
-import { lockName } from '../store/lock.ts';
 import type { Tx } from '../store/store.ts';
 import { isAddressed } from './addressed.ts';
+import { type EditProblem, redact, requestAt, supersede } from './amendments.ts';
 import { enqueue } from './outbox.ts';
+import { measurePace } from './pace.ts';
 import { MASK, maskContent } from './pasted-keys.ts';
+import { tellUnencryptedDm, tellUnencryptedMessage, tellUnsigned } from './pin-notices.ts';
+import { codeOf, noteKeys, type Pin, readPin } from './pins.ts';
 import { promptFor } from './prompts.ts';
+import { doubtOf } from './proof.ts';
 import { noteRoom, roomById } from './rooms.ts';
 import { isThanks, type Said, saidIn } from './said.ts';
 import type { BotSettings } from './settings.ts';
-import { addTask, endTask, type NewTask, queueOf, type Task } from './tasks.ts';
+import { addTask, type NewTask, queueOf, queueUrgently, type Task } from './tasks.ts';
 import type { Content, Incoming, Intake, RoomEvent } from './transport.ts';
 
-/** Somebody who is no owner is answered slowly, so with this many answers outstanding they are over their limit. */
-const MOST_OUTSTANDING = 5;
+/** What the intake must know of words before any job has read them. */
+export interface Vocabulary {
+  /** The lane in which an owner's message passes the queue, if it does. */
+  laneOf(text: string): string | undefined;
+  isApp(word: string): boolean;
+}
+
+type Spoken = Incoming & { kind: 'event' };
+type Message = Said & { kind: 'message' };
+
+/** An event, with where it was said and the pin that it is held against. */
+interface Heard {
+  event: Spoken;
+  task: Omit<NewTask, 'text'>;
+  pin: Pin | undefined;
+  encryptedRoom: boolean;
+}
 
 /** Turns what arrives from Matrix into tasks and jobs. */
 export class TaskIntake implements Intake {
   readonly #settings: BotSettings;
+  readonly #words: Vocabulary;
 
-  constructor(settings: BotSettings) {
+  constructor(settings: BotSettings, words: Vocabulary) {
     this.#settings = settings;
+    this.#words = words;
   }
 
   isOwner(user: string): boolean {
@@ -30,15 +51,15 @@ export class TaskIntake implements Intake {
   }
 
   mask(content: Content): Content {
-    return maskContent(content);
+    return maskContent(content, { isApp: this.#words.isApp, wasAsked: false });
   }
 
   async accept(tx: Tx, incoming: Incoming): Promise<void> {
     if (incoming.kind === 'room') return noteRoom(tx, this.#settings, incoming.room, incoming.facts);
-    if (incoming.kind === 'keys') return;
+    if (incoming.kind === 'keys') return void (await noteKeys(tx, incoming.user, incoming.keys));
     const { room, sender } = incoming;
     if (sender === this.#settings.user) return;
-    const owner = isOwner(sender, this.#settings.people);
+    const owner = this.isOwner(sender);
     if (incoming.kind === 'invite') {
       return enqueue(tx, {
         key: randomId(),
@@ -48,40 +69,118 @@ export class TaskIntake implements Intake {
         action: { kind: owner ? 'join' : 'leave' },
       });
     }
-    if (incoming.kind !== 'event') return owner ? this.#undecryptable(tx, incoming, incoming.kind) : undefined;
-
-    const said = saidIn(incoming.type, maskContent(incoming.content), this.#settings.user);
-    if (said.kind === 'message') await this.#message(tx, incoming, said);
-    if (said.kind === 'redaction') await redact(tx, room, said.event);
-    if (said.kind === 'reaction' && owner) {
-      await addJob(tx, queueOf({ room, user_id: sender }), { kind: 'reaction', room, sender, event: said.event, key: said.key });
-    }
+    if (incoming.kind === 'event') return this.#event(tx, incoming);
+    if (owner) await this.#undecryptable(tx, incoming, incoming.kind);
   }
 
-  async #message(tx: Tx, event: RoomEvent, said: Said & { kind: 'message' }): Promise<void> {
-    const { room, sender } = event;
-    const dm = (await roomById(tx.db, room))?.dm_of === sender;
-    if (dm) await tx.db.updateTable('rooms').set({ used_at: tx.now }).where('id', '=', room).execute();
+  async #event(tx: Tx, event: Spoken): Promise<void> {
+    const { room, sender, encryption } = event;
+    const heard = await this.#hear(tx, event);
+    const { task } = heard;
+    const said = await this.#read(tx, heard);
+    if (said.kind === 'redaction') return redact(tx, room, said.event);
+    if (said.kind === 'reaction' && this.isOwner(sender)) {
+      // A reaction says only what it reacts to, so a relation from outside the ciphertext proves nothing.
+      const unproven = heard.pin !== undefined && (task.unproven !== null || encryption?.outerRelation === true);
+      return addJob(tx, `${queueOf(task)} cards`, { kind: 'reaction', room, sender, event: said.event, key: said.key, unproven });
+    }
+    if (said.kind !== 'message') return;
+    if (heard.encryptedRoom && !encryption) {
+      const meant = task.channel_kind === 'dm' || (await isAddressed(tx.db, sender, said));
+      return meant && this.isOwner(sender) ? tellUnencryptedMessage(tx, event) : undefined;
+    }
+    return said.edits ? this.#edit(tx, heard, said, said.edits) : this.#message(tx, heard, said);
+  }
+
+  async #hear(tx: Tx, event: Spoken): Promise<Heard> {
+    const { sender, encryption } = event;
+    const room = await roomById(tx.db, event.room);
+    const pin = encryption?.keys
+      ? await noteKeys(tx, sender, encryption.keys, encryption.device)
+      : this.isOwner(sender)
+        ? await readPin(tx.db, sender)
+        : undefined;
+    const proof = { unproven: doubtOf(pin, encryption), outer_relation: Number(encryption?.outerRelation ?? false) };
+    return {
+      event,
+      task: { ...this.#taskOf(event, room?.dm_of === sender), ...proof },
+      pin,
+      encryptedRoom: room?.encrypted === 1,
+    };
+  }
+
+  async #read(tx: Tx, { event: { type, content }, task }: Heard): Promise<Said> {
+    const masked = this.mask(content);
+    const wasAsked = JSON.stringify(masked).includes(MASK) && (await promptFor(tx, task))?.kind === 'follow_up';
+    return saidIn(type, wasAsked ? maskContent(content, { isApp: this.#words.isApp, wasAsked }) : masked, this.#settings.user);
+  }
+
+  async #message(tx: Tx, heard: Heard, said: Message): Promise<void> {
+    const { id, room, sender } = heard.event;
+    if (heard.task.channel_kind === 'dm')
+      await tx.db.updateTable('rooms').set({ used_at: tx.now }).where('id', '=', room).execute();
     else {
+      const post = { id, thread_root: said.thread, sender, at: tx.now };
       await tx.db
         .insertInto('posts')
-        .values({ id: event.id, thread_root: said.thread, sender, at: tx.now })
+        .values(post)
         .onConflict((conflict) => conflict.doNothing())
         .execute();
       if (!(await isAddressed(tx.db, sender, said))) return;
+      await tx.db.updateTable('posts').set({ addressed: 1 }).where('id', '=', id).execute();
     }
-    if (said.text !== undefined && isThanks(said.text)) {
+    // A message whose key was late can come after its own edit.
+    const edits = tx.db.selectFrom('tasks').select('id').where('source_message_id', '=', id).where('later_event', 'is not', null);
+    if (await edits.where('user_id', '=', sender).executeTakeFirst()) return;
+    await this.#request(tx, heard, said.text, { thread_root: said.thread, reply_to: said.replyTo });
+  }
+
+  /** The new words take the place of the old, under the same message. */
+  async #edit(tx: Tx, heard: Heard, said: Message, message: string): Promise<void> {
+    const { event, task } = heard;
+    const request = await requestAt(tx.db, event, message);
+    if (request && request.text === said.text) return;
+    const post = await tx.db.selectFrom('posts').selectAll().where('id', '=', message).executeTakeFirst();
+    if (post && post.sender !== event.sender) return;
+    if (!request && task.channel_kind === 'room' && !(await isAddressed(tx.db, event.sender, said))) return;
+    if (post) await tx.db.updateTable('posts').set({ addressed: 1 }).where('id', '=', message).execute();
+    // With no request on record, only a message that is known not to have been one can still become one.
+    const problem = request ? await supersede(tx, event, request) : post?.addressed === 0 ? undefined : 'edit_late';
+    if (problem && !this.isOwner(event.sender)) return;
+    const place = {
+      source_message_id: message,
+      later_event: event.id,
+      thread_root: request?.thread_root ?? post?.thread_root,
+      reply_to: request?.reply_to,
+      outer_relation: task.outer_relation || request?.outer_relation,
+    };
+    await this.#request(tx, heard, said.text, place, problem);
+  }
+
+  async #request(tx: Tx, heard: Heard, words: string | undefined, place: Partial<NewTask>, refusal?: EditProblem): Promise<void> {
+    const { event } = heard;
+    const task = { ...heard.task, ...place };
+    if (words !== undefined && isThanks(words) && refusal !== 'edit_begun') {
       // It may be what a comment is to say.
-      const prompt = await promptFor(tx, this.#taskOf(event, dm));
+      const prompt = await promptFor(tx, task);
       if (prompt?.kind !== 'follow_up' || !prompt.task) return;
     }
-    // Rooms are taken in side by side, and a sender's limit is over all of them.
-    await lockName(tx, `pace ${sender}`);
-    const pace = await this.#paceOf(tx, event);
-    if (pace === 'told') return;
-    const problem = pace === 'over' ? 'too_many' : this.#problemOf(said.text);
-    const text = problem ? '' : (said.text ?? '');
-    await addTask(tx, { ...this.#taskOf(event, dm), thread_root: said.thread, reply_to: said.replyTo, text, problem });
+    const hasKey = this.#problemOf(words) === 'pasted_key';
+    if (hasKey) {
+      const urgency = this.isOwner(event.sender) ? 'card' : 'other';
+      const action = { kind: 'redact', event: event.id } as const;
+      await enqueue(tx, { key: `${event.id}:redact`, room: event.room, user: event.sender, urgency, action });
+    }
+    const fault = refusal ?? this.#problemOf(words);
+    const lane = !fault && this.isOwner(event.sender) ? this.#words.laneOf(words ?? '') : undefined;
+    const pace = await measurePace(tx, this.#settings, task, lane !== undefined);
+    if (pace === 'told' && refusal !== 'edit_begun') return;
+    await tellDoubt(tx, heard);
+    // The refusal comes last, so that a further edit finds it.
+    if (hasKey && refusal) await addTask(tx, { ...task, text: '', problem: 'pasted_key' });
+    const problem = pace !== 'within' && !refusal ? 'too_many' : fault;
+    const id = await addTask(tx, { ...task, text: problem ? '' : (words ?? ''), problem });
+    if (lane && !problem) await queueUrgently(tx, { ...task, id }, lane);
   }
 
   #problemOf(text: string | undefined): Task['problem'] {
@@ -91,41 +190,20 @@ export class TaskIntake implements Intake {
     return /[^\s\p{Cf}]/u.test(text) ? null : 'empty';
   }
 
-  /** A sender who is over the limit is told once a minute. A backlog is judged by when it was sent, not by when it arrives. */
-  async #paceOf({ db, now }: Tx, { sender, sentAt }: RoomEvent): Promise<'within' | 'over' | 'told'> {
-    const lately = await db
-      .selectFrom('tasks')
-      .leftJoin('endings', 'endings.id', 'tasks.id')
-      .select(['problem', 'sent_at', 'endings.kind as ending'])
-      .where('user_id', '=', sender)
-      .where('created_at', '>', now - MINUTE)
-      .execute();
-    let over = lately.filter((task) => task.sent_at > sentAt - MINUTE).length >= this.#settings.limits.requests_per_minute;
-    if (!over && !isOwner(sender, this.#settings.people)) {
-      const unsent = await db
-        .selectFrom('outbox')
-        .select('id')
-        .where('done_at', 'is', null)
-        .where('user_id', '=', sender)
-        .execute();
-      over = unsent.length + lately.filter(({ ending }) => !ending).length >= MOST_OUTSTANDING;
-    }
-    if (!over) return 'within';
-    return lately.some(({ problem }) => problem === 'too_many') ? 'told' : 'over';
-  }
-
   /** In a shared room nobody knows whether it was meant for the bot, so once a day is enough. */
   async #undecryptable(tx: Tx, event: RoomEvent, problem: 'undecryptable' | 'unreadable'): Promise<void> {
     const room = await roomById(tx.db, event.room);
     const dm = room?.dm_of === event.sender;
-    const alone = dm || (problem === 'unreadable' && room?.member_count === 2 && (await this.#paceOf(tx, event)) === 'within');
+    const task = { ...this.#taskOf(event, dm), unproven: doubtOf(await readPin(tx.db, event.sender), undefined) };
+    const alone =
+      dm || (problem === 'unreadable' && room?.member_count === 2 && (await measurePace(tx, this.#settings, task)) === 'within');
     const told = await tx.db
       .selectFrom('tasks')
       .select('id')
-      .where((task) => task.and({ user_id: event.sender, room: event.room, problem }))
+      .where((row) => row.and({ user_id: event.sender, room: event.room, problem }))
       .where('created_at', '>', tx.now - DAY)
       .executeTakeFirst();
-    if (alone || !told) await addTask(tx, { ...this.#taskOf(event, dm), text: '', problem });
+    if (alone || !told) await addTask(tx, { ...task, text: '', problem });
   }
 
   #taskOf({ room, id, sender, sentAt }: RoomEvent, dm: boolean): Omit<NewTask, 'text'> {
@@ -143,25 +221,9 @@ export class TaskIntake implements Intake {
   }
 }
 
-/** The ending is written here and not by a job, which would queue up behind the very request that it cancels. */
-async function redact(tx: Tx, room: string, event: string): Promise<void> {
-  // As every job on these tasks does, it locks the workspace before the task.
-  const askers = tx.db.selectFrom('tasks').select('user_id').where('source_message_id', '=', event).where('room', '=', room);
-  await tx.db
-    .updateTable('workspaces')
-    .set((row) => ({ revision: row('revision', '+', 1) }))
-    .where('owner', 'in', askers)
-    .where('retired_at', 'is', null)
-    .execute();
-  const tasks = await tx.db
-    .updateTable('tasks')
-    .set({ text: '' })
-    .where('source_message_id', '=', event)
-    .where('room', '=', room)
-    .returningAll()
-    .execute();
-  for (const task of tasks) {
-    await endTask(tx, task.id, 'redacted');
-    await addJob(tx, queueOf(task), { kind: 'redacted', task: task.id });
-  }
+/** Whoever wrote may be unable to read the answer, and is told why. */
+async function tellDoubt(tx: Tx, { event, task, pin }: Heard): Promise<void> {
+  if (task.unproven === 'unsigned')
+    await tellUnsigned(tx, event.sender, event.encryption?.device, pin?.changed && codeOf(pin.changed));
+  if (task.unproven === 'unencrypted' && task.channel_kind === 'dm') await tellUnencryptedDm(tx, event);
 }

@@ -11,6 +11,8 @@ export type Action =
   /** `of` is the key of the message that it edits. */
   | { kind: 'edit'; of: string; message: Message }
   | { kind: 'join' | 'leave' }
+  /** Where the bot may not, nothing is said. */
+  | { kind: 'redact'; event: string }
   /** `done` and `refused` are said afterwards: privately if they answer a message, else in the room. */
   | { kind: 'state'; type: string; stateKey: string; content: Content; done?: Message; refused: Message };
 

@@ -36,6 +36,17 @@ export async function promptFor(
   return row && here ? (JSON.parse(row.prompt) as Prompt) : undefined;
 }
 
-export async function clearPrompt(tx: Tx, owner: string): Promise<void> {
-  await tx.db.deleteFrom('prompts').where('id', '=', owner).execute();
+/** Drops the question that this request has asked, and says whether there was one. */
+export async function dropQuestionOf(tx: Tx, { id, user_id }: Pick<Task, 'id' | 'user_id'>): Promise<boolean> {
+  const row = await tx.db.selectFrom('prompts').select('prompt').where('id', '=', user_id).executeTakeFirst();
+  const prompt = row && (JSON.parse(row.prompt) as Prompt);
+  if (prompt?.kind !== 'follow_up' || prompt.task !== id) return false;
+  await clearPrompt(tx, user_id);
+  return true;
+}
+
+/** Says whether one was open. */
+export async function clearPrompt(tx: Tx, owner: string): Promise<boolean> {
+  const gone = await tx.db.deleteFrom('prompts').where('id', '=', owner).returning('expires_at').executeTakeFirst();
+  return gone !== undefined && gone.expires_at > tx.now;
 }

@@ -20,6 +20,7 @@ const contentSchema = z.object({
       'm.in_reply_to': maybe(z.object({ event_id: eventId })),
     }),
   ),
+  'm.new_content': maybe(z.record(z.string(), z.unknown())),
   redacts: eventId,
 });
 
@@ -34,9 +35,11 @@ export type Said =
       mentionsBot: boolean;
       replyTo?: string;
       thread?: string;
+      /** The message whose words these replace. */
+      edits?: string;
     };
 
-/** What an event says to the bot. Notices and edits say nothing. */
+/** What an event says to the bot. Notices say nothing. */
 export function saidIn(type: string, raw: Content, bot: string): Said {
   const content = contentSchema.parse(raw);
   const relation = content['m.relates_to'];
@@ -46,8 +49,8 @@ export function saidIn(type: string, raw: Content, bot: string): Said {
       ? { kind: 'reaction', event: relation.event_id, key: relation.key }
       : { kind: 'nothing' };
   }
-  const ignored =
-    content.msgtype === 'm.notice' || content.msgtype === 'm.key.verification.request' || relation?.rel_type === 'm.replace';
+  if (relation?.rel_type === 'm.replace') return editOf(type, content['m.new_content'], relation.event_id, bot);
+  const ignored = content.msgtype === 'm.notice' || content.msgtype === 'm.key.verification.request';
   // A message with no `msgtype` has been redacted.
   if (ignored || (type !== 'm.sticker' && !content.msgtype)) return { kind: 'nothing' };
 
@@ -65,6 +68,14 @@ export function saidIn(type: string, raw: Content, bot: string): Said {
     replyTo: relation?.is_falling_back ? undefined : quoted,
     thread: relation?.rel_type === 'm.thread' ? relation.event_id : undefined,
   };
+}
+
+/** An edit keeps its original's relation, whatever its new content says (client-server API, "Event replacements"). */
+function editOf(type: string, fresh: Content | undefined, edits: string | undefined, bot: string): Said {
+  if (!fresh || !edits) return { kind: 'nothing' };
+  const body = typeof fresh.body === 'string' ? withoutQuote(fresh.body) : undefined;
+  const said = saidIn(type, { ...fresh, body, 'm.relates_to': undefined }, bot);
+  return said.kind === 'message' ? { ...said, edits } : said;
 }
 
 /** Older clients start a reply with the message that it answers: `> <@user:server> text`. */

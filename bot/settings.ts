@@ -18,6 +18,8 @@ export interface BotSettings {
   /** The source that tasks from Matrix get. */
   source: 'matrix' | 'ag2space';
   people: People;
+  /** The transport can tell an owner's devices apart. */
+  checksDevices: boolean;
   limits: Limits;
   retention: Retention;
   /** How long an outside agent has for a task, in milliseconds. */

@@ -20,7 +20,9 @@ export type NewTask = Pick<
   Task,
   'source' | 'access_tier' | 'collaborator' | 'user_id' | 'room' | 'channel_kind' | 'text' | 'sent_at'
 > &
-  Partial<Pick<Task, 'source_message_id' | 'thread_root' | 'reply_to' | 'problem'>>;
+  Partial<
+    Pick<Task, 'source_message_id' | 'thread_root' | 'reply_to' | 'problem' | 'unproven' | 'outer_relation' | 'later_event'>
+  >;
 
 /** One sender's tasks in one room run in order. */
 export function queueOf({ room, user_id }: Pick<Task, 'room' | 'user_id'>): string {
@@ -49,14 +51,19 @@ export async function addTask(tx: Tx, task: NewTask, plan?: Plan): Promise<strin
   return id;
 }
 
-/** A request that has had its ending runs again as a new task, under the same message. */
-export function rerunTask(tx: Tx, old: Task, plan?: Plan): Promise<string> {
+/**
+ * Gives the task a second job, which waits only for its lane. Whichever job ends the task first has done it, and the one in the
+ * queue keeps later requests from starting before that.
+ */
+export function queueUrgently(tx: Tx, task: Pick<Task, 'id' | 'room' | 'user_id'>, lane: string, dueAt?: number): Promise<void> {
+  return addJob(tx, `${queueOf(task)} ${lane}`, { kind: 'urgent', task: task.id, lane }, dueAt);
+}
+
+/** A request that has had its ending runs again as a new task, under the same message. `answer` is the message that it goes on with. */
+export function rerunTask(tx: Tx, old: Task, plan?: Plan, answer?: Task): Promise<string> {
   const { source, access_tier, collaborator, user_id, room, channel_kind, source_message_id, thread_root, text, sent_at } = old;
-  return addTask(
-    tx,
-    { source, access_tier, collaborator, user_id, room, channel_kind, source_message_id, thread_root, text, sent_at },
-    plan,
-  );
+  const same = { source, access_tier, collaborator, user_id, room, channel_kind, source_message_id, thread_root, text, sent_at };
+  return addTask(tx, { ...same, unproven: old.unproven, later_event: answer?.source_message_id ?? old.later_event }, plan);
 }
 
 /** Case, spacing, the width of characters and closing punctuation make no other request. Other signs may: "C++" is not "C#". */
@@ -88,6 +95,22 @@ export function openTwinsOf(db: Db, id: string): Promise<Task[]> {
   return openTasks(db).where('twin_of', '=', id).orderBy('tasks.id').execute();
 }
 
+/** The sender's requests from before this one that have no ending yet, in any room; oldest first. */
+export function earlierTasks(db: Db, { id, user_id, sent_at }: Task): Promise<Task[]> {
+  return openTasks(db)
+    .where('user_id', '=', user_id)
+    .where((task) => task.or([task('tasks.id', '<', id), task('sent_at', '<', sent_at)]))
+    .orderBy('tasks.id')
+    .execute();
+}
+
+/** Whether an open request has sent a write, or is in an outside agent's hands. */
+export async function mayHaveActed(db: Db, id: string): Promise<boolean> {
+  const writes = db.selectFrom('calls').select('step').where('request', '=', id).where('effect', '=', 'write');
+  const handoffs = db.selectFrom('handoffs').select('id').where('task', '=', id).where('state', '=', 'open');
+  return ((await writes.executeTakeFirst()) ?? (await handoffs.executeTakeFirst())) !== undefined;
+}
+
 function openTasks(db: Db): SelectQueryBuilder<Tables, 'tasks', Task> {
   return db
     .selectFrom('tasks')
@@ -104,7 +127,12 @@ export async function endingOf(db: Db, id: string): Promise<Ending | undefined> 
 export async function updateTask(
   tx: Tx,
   id: string,
-  { plan, ...change }: Partial<Pick<Task, 'workspace' | 'tainted' | 'pauses' | 'wait' | 'twin_of'>> & { plan?: Plan },
+  {
+    plan,
+    ...change
+  }: Partial<Pick<Task, 'workspace' | 'tainted' | 'pauses' | 'wait' | 'twin_of' | 'unproven' | 'outer_relation'>> & {
+    plan?: Plan;
+  },
 ): Promise<void> {
   await tx.db
     .updateTable('tasks')
@@ -119,7 +147,7 @@ export function planOf(task: Task): Plan {
 
 /**
  * Writes the task's one ending, and says whether this call did: only then may the caller add its answer, in the same transaction.
- * Repeats end with it, unless it was redacted.
+ * Repeats end with it, unless its message was deleted or edited.
  */
 export async function endTask(tx: Tx, id: string, kind: Ending): Promise<boolean> {
   const written = await tx.db
@@ -130,7 +158,8 @@ export async function endTask(tx: Tx, id: string, kind: Ending): Promise<boolean
     .executeTakeFirst();
   if (!written) return false;
   await tx.db.updateTable('tasks').set({ plan: null }).where('id', '=', id).execute();
-  if (kind !== 'redacted') for (const twin of await openTwinsOf(tx.db, id)) await endTask(tx, twin.id, 'twin');
+  if (kind !== 'redacted' && kind !== 'edited')
+    for (const twin of await openTwinsOf(tx.db, id)) await endTask(tx, twin.id, 'twin');
   return true;
 }
 

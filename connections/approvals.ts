@@ -37,6 +37,8 @@ export type Action = Pick<Caller, 'actor' | 'conversation'> &
       }
     /** One of our own tools. */
     | { kind: 'own'; tool: string; params: unknown }
+    /** An unproven message, which then runs as its owner's. */
+    | { kind: 'message' }
   );
 
 export type Approval = Omit<Row<'approvals'>, 'action' | 'question'> & { action: Action; question: Question };
@@ -159,7 +161,9 @@ export async function forgetApprovals(tx: Tx, workspace: string, request?: strin
   const own = request === undefined ? all : all.where('request', '=', request);
   for (const { id, action, question } of (await own.execute()).map(parsed)) {
     const emptied: Action =
-      action.kind === 'own' ? { ...action, params: null } : { ...action, request: { method: '', url: '', headers: {} } };
+      action.kind === 'call'
+        ? { ...action, request: { method: '', url: '', headers: {} } }
+        : { ...action, ...(action.kind === 'own' && { params: null }) };
     await tx.db
       .updateTable('approvals')
       .set({

@@ -16,6 +16,8 @@ export interface Caller {
   preview?: boolean;
   /** The owner is asked whatever the level, and is given this reason. */
   caution?: string;
+  /** The same, for every call but an unmetered read: why the request may not be the owner's. */
+  doubt?: string;
 }
 
 export interface Order {

@@ -67,7 +67,9 @@ export class Gate {
       const { fields } = bindingOf(credentialOf(found.account));
       const request = order.relayed ?? found.toolset.request(order.operation, order.params ?? {}, fields);
       const call = { ...found, request, fingerprint, taskWrite: await this.#taskWrite(caller, order, found) };
-      if (found.asks || order.asks || caller.caution) return this.#ask(caller, order, call);
+      const isFreeRead = found.operation.effect === 'read' && found.operation.price === undefined;
+      const caution = caller.caution ?? (isFreeRead ? undefined : caller.doubt);
+      if (found.asks || order.asks || caution) return this.#ask({ ...caller, caution }, order, call);
       return this.#send(caller, { ...call, toolset: order.relayed ? verbatim(found.toolset) : found.toolset });
     });
   }

@@ -86,6 +86,7 @@ export function runApproved(connections: Connections, approval: Approval, write:
     if (!entry && (await isRevoked(connections.parts.store.db, action)))
       throw new Refusal('not_signed_in', 'The token that asked for this has been revoked, so it was not done.');
     if (!entry) await levelOf(scene, name);
+    if (action.kind === 'message') throw new Error('A message is confirmed only for its own request.');
     if (action.kind === 'call') return connections.gate.runApproved(approval, action, write);
     return replayOf(entry, fingerprint) ?? run(scene, { name, tool: PLANNED.get(name) as OwnTool, fingerprint }, action.params);
   });

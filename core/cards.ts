@@ -22,6 +22,8 @@ export interface Question {
   asker?: string;
   /** Why the owner is asked, when the tool's level is not the reason. */
   caution?: string;
+  /** What is asked, where it is not about a call. */
+  opening?: string;
 }
 
 /** A status line: plain text, at an epoch time in milliseconds. */
@@ -50,6 +52,10 @@ export interface ConnectCard {
 export interface ApprovalCard {
   kind: 'approval';
   question: Question;
+  /** What "yes 2" names it by. */
+  number?: number;
+  /** Its owner's devices are checked, so a reaction is unlikely to approve it. */
+  typedOnly?: boolean;
   status: 'open' | 'approved' | 'declined' | 'lapsed' | 'withdrawn';
   lines: Line[];
 }
@@ -79,6 +85,8 @@ export interface Message {
   origin?: Origin;
   /** `alert` mentions the user, so that their phone rings; `notice` is for what another bot must not answer. */
   tone: 'alert' | 'plain' | 'notice';
+  /** Though private, it is encrypted for the user's unverified devices too. */
+  anyDevice?: boolean;
 }
 
 /** What is only known at the moment of sending. */

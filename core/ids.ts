@@ -1,4 +1,4 @@
-import { hash, randomBytes } from 'node:crypto';
+import { hash, randomBytes, randomInt } from 'node:crypto';
 
 /** Names a row. Unguessable, but not treated as a secret. */
 export function randomId(): string {
@@ -14,7 +14,10 @@ export function digest(value: string | Uint8Array): string {
   return hash('sha256', value);
 }
 
-/** 13 digits of epoch milliseconds, a dash and 8 hex digits: outside agents rely on this form. */
+let last = { now: 0, count: 0 };
+
+/** 13 digits of epoch milliseconds, a dash and 8 hex digits: outside agents rely on this form. A process's ids sort by age. */
 export function timedId(now: number): string {
-  return `${String(now).padStart(13, '0')}-${randomBytes(4).toString('hex')}`;
+  last = { now, count: now === last.now ? last.count + 1 : randomInt(2 ** 31) };
+  return `${String(now).padStart(13, '0')}-${last.count.toString(16).padStart(8, '0')}`;
 }

@@ -4,6 +4,8 @@ import type { Impact, Level } from './levels.ts';
 export type Job =
   /** A new task: find out what it is, and do it. */
   | { kind: 'message'; task: string }
+  /** The same, in a lane that passes the task's queue. It leaves to that queue whatever turns out to be no command. */
+  | { kind: 'urgent'; task: string; lane: string }
   /** Run a task again, now that what it paused for has happened. */
   | { kind: 'resume'; task: string }
   | { kind: 'account_connected'; owner: string; wait?: string }
@@ -15,12 +17,15 @@ export type Job =
   | { kind: 'approval_requested'; approval: string }
   | { kind: 'approval_settled'; approval: string }
   | { kind: 'approval_deadline'; approval: string }
-  | { kind: 'reaction'; room: string; sender: string; event: string; key: string }
+  | { kind: 'reaction'; room: string; sender: string; event: string; key: string; unproven?: boolean }
+  /** The task's message was deleted or edited. */
   | { kind: 'redacted'; task: string }
   /** A room that was this owner's DM no longer is. */
   | { kind: 'dm_lost'; room: string; owner: string }
   /** An outside agent's time for a task is up. */
   | { kind: 'handoff_deadline'; handoff: number }
+  /** One of this owner's jobs was given up, which may have left a card open. */
+  | { kind: 'given_up'; owner: string }
   | { kind: 'sweep' };
 
 export type JobOf<Kind extends Job['kind']> = Extract<Job, { kind: Kind }>;

@@ -11,6 +11,7 @@ import { checkAccount, checkHomeserver } from './doctor/matrix.ts';
 import { checkModel } from './doctor/model.ts';
 import { checkOAuthClients } from './doctor/oauth.ts';
 import { checkPublicUrl } from './doctor/public-url.ts';
+import { checkTrust } from './doctor/trust.ts';
 
 interface Options {
   config: string;
@@ -52,6 +53,7 @@ async function* checks({ config: file, skipRateLimit }: Options): AsyncIterable<
   const examined = found instanceof Refusal ? undefined : found;
   yield ['database', databaseVerdict(config, found)];
   yield* Object.entries(checkAccount(config, examined?.account));
+  yield ['devices', checkTrust(config, examined?.owners)];
   yield ['public URL', await checkPublicUrl(config)];
   yield ['egress', await checkEgress(file, config, examined)];
   yield ['OAuth clients', await checkOAuthClients(file, config, catalog)];

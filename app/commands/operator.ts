@@ -1,4 +1,5 @@
 import { type Command, Option } from 'commander';
+import type { TrustOrder } from '../operator/trust.ts';
 
 const print = (result: object): void => void process.stdout.write(`${JSON.stringify(result)}\n`);
 
@@ -50,6 +51,20 @@ export function register(program: Command): void {
     'registration',
     "write the homeserver's file for application-service mode, which is for unencrypted rooms",
   ).action(async ({ config }) => print(await (await import('./registration.ts')).writeRegistration(config)));
+
+  const trust = program.command('trust').description('see and change whose Matrix devices are checked');
+  const orderTrust = async (order: TrustOrder, { config }: { config: string }): Promise<void> =>
+    print(await (await import('./trust.ts')).trust(order, config));
+  command(trust, 'list', "list each owner's protection").action((options) => orderTrust({ order: 'list' }, options));
+  command(trust, 'accept <owner> <code>', "accept an owner's new identity, by the code that the bot gave them").action(
+    (owner, code, options) => orderTrust({ order: 'accept', owner, code }, options),
+  );
+  command(trust, 'off <owner>', 'let any device of the owner speak for them').action((owner, options) =>
+    orderTrust({ order: 'off', owner }, options),
+  );
+  command(trust, 'on <owner>', 'pin the identity of the next verified device that writes').action((owner, options) =>
+    orderTrust({ order: 'on', owner }, options),
+  );
 
   const workspace = program.command('workspace').description("list, export, reset and delete owners' workspaces");
   command(workspace, 'list', 'list the workspaces').action(async (options) =>

@@ -24,7 +24,7 @@ export async function eraseOwner({ db, notify }: Tx, owner: string): Promise<{ d
     ),
     ...(['sessions', 'pairing_misses', 'workspaces'] as const).map((table) => db.deleteFrom(table).where('owner', '=', owner)),
     ...(['outbox', 'tasks'] as const).map((table) => db.deleteFrom(table).where('user_id', '=', owner)),
-    db.deleteFrom('prompts').where('id', '=', owner),
+    ...(['prompts', 'pins'] as const).map((table) => db.deleteFrom(table).where('id', '=', owner)),
     db.deleteFrom('posts').where('sender', '=', owner),
     db.deleteFrom('cards').where('owner', '=', owner).where('room', 'is', null),
     // These must first leave the panel and the cards file. The next sweep deletes them.

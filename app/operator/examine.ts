@@ -4,6 +4,7 @@ import type { Egress } from '../../egress/protocol.ts';
 import type { Store } from '../../store/store.ts';
 import { matrixSettings } from '../matrix-settings.ts';
 import { runsElsewhere } from './database.ts';
+import { listTrust, type OwnerTrust } from './trust.ts';
 
 /** What `doctor` can learn only with the database at hand. */
 export interface Examined {
@@ -11,6 +12,7 @@ export interface Examined {
   keys: string[];
   accounts: number;
   account: Account | undefined;
+  owners: OwnerTrust[];
   /** Only from a running bot. */
   egressAnswers: boolean | undefined;
 }
@@ -34,6 +36,7 @@ export async function examine(store: Store, config: Config, wanted: Wanted, egre
   return {
     keys: [...new Set(accounts.map(({ credential }) => JSON.parse(credential).key as string))],
     accounts: accounts.length,
+    owners: await listTrust(db, config),
     account: wanted.matrix ? await inspect() : undefined,
     egressAnswers: await egress?.ping().then(
       () => true,

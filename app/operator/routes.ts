@@ -8,6 +8,7 @@ import { Refusal } from '../../core/refusal.ts';
 import { accessOf } from '../../mcp/access.ts';
 import { examine } from './examine.ts';
 import { takeSnapshot } from './snapshot.ts';
+import { runTrustOrder, trustOrderSchema } from './trust.ts';
 import { listWorkspaces, WORKSPACE_ORDERS } from './workspaces.ts';
 
 const body = (c: Context): Promise<unknown> => c.req.json().catch(() => undefined);
@@ -36,5 +37,6 @@ export function operatorRoutes(parts: Parts, config: Config, adminToken: string)
       return c.json(await order(store, config, owner));
     });
   }
+  routes.post('/trust', async (c) => c.json(await runTrustOrder(store, config, checked(trustOrderSchema, await body(c)))));
   return routes;
 }

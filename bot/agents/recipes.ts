@@ -39,8 +39,7 @@ export class RecipesAgent implements Agent {
 
     // One word after a question is its answer, even if it could pass for a request.
     const isAnswer = state && wordsOf(task.text).length === 1;
-    const hearing = { entries: this.#all(), moment: task, connected, configured: this.#configured, tools };
-    const errands = isAnswer ? undefined : await understand(task.text, hearing);
+    const errands = isAnswer ? undefined : await this.#understand(task, connected, tools);
     if (errands) return this.#carryOut(errands, task, connected, tools);
     if (!state?.question) return this.#notUnderstood(task);
 
@@ -54,14 +53,17 @@ export class RecipesAgent implements Agent {
   }
 
   async isAnswer(task: AgentTask, _state: unknown, tools: AgentTools): Promise<boolean> {
-    const hearing = {
-      entries: this.#all(),
-      moment: task,
-      connected: await tools.connected(),
-      configured: this.#configured,
-      tools,
-    };
-    return wordsOf(task.text).length === 1 || !(await understand(task.text, hearing));
+    return wordsOf(task.text).length === 1 || !(await this.#understand(task, await tools.connected(), tools));
+  }
+
+  async certaintyOf(task: AgentTask, tools: AgentTools): Promise<'sure' | 'unsure' | 'unknown'> {
+    const errands = await this.#understand(task, await tools.connected(), tools);
+    if (!errands) return 'unknown';
+    return errands.every(({ exact }) => exact) ? 'sure' : 'unsure';
+  }
+
+  #understand(task: AgentTask, connected: string[], tools: AgentTools): Promise<Errand[] | undefined> {
+    return understand(task.text, { entries: this.#all(), moment: task, connected, configured: this.#configured, tools });
   }
 
   async #carryOut(errands: Errand[], moment: Moment, connected: string[], tools: AgentTools): Promise<Outcome> {
@@ -110,9 +112,10 @@ export class RecipesAgent implements Agent {
   #notUnderstood(task: AgentTask): Outcome {
     const mentioned = this.#catalog.mentioned(task.text, []);
     const notes = mentioned.map((app) => noteOn(app, []));
-    if (notes[0] && notes.every(Boolean)) return { kind: 'answer', markdown: notes.join('\n\n'), private: true };
+    if (notes[0] && notes.every(Boolean))
+      return { kind: 'answer', markdown: notes.join('\n\n'), private: true, notUnderstood: true };
     const names = mentioned.map(({ name }) => name);
-    return { kind: 'answer', markdown: nearestAnswer(task.text, this.#all(), names, task) };
+    return { kind: 'answer', markdown: nearestAnswer(task.text, this.#all(), names, task), notUnderstood: true };
   }
 
   /** State is dropped if another agent wrote it, or its recipe has left the catalog. */

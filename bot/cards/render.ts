@@ -67,6 +67,6 @@ function connectParagraphs(card: ConnectCard, url: string | undefined): string[]
 function approvalParagraphs(card: ApprovalCard): string[] {
   const { title, text, status } = summaryOf(card);
   const details = card.question.details.map(({ name, value }) => md`> ${visible(name)}: ${visible(value)}`);
-  const heading = md`> **${title.trim()}** (${card.question.tool})`;
+  const heading = md`> **${title.trim()}**` + (card.question.tool && md` (${card.question.tool})`);
   return [md`${text}`, [heading, ...details].join('\n'), md`${status}`, card.lines.map((line) => md`${line.text}`).join('\n')];
 }

@@ -1,4 +1,5 @@
 import type { ApprovalCard, ConnectCard, WaitEnding } from '../../core/cards.ts';
+import { clipped } from '../../core/text.ts';
 
 /** What a card says, as plain text, for every surface that shows it. */
 interface Summary {
@@ -89,21 +90,34 @@ function connectSummary(card: ConnectCard): Summary {
   return { title, text: past, status: switched ? '✅ Switched.' : ENDINGS[card.status] };
 }
 
-const SETTLED: Record<ApprovalCard['status'], string> = {
-  open: 'React with ✅ or ❌, or answer “yes” or “no”, in our DM. This lapses in 30 minutes.',
+const SETTLED: Record<Exclude<ApprovalCard['status'], 'open'>, string> = {
   approved: '✅ Approved.',
   declined: '❌ Declined. Nothing was done.',
   lapsed: '⌛ Lapsed. Nothing was done.',
   withdrawn: '✖️ Withdrawn. Nothing was done.',
 };
 
-function approvalSummary({ question, status }: ApprovalCard): Summary {
-  const { app, account, summary, tool, asker, price, caution } = question;
+function howToAnswer({ number, typedOnly }: ApprovalCard): string {
+  const ways = typedOnly ? 'Answer “yes” or “no” in our DM' : 'React with ✅ or ❌, or answer “yes” or “no”, in our DM';
+  return `${ways}${number ? ` (“yes ${number}” if several are open)` : ''}. This lapses in 30 minutes.`;
+}
+
+const LONGEST_VALUES = 120;
+
+/** One line that tells an approval from the others. */
+export function approvalLine(card: ApprovalCard): string {
+  const { app, details, opening } = card.question;
+  const values = clipped(details.map(({ value }) => visible(value)).join(', '), LONGEST_VALUES);
+  return `${summaryOf(card).title}${opening ? '' : ` in ${app}`}${values && `: ${values}`}`;
+}
+
+function approvalSummary(card: ApprovalCard): Summary {
+  const { app, account, summary, tool, asker, price, caution, opening } = card.question;
   const place = account ? `in ${app} as ${account}` : `in ${app}`;
   const text = `${asker ? `An agent (${asker}) asks to do this` : 'Shall I do this'} ${place}${asker ? '.' : '?'}${price ? ` It costs ${price}.` : ''}`;
   return {
     title: summary.slice(0, 200).replace(/\.$/, '') || tool,
-    text: caution ? `${text} ${caution}` : text,
-    status: SETTLED[status],
+    text: opening ?? (caution ? `${text} ${caution}` : text),
+    status: card.status === 'open' ? howToAnswer(card) : SETTLED[card.status],
   };
 }

@@ -1,24 +1,42 @@
 import { type Approval, approvalById, keepOutcome, settleApproval } from '../../connections/approvals.ts';
 import { closeJournal } from '../../connections/journal.ts';
 import { lockWorkspace, workspaceById } from '../../connections/workspaces.ts';
-import { SECOND } from '../../core/clock.ts';
+import { MINUTE, SECOND } from '../../core/clock.ts';
 import type { JobOf } from '../../core/jobs.ts';
 import { addJob } from '../../store/jobs.ts';
 import type { Db, Tx } from '../../store/store.ts';
 import type { Lease } from '../../store/worker.ts';
 import { addCard, cardById, cardByMessage, changeCard, type StoredCard, unfinishedCards } from '../card-store.ts';
-import { isSendingInto, rowByEvent } from '../outbox.ts';
+import { enqueue, isSendingInto, rowByEvent } from '../outbox.ts';
+import { readPin } from '../pins.ts';
 import { roomById } from '../rooms.ts';
-import { openTask, originOf, queueOf, type Task } from '../tasks.ts';
+import { openTask, originOf, queueOf, type Task, updateTask } from '../tasks.ts';
 import type { Context } from './context.ts';
 import { continuityOf, EARLIER_STEPS } from './end-wait.ts';
 import { closeTask, reply } from './reply.ts';
+
+/** A number is not given out again this soon, so that "yes 2" cannot meet a card other than the one that was read. */
+const NUMBER_RESTS = 30 * MINUTE;
+
+async function freeNumber({ db, now }: Tx, owner: string): Promise<number> {
+  const recent = await db
+    .selectFrom('cards')
+    .select('card')
+    .where('owner', '=', owner)
+    .where((card) => card.or([card('finished_at', 'is', null), card('finished_at', '>', now - NUMBER_RESTS)]))
+    .execute();
+  const taken = new Set(recent.map(({ card }) => JSON.parse(card).number));
+  let number = 1;
+  while (taken.has(number)) number++;
+  return number;
+}
 
 /** Posts the approval's card in the DM, as a reply to its request if it has one. */
 export async function showApproval(tx: Tx, { id, question, state }: Approval, owner: string, task?: Task): Promise<void> {
   if (state !== 'open' || (await cardById(tx.db, id))) return;
   const room = task?.channel_kind === 'room' ? task.room : null;
-  const card = { kind: 'approval', question, status: 'open', lines: [] } satisfies StoredCard['card'];
+  const [number, typedOnly] = [await freeNumber(tx, owner), (await readPin(tx.db, owner)) !== undefined];
+  const card = { kind: 'approval', question, number, typedOnly, status: 'open', lines: [] } satisfies StoredCard['card'];
   await addCard(
     tx,
     { id, owner, task: task?.id ?? null, origin: task && originOf(task), room, card },
@@ -33,6 +51,14 @@ export async function openApprovalCards(db: Db, owner: string): Promise<{ card: 
     if (approval?.state === 'open') open.push({ card, approval });
   }
   return open;
+}
+
+/** Withdraws the request's open approvals, and those that an outside agent asked for while it had the request. */
+export async function withdrawApprovalsOf(tx: Tx, { id, user_id }: Task): Promise<void> {
+  for (const { approval } of await openApprovalCards(tx.db, user_id)) {
+    const served = approval.action.kind === 'call' ? approval.action.taskWrite?.tasks : undefined;
+    if (approval.request === id || served?.includes(id)) await settleApproval(tx, approval, 'withdrawn');
+  }
 }
 
 /** The card that this event stands for, if it is the card's newest. */
@@ -69,7 +95,11 @@ export async function onReaction(tx: Tx, _context: Context, job: JobOf<'reaction
   // The owner can see a card before the bot has learnt its event id, as after a crash.
   if (!card && sending) return addJob(tx, job.event, job, tx.now + SECOND);
   const approval = card?.owner === job.sender ? await approvalById(tx.db, card.id) : undefined;
-  if (approval) await settleApproval(tx, approval, answer);
+  if (approval?.state !== 'open' || card?.card.kind !== 'approval') return;
+  if (answer === 'declined' || !job.unproven) return void (await settleApproval(tx, approval, answer));
+  const markdown = `A reaction can’t approve, since I can’t tell which device sent it. Answer “yes ${card.card.number}”.`;
+  const message = { card: { kind: 'text', markdown }, user: job.sender, tone: 'alert' } as const;
+  await enqueue(tx, { key: `${card.id}:reaction`, user: job.sender, urgency: 'card', action: { kind: 'message', message } });
 }
 
 const NOT_DONE = {
@@ -88,7 +118,10 @@ export async function onApprovalSettled(context: Context, job: JobOf<'approval_s
     const wrote = task !== undefined && state !== 'approved' && (await closeJournal(tx, task.id));
     await changeCard(tx, id, { status: state, line: wrote && state === 'withdrawn' ? EARLIER_STEPS : undefined });
     if (!task) return;
-    if (state === 'approved') return addJob(tx, queueOf(task), { kind: 'resume', task: task.id });
+    const confirmed = approval.action.kind === 'message';
+    if (state === 'approved' && confirmed) await updateTask(tx, task.id, { unproven: null, outer_relation: 0 });
+    if (state === 'approved')
+      return addJob(tx, queueOf(task), { kind: confirmed && !task.plan ? 'message' : 'resume', task: task.id });
     const earlier = wrote ? ` ${EARLIER_STEPS}` : '';
     if (state === 'withdrawn') await closeTask(tx, task.id, 'cancelled');
     else await reply(tx, task, { reach: 'unseen', alert: state === 'lapsed', markdown: `${NOT_DONE[state]}${earlier}` });

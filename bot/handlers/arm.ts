@@ -9,6 +9,7 @@ import { addJob } from '../../store/jobs.ts';
 import type { Tx } from '../../store/store.ts';
 import { addCard } from '../card-store.ts';
 import { listed, summaryOf } from '../cards/wording.ts';
+import { readPin } from '../pins.ts';
 import { roomById } from '../rooms.ts';
 import { mayWait, openTask, originOf, queueOf, type Task, updateTask } from '../tasks.ts';
 import { absorb, addWait, MOST_APPS, metAt, type Need, openWaits, WAIT_LIFE, type Wait, waitById } from '../waits.ts';
@@ -140,7 +141,7 @@ export async function wait(
     deadline_at,
   });
   await addJob(tx, queueOf(task), { kind: 'deadline', wait: id }, deadline_at);
-  for (const old of absorbed) await endWait(tx, old, 'superseded', id);
+  for (const old of absorbed) await endWait(tx, old, 'superseded', { absorbedBy: id });
 
   const card: ConnectCard = {
     kind: 'connect',
@@ -161,7 +162,9 @@ export async function wait(
       at: tx.now,
       text: `For an account that is connected already, send !default ${crowded.name} and a part of its name.`,
     });
-  const inDm = !shared || context.settings.surfaces.includes('dm');
+  const { surfaces } = context.settings;
+  // The panel tells an owner with a pin too little to be the only place for a card.
+  const inDm = !shared || surfaces.includes('dm') || (surfaces.includes('panel') && (await readPin(tx.db, owner)) !== undefined);
   const stored = { id, owner, task: task.id, origin: originOf(task), room: shared ? task.room : null, card };
   await addCard(tx, stored, inDm ? `${task.id}:${OPERATIONS[mode]}` : undefined);
 }

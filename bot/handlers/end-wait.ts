@@ -50,7 +50,12 @@ export async function moveWait(
 }
 
 /** Ends the wait and does all that follows from it, unless somebody else has ended it. */
-export async function endWait(tx: Tx, wait: Wait, ending: WaitEnding, absorbedBy?: string): Promise<boolean> {
+export async function endWait(
+  tx: Tx,
+  wait: Wait,
+  ending: WaitEnding,
+  { absorbedBy, keepLink }: { absorbedBy?: string; keepLink?: boolean } = {},
+): Promise<boolean> {
   if (!(await closeWait(tx, wait.id, ending))) return false;
   const stored = await cardById(tx.db, wait.id);
   const labels = stored?.card.kind === 'connect' ? stored.card.apps.map(({ label }) => label) : [];
@@ -65,7 +70,7 @@ export async function endWait(tx: Tx, wait: Wait, ending: WaitEnding, absorbedBy
   const line = stored?.message ? undefined : resumes ? areConnected(labels) : ending === 'cancelled' ? 'Cancelled.' : note;
   await changeCard(tx, wait.id, { status: ending, line, absorbedBy, quietly: ending === 'expired', answerFirst: resumes });
   // The others stay usable: an owner who is late, or on an older card, can still finish signing in.
-  if (ending !== 'timeout' && ending !== 'superseded') await closeLink(tx, wait.link, resumes ? 'used' : 'revoked');
+  if (ending !== 'timeout' && ending !== 'superseded' && !keepLink) await closeLink(tx, wait.link, resumes ? 'used' : 'revoked');
   if (ending === 'superseded') return true;
   if (resumes && wait.mode === 'switch') await preferNewAccounts(tx, wait);
 
@@ -92,6 +97,12 @@ export async function endWait(tx: Tx, wait: Wait, ending: WaitEnding, absorbedBy
     }
   }
   return true;
+}
+
+/** Cancels a wait all of whose requests have ended some other way. */
+export async function endWaitIfEmpty(tx: Tx, wait: Wait, keepLink = false): Promise<void> {
+  for (const id of wait.tasks) if (await openTask(tx.db, id)) return;
+  await endWait(tx, wait, 'cancelled', { keepLink });
 }
 
 /** The wait that stands for this one now: itself, or the last of those that absorbed it. */

@@ -1,16 +1,25 @@
 import { approvalById, settleApproval } from '../../connections/approvals.ts';
 import { closeJournal } from '../../connections/journal.ts';
-import type { Job } from '../../core/jobs.ts';
+import type { Job, JobOf } from '../../core/jobs.ts';
+import { addJob } from '../../store/jobs.ts';
 import type { Tx } from '../../store/store.ts';
+import { changeCard, unfinishedCards } from '../card-store.ts';
 import { handoffById } from '../handoffs.ts';
 import { openTask } from '../tasks.ts';
 import { closeWait, waitById } from '../waits.ts';
+import type { Context } from './context.ts';
+import { endWaitIfEmpty } from './end-wait.ts';
+import { ownerOfJob } from './job-owner.ts';
 import { reply } from './reply.ts';
 import { planSweeps } from './sweep.ts';
+
+const UNFINISHED = 'Something went wrong on my side, so please check whether it was done.';
 
 /** For a job that keeps failing: even a fault of ours ends a request with a word. It does as little as it can, since it must not fail too. */
 export async function giveUp(tx: Tx, job: Job): Promise<void> {
   if (job.kind === 'sweep') await planSweeps(tx);
+  const owner = job.kind === 'given_up' ? undefined : await ownerOfJob(tx.db, job);
+  if (owner) await addJob(tx, owner, { kind: 'given_up', owner });
   for (const id of await strandedBy(tx, job)) {
     const task = await openTask(tx.db, id);
     if (!task) continue;
@@ -22,10 +31,23 @@ export async function giveUp(tx: Tx, job: Job): Promise<void> {
   }
 }
 
+/** Ends each card whose wait or approval is over, or has no request left. It is a job of its own, in case cards are what fails. */
+export async function onGivenUp(tx: Tx, _context: Context, { owner }: JobOf<'given_up'>): Promise<void> {
+  for (const { id } of await unfinishedCards(tx.db, owner)) {
+    const [wait, approval] = [await waitById(tx.db, id), await approvalById(tx.db, id)];
+    if (wait?.ended_by) await changeCard(tx, id, { status: wait.ended_by });
+    else if (wait) await endWaitIfEmpty(tx, wait);
+    else if (approval && approval.state !== 'open') {
+      await changeCard(tx, id, { status: approval.state, line: approval.state === 'approved' ? UNFINISHED : undefined });
+    } else if (approval?.request && !(await openTask(tx.db, approval.request))) await settleApproval(tx, approval, 'withdrawn');
+  }
+}
+
 /** The requests that no other job would end, with whatever they wait for closed. */
 async function strandedBy(tx: Tx, job: Job): Promise<string[]> {
   switch (job.kind) {
     case 'message':
+    case 'urgent':
     case 'resume':
       return [job.task];
     case 'deadline': {

@@ -2,27 +2,32 @@ import { lockOwner, lockWorkspace, openWorkspace, type Workspace } from '../../c
 import type { JobOf } from '../../core/jobs.ts';
 import { isOwner } from '../../core/people.ts';
 import { addJob } from '../../store/jobs.ts';
-import type { Tx } from '../../store/store.ts';
+import type { Db, Tx } from '../../store/store.ts';
 import type { Lease } from '../../store/worker.ts';
 import { cardById } from '../card-store.ts';
+import { isSendingInto, rowByEvent, rowByKey } from '../outbox.ts';
 import { clearPrompt, promptFor } from '../prompts.ts';
 import {
+  earlierTasks,
   endingOf,
   isOwners,
   openTask,
   type Plan,
   planOf,
   queueOf,
+  queueUrgently,
   type Task,
   taskById,
   updateTask,
   waitingTwin,
 } from '../tasks.ts';
 import { openWaits, waitById } from '../waits.ts';
+import { openApprovalCards } from './approval.ts';
 import { wait } from './arm.ts';
 import { NOT_A_COMMAND } from './commands/command.ts';
 import { COMMANDS } from './commands/index.ts';
 import { type Intent, intentOf } from './commands/intent.ts';
+import { confirmFirst } from './confirm.ts';
 import type { Context } from './context.ts';
 import { moveWait } from './end-wait.ts';
 import { mayTalk, talk } from './model/talk.ts';
@@ -36,8 +41,13 @@ import { type Turn, turnOf } from './turn.ts';
 /** The same whatever was asked and whatever is connected, so that it tells nothing. */
 const NOT_FOR_YOU = 'Sorry, I only take requests from my owners.';
 
+/** How soon an answer looks again for a card that is still on its way. */
+const CARD_DELAY = 250;
+
+type MessageJob = JobOf<'message' | 'urgent'>;
+
 /** A new task: finds out what it is, and does it. */
-export async function onMessage(context: Context, job: JobOf<'message'>, lease: Lease): Promise<void> {
+export async function onMessage(context: Context, job: MessageJob, lease: Lease): Promise<void> {
   const task = await openTask(context.store.db, job.task);
   if (!task) return;
   if (context.model && mayTalk(context, task)) return talk(context, context.model, task, lease);
@@ -46,18 +56,21 @@ export async function onMessage(context: Context, job: JobOf<'message'>, lease: 
     return lease.finish((tx) => reply(tx, { ...task, access_tier: 'guest' }, { reach: 'public', markdown }));
   }
   const intent = intentOf(task.text);
-  const begun = await lease.write((tx) => begin(tx, context, task, intent));
+  const begun = await lease.write((tx) => begin(tx, context, job, task, intent));
   if (!begun) return;
-  const turn = turnOf(context, { ...task, workspace: begun.workspace.id }, begun.workspace, lease);
+  const turn = turnOf(context, begun.task, begun.workspace, lease);
   const { problem } = task;
   if (problem) return turn.finish(async () => problemReply(context, problem));
   if (begun.plan.kind === 'agent' && begun.plan.state !== undefined) return run(turn, begun.plan);
   const { asked } = begun;
+  const command = intent && COMMANDS[intent.command];
+  if (turn.task.unproven && (asked || (intent && command?.widens?.(intent))))
+    return refusing(turn, 'unseen', () => confirmFirst(turn));
   if (asked?.task && (await takeAnswer(turn, asked.task, asked.state, new WatchedTools(turn)))) return;
-  if (asked || !intent) return run(turn, { kind: 'agent', text: task.text });
-  const command = COMMANDS[intent.command];
+  if (asked || !command) return run(turn, { kind: 'agent', text: task.text });
   await refusing(turn, command.reach, async () => {
-    if ((await command.run(turn, intent)) === NOT_A_COMMAND) await runRequest(turn, { kind: 'agent', text: task.text });
+    const outcome = await command.run(turn, intent);
+    if (outcome === NOT_A_COMMAND && job.kind === 'message') await runRequest(turn, { kind: 'agent', text: task.text });
   });
 }
 
@@ -69,19 +82,26 @@ function run(turn: Turn, plan: Plan & { kind: 'agent' }): Promise<void> {
 async function begin(
   tx: Tx,
   context: Context,
+  job: MessageJob,
   seen: Task,
   intent: Intent | undefined,
-): Promise<{ workspace: Workspace; plan: Plan; asked?: Asked } | undefined> {
+): Promise<{ task: Task; workspace: Workspace; plan: Plan; asked?: Asked } | undefined> {
   await lockOwner(tx, seen.user_id);
   const workspace = await openWorkspace(tx, seen.user_id);
   await lockWorkspace(tx, workspace.id);
-  const task = await openTask(tx.db, seen.id);
-  if (!task || task.wait) return undefined;
+  const found = await openTask(tx.db, seen.id);
+  if (!found || found.wait) return undefined;
+  const task = { ...found, workspace: workspace.id };
+  const urgent = job.kind === 'urgent';
+  if ((intent?.command === 'yes' || intent?.command === 'no') && (await mayAnswerUnconfirmedSend(tx.db, task))) {
+    await (urgent ? queueUrgently(tx, task, job.lane, tx.now + CARD_DELAY) : addJob(tx, queueOf(task), job, tx.now + CARD_DELAY));
+    return undefined;
+  }
   const twin = task.twin_of ? await taskById(tx.db, task.twin_of) : await waitingTwin(tx.db, task);
   await updateTask(tx, task.id, { workspace: workspace.id, twin_of: twin?.id ?? null });
 
   // An owner who says to stop wants the request stopped, even if it could run by now.
-  if (intent?.command !== 'cancel' && (await claim(tx, context, task))) {
+  if (!urgent && intent?.command !== 'cancel' && (await claim(tx, context, task))) {
     // The claimed requests are answered first, so this task goes to the back of its queue.
     await addJob(tx, queueOf(task), { kind: 'message', task: task.id });
     return undefined;
@@ -90,11 +110,26 @@ async function begin(
 
   const plan = planOf(task);
   const asked = task.plan ? undefined : await questionFor(tx, task, intent);
-  if (asked) return { workspace, plan, asked };
+  if (asked) return urgent ? undefined : { task, workspace, plan, asked };
   // The owner has moved on, unless they are just answering something else or making an attempt that cannot be read.
-  const aside = task.plan || task.problem || ['cancel', 'pair', 'yes', 'no', 'okay'].includes(intent?.command ?? '');
-  if (!aside && (await promptFor(tx, task))?.kind === 'follow_up') await clearPrompt(tx, task.user_id);
-  return { workspace, plan };
+  const aside =
+    task.plan || task.problem || task.unproven || ['cancel', 'pair', 'yes', 'no', 'okay'].includes(intent?.command ?? '');
+  if (aside || (await promptFor(tx, task))?.kind !== 'follow_up') return { task, workspace, plan };
+  // A message that this one has passed may be the answer.
+  const passed = urgent && (await earlierTasks(tx.db, task)).some(({ room, pauses }) => room === task.room && pauses === 0);
+  if (!passed) await clearPrompt(tx, task.user_id);
+  return { task, workspace, plan };
+}
+
+/** The owner can see a message before the bot has learnt its event's id and time, as after a crash. */
+async function mayAnswerUnconfirmedSend(db: Db, { room, user_id, reply_to }: Task): Promise<boolean> {
+  if (!(await isSendingInto(db, room))) return false;
+  if (reply_to && !(await rowByEvent(db, reply_to))) return true;
+  for (const { card } of await openApprovalCards(db, user_id)) {
+    const row = card.message ? await rowByKey(db, card.message) : undefined;
+    if (row?.tried_room === room && row.done_at === null) return true;
+  }
+  return false;
 }
 
 /** Ends the room's waits that are due to end. Says whether one of them was ready. */

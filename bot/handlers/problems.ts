@@ -13,14 +13,15 @@ export function problemReply({ settings: { limits } }: Context, problem: NonNull
     },
     too_many: {
       reach: 'public',
-      markdown: 'That is more than I can take in one minute, so I’m skipping your messages until it has passed.',
+      markdown: 'That is more than I can take in one minute, so I’m skipping your requests until it has passed.',
     },
     pasted_key: {
       reach: 'unseen',
       alert: true,
       markdown:
-        'That looks like a key, so I haven’t kept or used it. A chat is no safe place for one: please revoke it and delete the message. ' +
-        'Then type a new key on the page that a Connect card leads to; `!connect APP` gets you one.',
+        'That looks like a key, so I haven’t kept or used it. A chat is no safe place for one: please revoke it, and delete the message if I wasn’t allowed to. ' +
+        'Then type a new key on the page that a Connect card leads to; `!connect APP` gets you one. ' +
+        'If it was a hash or an id, say what it is, as in “commit …”, or send it as a reply to my question.',
     },
     unreadable: {
       reach: 'unseen',
@@ -34,6 +35,23 @@ export function problemReply({ settings: { limits } }: Context, problem: NonNull
       alert: true,
       markdown: 'I couldn’t decrypt this message, because its key never reached me. If it was for me, please send it again.',
     },
+    edit_late: {
+      reach: 'unseen',
+      markdown:
+        'I had finished with that message before you edited it, so the edit runs nothing. To ask for that, send it as a new message.',
+    },
+    edit_begun: {
+      reach: 'unseen',
+      alert: true,
+      markdown:
+        'I had already begun when you edited that, so I’ve stopped, and the edit runs nothing. ' +
+        'Part of it may have been done, so please check before you ask again.',
+    },
+    edit_of_answer: {
+      reach: 'unseen',
+      alert: true,
+      markdown: 'You’ve changed your answer to my question, so I’ve dropped that request. Please ask again.',
+    },
   };
-  return replies[problem];
+  return { ...replies[problem], ending: 'not_understood' };
 }

@@ -7,7 +7,7 @@ import { rerunTask, type Task, taskById } from '../tasks.ts';
 import { openApprovalCards } from './approval.ts';
 import type { CommandName, Intent } from './commands/intent.ts';
 import { closeTask } from './reply.ts';
-import type { Turn } from './turn.ts';
+import { agentTaskOf, type Turn } from './turn.ts';
 
 export type Asked = Prompt & { kind: 'follow_up' };
 
@@ -26,7 +26,10 @@ export async function questionFor(tx: Tx, task: Task, intent: Intent | undefined
 /** Whether what reads like a command gives way to the question. */
 async function yields(db: Db, task: Task, { command, args, sentence, weak }: Intent, { task: asker }: Asked): Promise<boolean> {
   if (command === 'pair') return !(await isAwaitedCode(db, args));
-  if ((command === 'yes' || command === 'no') && (await openApprovalCards(db, task.user_id)).length > 0) return false;
+  if ((command === 'yes' || command === 'no') && (await openApprovalCards(db, task.user_id)).length > 0) {
+    const repliedTo = task.reply_to ? (await rowByEvent(db, task.reply_to))?.task : undefined;
+    return asker !== undefined && repliedTo === asker;
+  }
   return weak === true || (asker !== undefined && sentence === true && LOOSE.includes(command));
 }
 
@@ -35,15 +38,14 @@ async function yields(db: Db, task: Task, { command, args, sentence, weak }: Int
  * Says whether it was: a whole new request is not.
  */
 export async function takeAnswer(turn: Turn, asker: string, state: unknown, tools: AgentTools): Promise<boolean> {
-  const { context, task, workspace } = turn;
-  const said = { id: task.id, text: task.text, sentAt: task.sent_at, timezone: workspace.timezone ?? 'UTC' };
-  if ((await context.agent.isAnswer?.(said, state, tools)) === false) return false;
+  const { context, task } = turn;
+  if ((await context.agent.isAnswer?.(agentTaskOf(turn, task.text), state, tools)) === false) return false;
   await turn.finish(async (tx) => {
     await clearPrompt(tx, task.user_id);
     const request = await taskById(tx.db, asker);
     if (!request?.text)
       return { reach: 'unseen', markdown: 'The request that I asked about has been deleted, so I’ve dropped it.' };
-    await rerunTask(tx, request, { kind: 'agent', text: task.text, state });
+    await rerunTask(tx, request, { kind: 'agent', text: task.text, state }, task);
     await closeTask(tx, task.id, 'acknowledged');
     return undefined;
   });

@@ -1,7 +1,10 @@
 import { md } from '../../core/markdown.ts';
-import { Refusal } from '../../core/refusal.ts';
+import { Refusal, type RefusalCode } from '../../core/refusal.ts';
 import type { Reach } from './reply.ts';
 import type { Turn } from './turn.ts';
+
+/** After these nothing has been done, and an edit may put the request right. */
+const MISREAD: RefusalCode[] = ['invalid', 'unknown_app', 'unknown_tool'];
 
 /** Does the work, and makes a refusal the task's reply. */
 export async function refusing(turn: Turn, reach: Exclude<Reach, 'public'>, work: () => Promise<void>): Promise<void> {
@@ -9,6 +12,7 @@ export async function refusing(turn: Turn, reach: Exclude<Reach, 'public'>, work
     await work();
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
-    await turn.finish(async () => ({ reach, markdown: md`${error.message}` }));
+    const ending = MISREAD.includes(error.code) && turn.task.pauses === 0 ? 'not_understood' : undefined;
+    await turn.finish(async () => ({ reach, ending, markdown: md`${error.message}` }));
   }
 }

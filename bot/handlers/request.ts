@@ -13,10 +13,11 @@ import { type Plan, updateTask } from '../tasks.ts';
 import { showApproval } from './approval.ts';
 import { arm } from './arm.ts';
 import { runCall } from './call-plan.ts';
+import { confirmFirst, needsConfirming } from './confirm.ts';
 import { runModel } from './model/run.ts';
 import { handOff } from './outside/hand-off.ts';
 import type { Reply } from './reply.ts';
-import { callerAt, type Turn } from './turn.ts';
+import { agentTaskOf, callerAt, type Turn } from './turn.ts';
 
 /** An agent that keeps asking for what it has would otherwise never end. */
 const MOST_PAUSES = 20;
@@ -64,18 +65,21 @@ function failureText({ code, message }: CallResult & { kind: 'failed' }, { app, 
 
 /** Runs the plan until it has an answer or must wait for the owner. */
 export async function runRequest(turn: Turn, plan: Exclude<Plan, { kind: 'report' }>): Promise<void> {
-  const { context, task, workspace } = turn;
+  const { context, task } = turn;
   const tools = new WatchedTools(turn);
-  const asked = { id: task.id, sentAt: task.sent_at, timezone: workspace.timezone ?? 'UTC' };
+  if (task.unproven && plan.kind === 'agent' && (await needsConfirming(turn, tools))) return confirmFirst(turn);
   const outcome =
     plan.kind === 'call'
       ? await runCall(turn, plan, tools)
-      : context.model
-        ? await runModel(turn, context.model, { ...asked, text: plan.text }, plan.state, tools)
-        : await context.agent.run({ ...asked, text: plan.text }, plan.state, tools);
+      : context.model && !task.unproven
+        ? await runModel(turn, context.model, agentTaskOf(turn, plan.text), plan.state, tools)
+        : await context.agent.run(agentTaskOf(turn, plan.text), plan.state, tools);
+  // A question would be remembered, and its answer would carry the request on.
+  if (task.unproven && outcome.kind === 'answer' && outcome.followUp !== undefined) return confirmFirst(turn);
   await turn.finish(async (tx) => {
     // Whatever was asked before, the owner has made a new request since.
-    if (task.pauses === 0 && !task.plan && (await promptFor(tx, task))?.kind === 'follow_up') await clearPrompt(tx, task.user_id);
+    if (task.pauses === 0 && !task.plan && !task.unproven && (await promptFor(tx, task))?.kind === 'follow_up')
+      await clearPrompt(tx, task.user_id);
     if (outcome.kind === 'answer') return answerOf(tx, turn, outcome, tools.tainted);
     if (task.pauses >= MOST_PAUSES)
       return { reach: 'private', markdown: `I’ve stopped, since this request has had to wait ${MOST_PAUSES} times.` };
@@ -114,7 +118,12 @@ async function answerOf(
     await setPrompt(tx, task.user_id, room, { kind: 'follow_up', state: outcome.followUp, task: holdsUp ? task.id : undefined });
   }
   const reach = outcome.unseen || (holdsUp && hidden) ? 'unseen' : hidden ? 'private' : 'public';
-  const answer: Reply = { markdown: outcome.markdown, reach, alert: task.pauses > 0 };
+  const answer: Reply = {
+    markdown: outcome.markdown,
+    reach,
+    alert: task.pauses > 0,
+    ending: outcome.notUnderstood ? 'not_understood' : undefined,
+  };
   const card = task.wait ? (await cardById(tx.db, task.wait))?.card : undefined;
   if (card?.kind !== 'connect') return answer;
   return { ...answer, lead: leadOf(card), alert: true, key: `${task.wait}:answer` };

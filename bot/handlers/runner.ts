@@ -5,7 +5,7 @@ import type { JobRunner, Lease } from '../../store/worker.ts';
 import { onAccountConnected } from './account-connected.ts';
 import { onApprovalDeadline, onApprovalRequested, onApprovalSettled, onReaction } from './approval.ts';
 import type { Context } from './context.ts';
-import { giveUp } from './give-up.ts';
+import { giveUp, onGivenUp } from './give-up.ts';
 import { ownerOfJob } from './job-owner.ts';
 import { onMessage } from './message.ts';
 import { onHandoffDeadline } from './outside/close.ts';
@@ -34,6 +34,7 @@ async function lockOwnerOf(tx: Tx, job: Job): Promise<void> {
 
 const HANDLERS: { [Kind in Job['kind']]: Handler<JobOf<Kind>> } = {
   message: onMessage,
+  urgent: onMessage,
   resume: onResume,
   account_connected: atOnce(onAccountConnected),
   workspace_changed: atOnce(onWorkspaceChanged),
@@ -46,6 +47,7 @@ const HANDLERS: { [Kind in Job['kind']]: Handler<JobOf<Kind>> } = {
   redacted: atOnce(onRedacted),
   dm_lost: atOnce(onDmLost),
   handoff_deadline: atOnce(onHandoffDeadline),
+  given_up: atOnce(onGivenUp),
   sweep: atOnce(onSweep),
 };
 

@@ -2,6 +2,8 @@ import type { Caller } from '../../connections/call.ts';
 import { lockWorkspace, type Workspace } from '../../connections/workspaces.ts';
 import type { Tx, Write } from '../../store/store.ts';
 import type { Lease } from '../../store/worker.ts';
+import type { AgentTask } from '../agent.ts';
+import { DOUBTS } from '../proof.ts';
 import { endingOf, type Task } from '../tasks.ts';
 import type { Context } from './context.ts';
 import { type Reply, reply } from './reply.ts';
@@ -42,6 +44,10 @@ export function turnOf(context: Context, task: Task, workspace: Workspace, lease
   };
 }
 
+export function agentTaskOf({ task, workspace }: Turn, text: string): AgentTask {
+  return { id: task.id, text, sentAt: task.sent_at, timezone: workspace.timezone ?? 'UTC' };
+}
+
 /** The turn's owner, as the gate knows them for one step. */
 export function callerAt({ task, workspace, write }: Turn, step: number): Caller {
   const conversation = `${task.room} ${task.thread_root ?? ''}`;
@@ -50,6 +56,7 @@ export function callerAt({ task, workspace, write }: Turn, step: number): Caller
     tier: task.access_tier,
     actor: task.user_id,
     conversation,
+    doubt: task.unproven ? DOUBTS[task.unproven] : undefined,
     request: { id: task.id, step, write },
   };
 }

@@ -7,11 +7,11 @@ import { addJob } from '../../store/jobs.ts';
 import type { Tx } from '../../store/store.ts';
 import { changeCard, postCard, unfinishedCards } from '../card-store.ts';
 import { abandon, rowByKey } from '../outbox.ts';
-import { endingOf, openTask, openTwinsOf, queueOf, taskById, updateTask } from '../tasks.ts';
+import { endingOf, openTwinsOf, queueOf, taskById, updateTask } from '../tasks.ts';
 import { openWaits, waitById } from '../waits.ts';
-import { openApprovalCards } from './approval.ts';
+import { openApprovalCards, withdrawApprovalsOf } from './approval.ts';
 import type { Context } from './context.ts';
-import { continuityOf, endWait, moveWait } from './end-wait.ts';
+import { continuityOf, endWaitIfEmpty, moveWait } from './end-wait.ts';
 import { eraseRetired } from './erase-retired.ts';
 import { forgetWords } from './forget.ts';
 
@@ -37,19 +37,17 @@ export async function onRedacted(tx: Tx, _context: Context, job: JobOf<'redacted
   if (!task) return;
   if (task.workspace) await lockWorkspace(tx, task.workspace);
   await forgetWords(tx, task);
-  if ((await endingOf(tx.db, task.id)) !== 'redacted') return;
+  await withdrawApprovalsOf(tx, task);
+  const ending = await endingOf(tx.db, task.id);
+  if (ending !== 'redacted' && ending !== 'edited') return;
   await closeJournal(tx, task.id);
-  for (const { approval } of await openApprovalCards(tx.db, task.user_id)) {
-    if (approval.request === task.id) await settleApproval(tx, approval, 'withdrawn');
-  }
   for (const twin of await openTwinsOf(tx.db, task.id)) {
     await updateTask(tx, twin.id, { twin_of: null });
     await addJob(tx, queueOf(twin), { kind: 'message', task: twin.id });
   }
   const wait = (await openWaits(tx.db, task.user_id)).find(({ tasks }) => tasks.includes(task.id));
-  if (!wait) return;
-  for (const id of wait.tasks) if (await openTask(tx.db, id)) return;
-  await endWait(tx, wait, 'cancelled');
+  // After an edit the owner may be on its page, signing in to an app that the new words need too.
+  if (wait) await endWaitIfEmpty(tx, wait, ending === 'edited');
 }
 
 /** Links and approvals that were posted in the room stop working there, and are sent again somewhere private. */

@@ -13,12 +13,15 @@ export async function up(db: Kysely<unknown>): Promise<void> {
   for (const [name, column] of [
     ['rooms', 'encrypted'],
     ['tasks', 'outer_relation'],
+    ['posts', 'addressed'],
   ] as const) {
     await db.schema
       .alterTable(name)
       .addColumn(column, 'bigint', (added) => added.notNull().defaultTo(0))
       .execute();
   }
+  // Any of them may have been a request, which an edit must not run again.
+  await sql`update posts set addressed = 1`.execute(db);
   await db.schema.alterTable('tasks').addColumn('unproven', 'text').execute();
   await db.schema.alterTable('tasks').addColumn('later_event', 'text').execute();
   await index(db, 'tasks', ['later_event'], { whereSet: 'later_event' });

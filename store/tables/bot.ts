@@ -29,7 +29,7 @@ export interface BotTables {
     changed: string | null;
   };
   /** Who wrote what in shared rooms, without the text: enough to tell whose thread it is. */
-  posts: { id: string; thread_root: string | null; sender: string; at: number };
+  posts: { id: string; thread_root: string | null; sender: string; at: number; addressed: Generated<number> };
   tasks: {
     id: string;
     source: string;
@@ -52,7 +52,18 @@ export interface BotTables {
     /** The same for equal requests. */
     gist: string;
     /** Why the message cannot be run, if intake saw that. */
-    problem: 'not_text' | 'empty' | 'too_long' | 'pasted_key' | 'too_many' | 'undecryptable' | 'unreadable' | null;
+    problem:
+      | 'not_text'
+      | 'empty'
+      | 'too_long'
+      | 'pasted_key'
+      | 'too_many'
+      | 'undecryptable'
+      | 'unreadable'
+      | 'edit_late'
+      | 'edit_begun'
+      | 'edit_of_answer'
+      | null;
     sent_at: number;
     created_at: number;
     /** The workspace that asked. */
@@ -71,7 +82,17 @@ export interface BotTables {
     /** The task's. */
     id: string;
     /** `acknowledged` is a "done" or a "yes" whose answer is what it set going. `partial` is a note after a write. */
-    kind: 'answer' | 'note' | 'partial' | 'acknowledged' | 'cancelled' | 'expired' | 'redacted' | 'twin';
+    kind:
+      | 'answer'
+      | 'note'
+      | 'partial'
+      | 'acknowledged'
+      | 'cancelled'
+      | 'expired'
+      | 'redacted'
+      | 'edited'
+      | 'not_understood'
+      | 'twin';
     at: number;
   };
   waits: {

@@ -126,7 +126,8 @@ test('a yes that was sent before the card approves nothing', async () => {
   world.clock.jump(1);
   release();
   await world.settle();
-  expect([written(), dm.answersTo(yes)]).toEqual([[], [expect.stringMatching(/came before my question/)]]);
+  expect(written()).toEqual([]);
+  expect(dm.answersTo(yes)).toEqual([expect.stringMatching(/came before my question|^Nothing is waiting/)]);
 });
 
 test('nor does one that was sent before the card and reaches the bot after it', async () => {

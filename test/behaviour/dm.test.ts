@@ -88,13 +88,7 @@ test('an image gets one sentence', async () => {
 
 test.each([
   ['a notice', { msgtype: 'm.notice' }],
-  [
-    'an edit',
-    {
-      'm.relates_to': { rel_type: 'm.replace', event_id: '$x' },
-      'm.new_content': { msgtype: 'm.text', body: 'list my widgets' },
-    },
-  ],
+  ['an edit with no new content', { 'm.relates_to': { rel_type: 'm.replace', event_id: '$x' } }],
   ['thanks', { body: 'Thanks!' }],
   ['warmer thanks', { body: 'great, thank you so much 🙏' }],
   ['a redacted message', { msgtype: undefined, body: undefined }],
@@ -172,6 +166,50 @@ test.each([
 ])('"%s" is no key', async (name) => {
   await ada.connects('acme', { levels: { reads: 'allow', writes: 'allow' } });
   expect(await ada.asks(`make a widgets called ${name}`)).toBe(`Made ${name}`);
+});
+
+const HASH = '3f786850e387550fdab836ed7e6dc881de23001b';
+const DRIVE_ID = '1BxiMVs0XRA5nFMdKvBdBZjgmUUqptlbs74OgvE2upms';
+
+test.each([
+  `show ${HASH}`,
+  `revert \`${HASH}\`.`,
+  `here is the commit ${HASH}`,
+  `switch to ${HASH}`,
+  `open ${DRIVE_ID}`,
+  DRIVE_ID,
+  'page 59833787-2cf9-4fdf-8782-e53db20768a5',
+  'read 598337872cf94fdf8782e53db20768a5',
+])('"%s" is an ordinary request', async (text) => {
+  await world.restart({ agent: { run: async (task) => ({ kind: 'answer', markdown: `Heard ${task.text.length}` }) } });
+  expect(await ada.asks(text)).toMatch(/^Heard|^I have no app|^I don’t know/);
+  expect(world.matrix.redacted).toEqual([]);
+});
+
+test('a bare hash answers a question', async () => {
+  await ada.connects('acme', { levels: { reads: 'allow', writes: 'allow' } });
+  await ada.says('make a widgets');
+  await ada.says(HASH);
+  expect(dm.texts.at(-1)).toBe(`Made ${HASH}`);
+});
+
+test('a key is no answer to a question', async () => {
+  await ada.connects('acme', { levels: { reads: 'allow', writes: 'allow' } });
+  await ada.says('make a widgets');
+  expect(await ada.asks(`ghp_${'a1B2'.repeat(9)}`)).toMatch(/looks like a key/);
+});
+
+test('a pasted key is deleted from the room, and so is an edit that adds one', async () => {
+  const key = `ghp_${'a1B2'.repeat(9)}`;
+  const [pasted, edit] = [await ada.says(key), await ada.edits(await ada.says('!timezone'), key)];
+  expect(world.matrix.redacted).toEqual([pasted, edit]);
+  expect(dm.texts.filter((text) => /looks like a key/.test(text))).toHaveLength(2);
+});
+
+test('where the bot may not delete a key, the owner still gets the one warning', async () => {
+  world.matrix.powerless.add(dm.id);
+  expect(await ada.asks(`ghp_${'a1B2'.repeat(9)}`)).toMatch(/looks like a key/);
+  expect(dm.messages).toHaveLength(1);
 });
 
 test('past 60 requests in a minute there is one refusal, and the next minute is a new one', async () => {

@@ -154,6 +154,31 @@ test('a request whose job keeps failing ends in a note, and holds up its room on
 });
 
 test.each([
+  ['a wait’s deadline', 'list my letters', () => {}, /Timed out/],
+  ['an approval’s yes', 'make a widgets called x', () => ada.says('yes'), /Approved[\s\S]+check whether it was done/],
+  ['an approval’s lapse', 'make a widgets called x', () => {}, /Lapsed/],
+])('the card ends when the job for %s is given up', async (_, text, owner, ending) => {
+  await ada.connects('acme');
+  await ada.says(text);
+  const card = dm.last;
+  let failures = 5;
+  const failing = {
+    transformQuery({ node }) {
+      const changesCard = node.kind === 'UpdateQueryNode' && node.updates.some(({ column }) => column.column.name === 'card');
+      if (changesCard && failures-- > 0) throw new Error('a fault of ours');
+      return node;
+    },
+    transformResult: async ({ result }) => result,
+  };
+  world.tamper = (tx) => ({ ...tx, db: tx.db.withPlugin(failing) });
+  await owner();
+  await world.passes(40 * MINUTE);
+  expect(dm.texts.at(-1)).toMatch(/^Something went wrong on my side/);
+  expect(dm.editsOf(card).at(-1).body).toMatch(ending);
+  world.logs.length = 0;
+});
+
+test.each([
   ['a wait’s deadline', 'list my letters', () => {}],
   ['an approval’s yes', 'make a widgets called x', () => ada.reacts(dm.last, '✅')],
   ['an approval’s lapse', 'make a widgets called x', () => {}],

@@ -120,6 +120,27 @@ export class MatrixUser {
     return user;
   }
 
+  /** Makes a new cross-signing identity, in place of any other, and signs this device with it. */
+  async setsUpCrossSigning(password: string): Promise<void> {
+    const auth = { type: 'm.login.password', identifier: { type: 'm.id.user', user: this.id }, password };
+    await this.act((client) =>
+      client
+        .getCrypto()!
+        .bootstrapCrossSigning({ setupNewCrossSigning: true, authUploadDeviceSigningKeys: (send) => send(auth) }),
+    );
+  }
+
+  /** Signs another device of the same user, as a verification ends by doing. */
+  async signs(other: MatrixUser): Promise<void> {
+    const device = other.client.getDeviceId()!;
+    await this.act(async (client) => {
+      const crypto = client.getCrypto()!;
+      while (!(await crypto.getUserDeviceInfo([this.id], true)).get(this.id)?.has(device))
+        await new Promise((resolve) => realSetTimeout(resolve, 50));
+      await crypto.crossSignDevice(device);
+    });
+  }
+
   /** For anything else that the SDK can do. */
   act<T>(work: (client: MatrixClient) => Promise<T>): Promise<T> {
     return timersOfClient.run(this.#timers, work, this.client);
@@ -191,6 +212,13 @@ export class MatrixUser {
       'm.mentions': { user_ids: [mention].flat() },
       ...(relation && { 'm.relates_to': relation }),
       ...content,
+    });
+  }
+
+  edits(room: string, event: string, body: string, { mention = [] }: Saying = {}): Promise<string> {
+    const fresh = { msgtype: 'm.text', body, 'm.mentions': { user_ids: [mention].flat() } };
+    return this.says(room, `* ${body}`, {
+      content: { 'm.new_content': fresh, 'm.relates_to': { rel_type: 'm.replace', event_id: event } },
     });
   }
 

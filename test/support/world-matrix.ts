@@ -1,4 +1,4 @@
-import { type Incoming, MatrixFailure, type RoomFacts } from '../../bot/transport.ts';
+import { type Encryption, type Incoming, MatrixFailure, type Readers, type RoomFacts } from '../../bot/transport.ts';
 import { type Clock, DAY } from '../../core/clock.ts';
 
 export const BOT = '@bot:test';
@@ -13,7 +13,11 @@ export interface Posted {
   audience: string[];
   txnId?: string;
   device?: string;
+  /** By the homeserver's clock. */
   at: number;
+  encryption?: Encryption;
+  /** Set where the bot encrypted it for some devices only. */
+  readers?: Readers;
 }
 
 /** A homeserver in memory, for its faults and its clock. The transport is tested against the real one. */
@@ -27,7 +31,11 @@ export class MemoryMatrix {
   readonly calls: string[] = [];
   readonly typing: { room: string; timeout: number }[] = [];
   device = 'FIRST';
-  /** Rooms in which the bot may not set state. */
+  /** How far the homeserver's clock is ahead of the bot's. */
+  skew = 0;
+  /** The events that the bot has deleted. */
+  readonly redacted: string[] = [];
+  /** Rooms in which the bot may not set state or redact. */
   readonly powerless = new Set<string>();
   readonly #clock: Clock;
   #count = 0;
@@ -52,10 +60,12 @@ export class MemoryMatrix {
   }
 
   post(room: string, sender: string, type: string, content: any, more: Partial<Posted> = {}): string {
-    const at = this.#clock.now();
+    const at = this.#clock.now() + this.skew;
+    const usual = this.rooms.get(room)!.encrypted && type !== 'm.room.redaction' ? { outerRelation: false } : undefined;
+    const { encryption } = { encryption: usual, ...more };
     const id = `$event${++this.#count}`;
     this.events.push({ room, id, sender, type, content, at, audience: this.rooms.get(room)!.members, ...more });
-    if (sender !== BOT) this.unsynced.push({ kind: 'event', room, id, sender, type, content, sentAt: at });
+    if (sender !== BOT) this.unsynced.push({ kind: 'event', room, id, sender, type, content, encryption, sentAt: at });
     return id;
   }
 
@@ -77,17 +87,20 @@ export class MemoryMatrix {
     };
     return {
       room: request('room', joined),
-      send: request('send', (room, content, txnId) => {
+      send: request('send', (room, content, txnId, readers) => {
         if (!joined(room) || Buffer.byteLength(JSON.stringify(content)) * (4 / 3) > 63_000) refuse();
         const known = this.events.find(
           (event) =>
             event.txnId === txnId && event.room === room && event.device === this.device && event.at > this.#clock.now() - DAY,
         );
         return (
-          known?.id ?? this.post(room, BOT, 'm.room.message', JSON.parse(JSON.stringify(content)), { txnId, device: this.device })
+          known?.id ??
+          this.post(room, BOT, 'm.room.message', JSON.parse(JSON.stringify(content)), { txnId, device: this.device, readers })
         );
       }),
       find: request('find', (room, txnId) => this.events.find((event) => event.room === room && event.txnId === txnId)?.id),
+      sentAt: request('sentAt', (_room, id) => this.events.find((event) => event.id === id)!.at),
+      redact: request('redact', (room, id) => (this.powerless.has(room) ? refuse() : void this.redacted.push(id))),
       createDm: request('createDm', (user) => this.create({ members: [BOT, user] })),
       join: request('join', (room) => this.change(room, { members: [...new Set([...this.rooms.get(room)!.members, BOT])] })),
       typing: request('typing', (room, timeout) => void this.typing.push({ room, timeout })),

@@ -8,6 +8,7 @@ import { keyOf } from './world-service.ts';
 
 const isEdit = ({ content }: Posted) => content['m.relates_to']?.rel_type === 'm.replace';
 const isCard = ({ content }: Posted) => /\/connect\//.test(content.body) && /The link is yours/.test(content.body);
+const isApproval = ({ content }: Posted) => content.body.includes('This lapses in 30 minutes');
 export const tokenIn = (posted: Posted | undefined) => /\/connect\/([\w-]+)/.exec(posted?.content.body)?.[1] as string;
 
 /** A room, as a test looks at it. */
@@ -42,6 +43,10 @@ export class Room {
     return this.messages.filter(isCard);
   }
 
+  get approvals(): Posted[] {
+    return this.messages.filter(isApproval);
+  }
+
   /** The bot's messages that reply to the event or, from a DM, link to it. */
   repliesTo(event: string): Posted[] {
     return this.messages.filter(
@@ -54,7 +59,7 @@ export class Room {
   /** What is not a card or an approval, as text. */
   answersTo(event: string): string[] {
     return this.repliesTo(event)
-      .filter((reply) => !isCard(reply) && !reply.content.body.includes('React with ✅'))
+      .filter((reply) => !isCard(reply) && !isApproval(reply))
       .map(({ content }) => content.body);
   }
 
@@ -78,6 +83,12 @@ interface Saying {
   replyTo?: string;
   thread?: string;
   content?: object;
+  /** One of their `devices`, where it is not the first. */
+  from?: string;
+  /** It is sent unencrypted, whatever the room. */
+  plain?: boolean;
+  /** Its relation lies outside the ciphertext. */
+  outerRelation?: boolean;
 }
 
 interface SigningIn {
@@ -93,6 +104,10 @@ export class Person {
   readonly #world: World;
   #dm: Room | undefined;
   #session: any;
+  /** The name of their cross-signing identity, if they have one. */
+  identity: string | undefined;
+  /** Each device's name, with the identities that have signed it. */
+  devices: Record<string, string[]> = { laptop: [] };
 
   constructor(world: World, name: string) {
     this.#world = world;
@@ -111,20 +126,48 @@ export class Person {
     return rooms.map(([id]) => new Room(this.#world, id));
   }
 
+  /** Makes a new identity on that device, as when cross-signing is set up or reset. */
+  async setsUpIdentity(identity: string, device = 'laptop') {
+    this.identity = identity;
+    this.devices[device] = [...(this.devices[device] ?? []), identity];
+    this.#world.matrix.unsynced.push({ kind: 'keys', user: this.id, keys: this.#keys });
+    await this.#world.settle();
+  }
+
+  get #keys() {
+    return {
+      identity: this.identity ? { master: `master of ${this.identity}`, selfSigning: this.identity } : undefined,
+      devices: Object.entries(this.devices).map(([name, signedBy]) => ({ name, signedBy, ed25519: name, curve25519: name })),
+    };
+  }
+
   /** Does not wait. */
-  sends(body: string, { in: room = this.dm, mention = room.id !== this.#dm?.id, replyTo, thread, content }: Saying = {}): string {
+  sends(body: string, saying: Saying = {}): string {
+    const { in: room = this.dm, mention = room.id !== this.#dm?.id, replyTo, thread, content } = saying;
     const reply = replyTo && { 'm.in_reply_to': { event_id: replyTo } };
     const relation = thread
       ? { rel_type: 'm.thread', event_id: thread, is_falling_back: !reply, 'm.in_reply_to': { event_id: replyTo ?? thread } }
       : reply;
     const mentions = { user_ids: mention ? [BOT] : [] };
-    return this.#post(room, 'm.room.message', {
-      msgtype: 'm.text',
-      body,
-      'm.mentions': mentions,
-      'm.relates_to': relation,
-      ...content,
-    });
+    return this.#post(
+      room,
+      'm.room.message',
+      {
+        msgtype: 'm.text',
+        body,
+        'm.mentions': mentions,
+        'm.relates_to': relation,
+        ...content,
+      },
+      saying,
+    );
+  }
+
+  edits(event: string, body: string, saying: Saying = {}): Promise<string> {
+    const { in: room = this.dm, mention = room.id !== this.#dm?.id } = saying;
+    const fresh = { msgtype: 'm.text', body, 'm.mentions': { user_ids: mention ? [BOT] : [] } };
+    const content = { 'm.new_content': fresh, 'm.relates_to': { rel_type: 'm.replace', event_id: event } };
+    return this.says(`* ${body}`, { ...saying, mention: false, content });
   }
 
   says(body: string, saying?: Saying): Promise<string> {
@@ -139,9 +182,9 @@ export class Person {
     return answers[0];
   }
 
-  reacts({ room, id }: Posted, key: string): Promise<string> {
+  reacts({ room, id }: Posted, key: string, saying?: Saying): Promise<string> {
     return this.#settled(
-      this.#post({ id: room }, 'm.reaction', { 'm.relates_to': { rel_type: 'm.annotation', event_id: id, key } }),
+      this.#post({ id: room }, 'm.reaction', { 'm.relates_to': { rel_type: 'm.annotation', event_id: id, key } }, saying),
     );
   }
 
@@ -197,8 +240,17 @@ export class Person {
     return this.#world.store.write((tx) => openWorkspace(tx, this.id));
   }
 
-  #post({ id }: { id: string }, type: string, content: object): string {
-    const event = this.#world.matrix.post(id, this.id, type, content);
+  #post(
+    { id }: { id: string },
+    type: string,
+    content: object,
+    { from = 'laptop', plain, outerRelation = false }: Saying = {},
+  ): string {
+    const { matrix, options } = this.#world;
+    const keys = options.checksDevices === false ? undefined : this.#keys;
+    const encrypted = matrix.rooms.get(id)!.encrypted && !plain && type !== 'm.room.redaction';
+    const encryption = encrypted ? { outerRelation, keys, device: keys?.devices.find(({ name }) => name === from) } : undefined;
+    const event = matrix.post(id, this.id, type, content, { encryption });
     void this.#world.sync();
     return event;
   }

@@ -29,6 +29,8 @@ export interface WorldOptions {
   /** More apps, or others under the same names, given the service's host. */
   specs?: (host: string) => Record<string, object>;
   agent?: Agent;
+  /** False for an application service. */
+  checksDevices?: boolean;
 }
 
 /** Each app and what its data is called. */
@@ -133,6 +135,7 @@ export class World {
       ...mortal(requests, Object.keys(requests)),
       userId: BOT,
       deviceId: this.matrix.device,
+      checksDevices: this.options.checksDevices ?? true,
       isSyncing: () => true,
       start: (intake) => {
         life.intake = intake;

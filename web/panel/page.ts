@@ -23,6 +23,27 @@ export function cardList(cards: readonly StoredCard[]): Html {
   return html`${sorted.map(cardOf)}`;
 }
 
+/** For an owner whose devices are checked. Their password opens the panel, so it says no more than that a card is waiting. */
+export function waitingList(cards: readonly StoredCard[], dm: string | undefined): Html {
+  const waiting = cards.filter(({ finished_at }) => finished_at === null);
+  if (waiting.length === 0) return cardList([]);
+  const toDm =
+    dm &&
+    html`<a class="button" target="_blank" rel="noopener noreferrer" href="https://matrix.to/#/${encodeURIComponent(dm)}">Open our DM</a>`;
+  return html`${waiting.toReversed().map(
+    ({ id, card }) => html`<article class="card" aria-label="A card is waiting">
+      <h2>A card is waiting</h2>
+      <p class="muted">Read it in our DM, on a device that you have verified.</p>
+      ${card.kind === 'connect' ? pageButton(id, 'Open its page') : toDm}
+    </article>`,
+  )}`;
+}
+
+function pageButton(card: string, words: string): Html {
+  return html`<button type="button" class="primary" data-card="${card}">${words}</button>
+    <a class="fine" target="_blank" rel="noopener noreferrer" hidden>No new tab? Open the page here</a>`;
+}
+
 function cardOf({ id, card }: StoredCard): Html {
   const { title, text, status, action } = summaryOf(card);
   const [app] = card.kind === 'connect' ? card.apps : [{ label: card.question.app, glyph: card.question.glyph }];
@@ -36,10 +57,6 @@ function cardOf({ id, card }: StoredCard): Html {
     ${details.length > 0 && html`<dl>${details.map(({ name, value }) => html`<dt>${visible(name)}</dt><dd>${visible(value)}</dd>`)}</dl>`}
     <p>${status}</p>
     ${lines.length > 0 && html`<ul class="hint">${lines.map((line) => html`<li>${line}</li>`)}</ul>`}
-    ${
-      action &&
-      html`<button type="button" class="primary" data-card="${id}">${action}</button>
-      <a class="fine" target="_blank" rel="noopener noreferrer" hidden>No new tab? Open the page here</a>`
-    }
+    ${action && pageButton(id, action)}
   </article>`;
 }

@@ -1,6 +1,8 @@
 import { Hono } from 'hono';
 import { z } from 'zod';
 import { cardsOf, cardsTopic } from '../../bot/card-store.ts';
+import { readPin } from '../../bot/pins.ts';
+import { dmsOf } from '../../bot/rooms.ts';
 import { linkById, mintPath } from '../../connections/links.ts';
 import type { Parts } from '../../connections/parts.ts';
 import { linkOn } from '../../core/cards.ts';
@@ -8,7 +10,7 @@ import { digest } from '../../core/ids.ts';
 import { Refusal } from '../../core/refusal.ts';
 import { jsonOf } from '../guard.ts';
 import { longPoll } from '../long-poll.ts';
-import { cardList, panelPage } from './page.ts';
+import { cardList, panelPage, waitingList } from './page.ts';
 import { openIdSchema, type Viewers } from './viewers.ts';
 
 export interface PanelView {
@@ -32,7 +34,9 @@ export function panelRoutes({ store, publicUrl }: Parts, viewers: Viewers): Hono
         topic: cardsTopic(owner ?? ''),
         signal: c.req.raw.signal,
         async read() {
-          const html = String(await cardList(owner ? await cardsOf(store.db, owner, room) : []));
+          const cards = owner ? await cardsOf(store.db, owner, room) : [];
+          const guarded = owner && (await readPin(store.db, owner));
+          const html = String(await (guarded ? waitingList(cards, (await dmsOf(store.db, owner))[0]) : cardList(cards)));
           return { version: digest(html), html };
         },
         isNews: ({ version }) => version !== seen,

@@ -7,6 +7,7 @@ import type { Pairing } from '../pairing.ts';
 import { accountRoutes } from './accounts.ts';
 import { eventRoutes } from './events.ts';
 import type { Signed } from './frame.ts';
+import { identityRoutes } from './identity.ts';
 import { integrationRoutes } from './integrations.ts';
 import { toolRoutes } from './tools.ts';
 import { workspaceRoutes } from './workspace.ts';
@@ -35,5 +36,6 @@ export function settingsRoutes(connections: Connections, pairing: Pairing, cooki
     .route('/', accountRoutes(connections))
     .route('/tools', toolRoutes(connections))
     .route('/events', eventRoutes(connections.parts))
+    .route('/workspace/identity', identityRoutes(connections.parts))
     .route('/workspace', workspaceRoutes(connections));
 }

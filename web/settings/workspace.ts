@@ -10,6 +10,7 @@ import { lockWorkspace, resetWorkspace, setTimezone, type Workspace } from '../.
 import { formOf } from '../guard.ts';
 import { banner, type Html, messagePage, SETTINGS_LINK } from '../layout.ts';
 import { action, badge, confirmation, dateOf, type Signed, settingsPage } from './frame.ts';
+import { identitySection } from './identity.ts';
 import { isStillValid, revocationSentences } from './revocations.ts';
 
 const HERE = '/settings/workspace';
@@ -22,6 +23,7 @@ export function workspaceRoutes(connections: Connections): Hono<Signed> {
     .get('/', async (c) => {
       const { workspace, session } = c.var;
       const content = html`${timezone(workspace)}
+        ${await identitySection(connections.parts, session, workspace)}
         ${browsers(await sessionsOf(store.db, workspace.owner, store.clock.now()), session, workspace)}
         ${tokens(await listTokens(store.db, workspace.owner), workspace)}
         <section>

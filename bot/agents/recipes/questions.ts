@@ -93,7 +93,8 @@ export function answered(question: Question, errand: Errand, text: string, entry
   const byNumber = /^\d$/.test(bare) ? question.options[Number(bare) - 1] : undefined;
   const [option, rival] = byNumber ? [byNumber] : accountsNamed(question.options, bare.replace(/ (?:one|account)$/i, ''));
   if (!option || rival) return undefined;
-  if (question.about === 'app') return { revealing: true, choices: errand.choices.filter(({ app }) => app === option.id) };
+  if (question.about === 'app')
+    return { ...errand, revealing: true, choices: errand.choices.filter(({ app }) => app === option.id) };
   const asked = errand.choices.find(({ accountPart, account }) => accountPart && !account);
   return { ...errand, choices: errand.choices.map((choice) => (choice === asked ? { ...choice, account: option.id } : choice)) };
 }

@@ -21,6 +21,8 @@ export interface Errand {
   choices: Choice[];
   /** Which apps are connected decided what is asked or shown next, so a shared room must not see that. */
   revealing: boolean;
+  /** Every choice matched with nothing forgiven and nothing missing. */
+  exact: boolean;
 }
 
 interface Hearing {
@@ -127,6 +129,7 @@ function errandOf(readings: Reading[], { connected, configured }: Hearing): Erra
       ...(accountPart ? { accountPart } : {}),
     })),
     revealing: gaps.size > 1,
+    exact: chosen.every((reading) => reading.exact && missingFrom(reading).length === 0),
   };
 }
 

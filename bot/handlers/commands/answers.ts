@@ -1,24 +1,31 @@
 import { settleApproval } from '../../../connections/approvals.ts';
-import { SECOND } from '../../../core/clock.ts';
-import type { Tx } from '../../../store/store.ts';
-import { rowByEvent, rowByKey } from '../../outbox.ts';
+import { MINUTE } from '../../../core/clock.ts';
+import { md } from '../../../core/markdown.ts';
+import type { Db, Tx } from '../../../store/store.ts';
+import type { StoredCard } from '../../card-store.ts';
+import { approvalLine } from '../../cards/wording.ts';
+import { handoffsOf } from '../../handoffs.ts';
+import { type OutboxRow, parsedRow, rowByEvent, rowByKey } from '../../outbox.ts';
 import { clearPrompt, promptFor } from '../../prompts.ts';
-import { rerunTask, taskById } from '../../tasks.ts';
+import { earlierTasks, openTask, rerunTask, type Task, taskById } from '../../tasks.ts';
 import { cardAt, openApprovalCards } from '../approval.ts';
+import type { Context } from '../context.ts';
 import { closeTask, type Reply } from '../reply.ts';
 import type { Turn } from '../turn.ts';
+import { NOT_A_COMMAND } from './command.ts';
+import { type Intent, intentOf } from './intent.ts';
+import { type Answer, type Candidate, type Meant, meantBy } from './which-card.ts';
 
-/** How far the homeserver's clock may lag behind ours before a bare yes seems older than its card. */
-const CLOCK_SLACK = 2 * SECOND;
+/** For this long after a card was turned down or withdrawn, the owner may still be answering it. */
+const JUST_GONE = 2 * MINUTE;
 
 const unseen = (markdown: string): Reply => ({ reach: 'unseen', markdown });
 
-export function answerYes(turn: Turn): Promise<void> {
-  return turn.finish((tx) => answer(tx, turn, true));
-}
-
-export function answerNo(turn: Turn): Promise<void> {
-  return turn.finish((tx) => answer(tx, turn, false));
+export async function answerYesOrNo(turn: Turn, { command, args }: Intent): Promise<unknown> {
+  const { context, task } = turn;
+  const repliedTo = task.reply_to ? await rowByEvent(context.store.db, task.reply_to) : undefined;
+  if (repliedTo && (await isAgentSpeaking(context, context.store.db, repliedTo))) return NOT_A_COMMAND;
+  return turn.finish((tx) => answer(tx, turn, command === 'yes', args ? Number(args) : undefined));
 }
 
 /** "OK" is too idle a word to approve anything. */
@@ -32,39 +39,132 @@ export function answerOkay(turn: Turn): Promise<void> {
   });
 }
 
-/** A yes or no settles the one thing that it can only be meant for, and never a card that the owner cannot have seen. */
-async function answer(tx: Tx, { task }: Turn, yes: boolean): Promise<Reply | undefined> {
+async function answer(tx: Tx, { context, task }: Turn, yes: boolean, number: number | undefined): Promise<Reply | undefined> {
+  const { db } = tx;
   if (task.channel_kind !== 'dm') return unseen('I take a yes or a no only here, in our DM.');
+  if (yes && task.unproven)
+    return unseen('That “yes” settles nothing, since I take one only from a verified device of yours, here in our encrypted DM.');
   const prompt = await promptFor(tx, task);
-  const pointedAt = task.reply_to ? await cardAt(tx.db, task.reply_to) : undefined;
-  const repliedTo = task.reply_to && !pointedAt ? await rowByEvent(tx.db, task.reply_to) : undefined;
-  const elsewhere = repliedTo !== undefined && /:offer$|:approval-card/.test(repliedTo.key);
-  const all = elsewhere ? [] : await openApprovalCards(tx.db, task.user_id);
   const open = [];
-  for (const { card, approval } of all) {
-    const shownAt = card.message ? (await rowByKey(tx.db, card.message))?.tried_at : undefined;
-    if (pointedAt ? card.id === pointedAt.id : shownAt && shownAt <= Math.min(task.created_at, task.sent_at + CLOCK_SLACK))
-      open.push(approval);
+  for (const each of await openApprovalCards(db, task.user_id)) {
+    // The card of a request that was just deleted or edited has yet to be withdrawn.
+    const request = each.card.task ? await openTask(db, each.card.task) : undefined;
+    if (request || !each.card.task) open.push({ ...each, candidate: await candidateOf(tx, context, task, each.card, request) });
   }
-  const offered = prompt?.kind === 'offer' && !pointedAt ? prompt.tasks : undefined;
-  if (open.length + Number(offered !== undefined) > 1) {
-    return unseen(
-      'More than one thing is waiting for your answer. Please reply to the one you mean, or react to its card with ✅ or ❌.',
-    );
-  }
-  if (open[0]) await settleApproval(tx, open[0], yes ? 'approved' : 'declined');
-  else if (!offered && !pointedAt && all.length > 0)
-    return unseen('That came before my question. To answer it, reply to its card, or react with ✅ or ❌.');
-  else if (!offered)
-    return unseen(pointedAt ? 'That card is not waiting for an answer.' : 'Nothing is waiting for a yes or a no.');
-  else {
+  const said: Answer = { yes, number, replyTo: await repliedToBy(db, task), outer: task.outer_relation === 1 };
+  const meant = meantBy(
+    said,
+    open.map(({ candidate }) => candidate),
+    // A question for a value takes no yes or no.
+    prompt?.kind === 'follow_up' && prompt.task ? undefined : prompt?.kind,
+  );
+  const chosen = meant.kind === 'card' ? open.find(({ card }) => card.id === meant.id) : undefined;
+  if (chosen) await settleApproval(tx, chosen.approval, yes ? 'approved' : 'declined');
+  else if (meant.kind === 'offer' && prompt?.kind === 'offer') {
     await clearPrompt(tx, task.user_id);
     if (!yes) return unseen('All right, I’ll leave it.');
-    for (const id of offered) {
-      const old = await taskById(tx.db, id);
-      if (old?.text) await rerunTask(tx, old);
-    }
+    if (!(await rerunOffered(tx, prompt.tasks)))
+      return unseen('That request has since been deleted or edited, so I haven’t run it.');
+  } else {
+    const busy = !yes && open.length === 0 && (await earlierTasks(db, task)).some((each) => !intentOf(each.text) && !each.wait);
+    const offer = prompt?.kind === 'offer' ? 'To answer my offer, reply to it.' : '';
+    const advice = busy
+      ? 'To stop what I’m working on, say “cancel”.'
+      : choicesOf(
+          open.map(({ card }) => card),
+          yes,
+        );
+    return unseen([UNSETTLED[meant.kind], advice, offer].filter(Boolean).join('\n\n'));
   }
   await closeTask(tx, task.id, 'acknowledged');
   return undefined;
+}
+
+const UNSETTLED: Partial<Record<Meant['kind'], string>> = {
+  nothing: 'Nothing is waiting for a yes or a no.',
+  card_ended: 'That card is not waiting for an answer.',
+  no_such_number: 'No open approval has that number.',
+  elsewhere: 'That is a reply to another message, so it settles no approval.',
+  too_early: 'That came before my question.',
+  several: 'More than one thing is waiting for your answer. Which do you mean?',
+  spoken_over: 'Do you mean the approval, or what I have said since? For that, reply to my message.',
+  swapped: 'Another approval ended a moment ago, so I want to be sure that you mean this one.',
+};
+
+function choicesOf(cards: readonly StoredCard[], yes: boolean): string {
+  const word = yes ? 'yes' : 'no';
+  return cards
+    .flatMap(({ card }) => (card.kind === 'approval' ? [md`- **${word} ${card.number ?? ''}** for ${approvalLine(card)}`] : []))
+    .join('\n');
+}
+
+async function rerunOffered(tx: Tx, ids: readonly string[]): Promise<boolean> {
+  let any = false;
+  for (const id of ids) {
+    const old = await taskById(tx.db, id);
+    if (!old?.text) continue;
+    await rerunTask(tx, old);
+    any = true;
+  }
+  return any;
+}
+
+async function repliedToBy(db: Db, { reply_to, thread_root }: Task): Promise<Answer['replyTo']> {
+  const event = reply_to ?? thread_root;
+  if (!event) return undefined;
+  const card = await cardAt(db, event);
+  if (card) return { kind: 'card', id: card.id };
+  if ((await rowByEvent(db, event))?.key.endsWith(':offer')) return { kind: 'offer' };
+  return reply_to ? { kind: 'other' } : { kind: 'thread', root: event };
+}
+
+async function candidateOf(
+  { db }: Tx,
+  context: Context,
+  task: Task,
+  stored: StoredCard,
+  request: Task | undefined,
+): Promise<Candidate> {
+  const row = stored.message ? await rowByKey(db, stored.message) : undefined;
+  // Each clock is compared only with itself.
+  const sent = row?.event_id && row.tried_at !== null && row.tried_at <= task.created_at;
+  return {
+    id: stored.id,
+    number: stored.card.kind === 'approval' ? stored.card.number : undefined,
+    shown: !sent ? 'no' : (row.shown_at ?? 0) <= task.sent_at ? 'yes' : 'later',
+    spokenOver: row !== undefined && (await hasAgentSpokenSince(context, db, row)),
+    swapped: Boolean(request?.unproven) && (await hasCardJustGone(db, task)),
+    thread: stored.origin?.thread,
+  };
+}
+
+async function hasCardJustGone(db: Db, { user_id, created_at }: Task): Promise<boolean> {
+  const gone = await db
+    .selectFrom('approvals')
+    .innerJoin('cards', 'cards.id', 'approvals.id')
+    .leftJoin('endings', 'endings.id', 'cards.task')
+    .select('cards.id')
+    .where('owner', '=', user_id)
+    .where('state', '!=', 'approved')
+    // One whose card has yet to be edited counts too.
+    .where((row) => row.or([row('state', '!=', 'open'), row('endings.id', 'is not', null)]))
+    .where((row) => row.or([row('finished_at', 'is', null), row('finished_at', '>', created_at - JUST_GONE)]))
+    .executeTakeFirst();
+  return gone !== undefined;
+}
+
+async function hasAgentSpokenSince(context: Context, db: Db, { id, user_id }: OutboxRow): Promise<boolean> {
+  const later = db.selectFrom('outbox').selectAll().where('id', '>', id).where('user_id', '=', user_id);
+  for (const row of await later.where('tried_at', 'is not', null).execute()) {
+    if (await isAgentSpeaking(context, db, parsedRow(row))) return true;
+  }
+  return false;
+}
+
+/** Recipes ask only through a prompt. Any other agent may have put a question into whatever it wrote. */
+async function isAgentSpeaking({ model, agent }: Context, db: Db, { action, task, urgency }: OutboxRow): Promise<boolean> {
+  if ((!model && agent.certaintyOf) || !task || action.kind !== 'message' || action.message.card.kind !== 'text') return false;
+  if ((await handoffsOf(db, task)).length > 0) return true;
+  const intent = intentOf((await taskById(db, task))?.text ?? '');
+  return urgency === 'answer' && (!intent || intent.sentence === true);
 }

@@ -23,6 +23,11 @@ export function pairBrowser(turn: Turn, { args: code }: Intent): Promise<void> {
   return turn.finish(async (tx) => {
     if (task.channel_kind !== 'dm')
       return { reach: 'unseen', markdown: 'A pairing code counts only here, in our DM. Please send it again.' };
+    if (task.unproven)
+      return {
+        reach: 'unseen',
+        markdown: 'I take a pairing code only from a verified device of yours, so no browser was signed in.',
+      };
     const pairing = await pair(tx, task.user_id, code);
     if (pairing.kind !== 'paired') return { reach: 'unseen', markdown: UNPAIRED[pairing.kind] };
     const { browser, link: id } = pairing.session;

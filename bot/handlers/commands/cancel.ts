@@ -1,17 +1,31 @@
 import { settleApproval } from '../../../connections/approvals.ts';
 import { md } from '../../../core/markdown.ts';
+import { clipped } from '../../../core/text.ts';
 import type { Db, Tx } from '../../../store/store.ts';
 import { cardById, type StoredCard } from '../../card-store.ts';
 import { listed, summaryOf } from '../../cards/wording.ts';
 import { clearPrompt, promptFor } from '../../prompts.ts';
+import { earlierTasks, mayHaveActed, type Task } from '../../tasks.ts';
 import { openWaits, type Wait } from '../../waits.ts';
 import { cardApp, leadingApps, unknownApp } from '../app-names.ts';
-import { cardAt, openApprovalCards } from '../approval.ts';
+import { cardAt, openApprovalCards, withdrawApprovalsOf } from '../approval.ts';
 import { endWait, heirOf } from '../end-wait.ts';
 import { closeTask } from '../reply.ts';
 import type { Turn } from '../turn.ts';
-import type { Intent } from './intent.ts';
+import { type CommandName, type Intent, intentOf } from './intent.ts';
 import { meant } from './waiting.ts';
+
+const MOST_QUOTED = 5;
+const LONGEST_QUOTE = 80;
+
+/** These may take authority away themselves, so a later cancel leaves them to run. */
+const SPARED: (CommandName | undefined)[] = ['cancel', 'no', 'signout', 'level', 'private', 'status'];
+
+/** What can be dropped: cards that wait, and requests that are queued or running. */
+interface Chosen {
+  cards: StoredCard[];
+  requests: Task[];
+}
 
 export function cancel(turn: Turn, { args }: Intent): Promise<void> {
   const { task } = turn;
@@ -20,59 +34,88 @@ export function cancel(turn: Turn, { args }: Intent): Promise<void> {
     const approvals = await openApprovalCards(tx.db, task.user_id);
     const cards: StoredCard[] = approvals.map(({ card }) => card);
     for (const { id } of waits) cards.push(...[await cardById(tx.db, id)].filter((card) => card !== undefined));
-    const singled = (await cardsOfApps(tx, turn, args, cards)) ?? (await cardsRepliedTo(tx.db, task.reply_to, cards, waits));
+    const paused = new Set([...waits.flatMap(({ tasks }) => tasks), ...cards.map((card) => card.task)]);
+    const requests = (await earlierTasks(tx.db, task)).filter(
+      (each) => !paused.has(each.id) && !each.twin_of && !each.problem && !SPARED.includes(intentOf(each.text)?.command),
+    );
+    const open = { cards, requests };
+    const chosen =
+      (await named(tx, turn, args, open)) ??
+      (await repliedTo(tx.db, task.reply_to, open, waits)) ??
+      (await nearest(tx, task, open));
 
-    // A question that is open is the nearest thing to cancel, and then the only one.
-    const prompt = singled ? undefined : await promptFor(tx, task);
-    if (prompt) await clearPrompt(tx, task.user_id);
-    if (prompt && (prompt.kind === 'offer' || prompt.task || cards.length === 0))
-      return { reach: 'unseen', markdown: 'All right, I’ll leave it.' };
-
-    const chosen = singled ?? meant(task, cards, ({ origin }) => origin?.room);
-    const isChosen = ({ id }: { id: string }): boolean => chosen.some((card) => card.id === id);
+    // Whatever is cancelled, the owner has moved on from a question, and their next words must not be taken for its answer.
+    const dropped = await clearPrompt(tx, task.user_id);
+    const isChosen = ({ id }: { id: string }): boolean => chosen.cards.some((card) => card.id === id);
     for (const wait of waits.filter(isChosen)) await endWait(tx, wait, 'cancelled');
     for (const { approval } of approvals) if (isChosen(approval)) await settleApproval(tx, approval, 'withdrawn');
-    if (chosen.length > 0 && task.channel_kind === 'room' && chosen.every(({ message }) => !message)) {
+    const stopped = await stop(tx, chosen.requests);
+    if (chosen.cards.length > 0 && !stopped && task.channel_kind === 'room' && chosen.cards.every(({ message }) => !message)) {
       await closeTask(tx, task.id, 'note');
       return undefined;
     }
-    const titles = listed([...new Set(chosen.map(({ card }) => summaryOf(card).title))]);
-    return { reach: 'unseen', markdown: titles ? md`Cancelled: ${titles}.` : 'There is nothing to cancel.' };
+    const titles = listed([...new Set(chosen.cards.map(({ card }) => summaryOf(card).title))]);
+    const said = [titles && md`Cancelled: ${titles}.`, stopped].filter(Boolean).join('\n\n');
+    return { reach: 'unseen', markdown: said || (dropped ? 'All right, I’ll leave it.' : 'There is nothing to cancel.') };
   });
 }
 
-/** `!cancel gmail`. */
-async function cardsOfApps(
-  tx: Tx,
-  { context, workspace }: Turn,
-  words: string,
-  cards: StoredCard[],
-): Promise<StoredCard[] | undefined> {
+/** Ends the requests, and returns what to say of them. A call that has gone out cannot be called back. */
+async function stop(tx: Tx, requests: readonly Task[]): Promise<string> {
+  const begun: string[] = [];
+  const untouched: string[] = [];
+  for (const request of requests) {
+    const { id, text } = request;
+    ((await mayHaveActed(tx.db, id)) ? begun : untouched).push(md`- ${clipped(text, LONGEST_QUOTE)}`);
+    await closeTask(tx, id, 'cancelled');
+    await withdrawApprovalsOf(tx, request);
+  }
+  const more = untouched.length > MOST_QUOTED ? [`- and ${untouched.length - MOST_QUOTED} more`] : [];
+  const paragraphs = [
+    untouched.length > 0 && ['Dropped, with nothing changed:', ...untouched.slice(0, MOST_QUOTED), ...more].join('\n'),
+    begun.length > 0 && ['Stopped, but this had begun, so please check whether it was done:', ...begun].join('\n'),
+  ];
+  return paragraphs.filter(Boolean).join('\n\n');
+}
+
+/** A bare "cancel". A question that is open comes before any card. */
+async function nearest(tx: Tx, task: Task, { cards, requests }: Chosen): Promise<Chosen> {
+  const prompt = await promptFor(tx, task);
+  if (prompt?.kind === 'offer' || prompt?.task) return { cards: [], requests: requests.filter(({ room }) => room === task.room) };
+  const found = meant<StoredCard | Task>(task, [...cards, ...requests], (each) =>
+    'card' in each ? each.origin?.room : each.room,
+  );
+  return { cards: cards.filter((card) => found.includes(card)), requests: requests.filter((request) => found.includes(request)) };
+}
+
+/** `!cancel all`, `!cancel gmail`. */
+async function named(tx: Tx, { context, workspace }: Turn, words: string, open: Chosen): Promise<Chosen | undefined> {
   if (!words || /^(it|that|this)$/i.test(words)) return undefined;
-  if (/^(all|everything)$/i.test(words)) return cards;
+  if (/^(all|everything)\W*$/i.test(words)) return open;
   const { apps, rest } = await leadingApps(context, tx.db, workspace.id, words);
   if (rest) throw unknownApp(context, rest);
   const labels: string[] = [];
   for (const name of apps) labels.push((await cardApp(context, tx.db, workspace.id, name)).label);
-  return cards.filter(({ card }) =>
-    card.kind === 'connect' ? card.apps.some(({ name }) => apps.includes(name)) : labels.includes(card.question.app),
-  );
+  const { catalog } = context.connections.parts;
+  return {
+    cards: open.cards.filter(({ card }) =>
+      card.kind === 'connect' ? card.apps.some(({ name }) => apps.includes(name)) : labels.includes(card.question.app),
+    ),
+    requests: open.requests.filter(({ text }) => catalog.mentioned(text, apps).some(({ name }) => apps.includes(name))),
+  };
 }
 
 /** A reply to a card, even one that has moved, or to the request itself. */
-async function cardsRepliedTo(
-  db: Db,
-  event: string | null,
-  cards: StoredCard[],
-  waits: Wait[],
-): Promise<StoredCard[] | undefined> {
+async function repliedTo(db: Db, event: string | null, { cards, requests }: Chosen, waits: Wait[]): Promise<Chosen | undefined> {
   if (!event) return undefined;
   const pointedAt = await cardAt(db, event);
   const heir = pointedAt && (await heirOf(db, pointedAt.id));
-  if (heir) return cards.filter(({ id }) => id === heir);
-  const requests = (await db.selectFrom('tasks').select('id').where('source_message_id', '=', event).execute()).map(
-    ({ id }) => id,
-  );
+  if (heir) return { cards: cards.filter(({ id }) => id === heir), requests: requests.filter(({ id }) => id === pointedAt.task) };
+  const asked = (await db.selectFrom('tasks').select('id').where('source_message_id', '=', event).execute()).map(({ id }) => id);
   const holds = (card: StoredCard): string[] => waits.find(({ id }) => id === card.id)?.tasks ?? [card.task ?? ''];
-  return requests.length > 0 ? cards.filter((card) => holds(card).some((id) => requests.includes(id))) : undefined;
+  if (asked.length === 0) return undefined;
+  return {
+    cards: cards.filter((card) => holds(card).some((id) => asked.includes(id))),
+    requests: requests.filter(({ id }) => asked.includes(id)),
+  };
 }

@@ -2,45 +2,54 @@ import { closest, distance } from 'fastest-levenshtein';
 import { codeSpan } from '../../../core/markdown.ts';
 import type { Turn } from '../turn.ts';
 import { connect, disconnect, setDefault, switchAccount } from './accounts.ts';
-import { answerNo, answerOkay, answerYes } from './answers.ts';
+import { answerOkay, answerYesOrNo } from './answers.ts';
 import { pairBrowser, settings, signOut } from './browser.ts';
 import { call } from './call.ts';
 import { cancel } from './cancel.ts';
 import type { Command } from './command.ts';
-import { type CommandName, type Intent, TYPED } from './intent.ts';
+import { type CommandName, type Intent, intentOf, TYPED } from './intent.ts';
 import { apps, help, status } from './overview.ts';
 import { panel, share } from './room.ts';
 import { timezone } from './timezone.ts';
 import { level, makePrivate, makePublic, tools } from './tools.ts';
+import { trust } from './trust.ts';
 import { done } from './waiting.ts';
+
+const always = (): boolean => true;
 
 /** Of a command about connecting, a shared room gets nothing at all. Of the others, it is told that the answer is in the DM. */
 export const COMMANDS: Record<CommandName, Command> = {
-  connect: { reach: 'unseen', run: connect },
-  switch: { reach: 'unseen', run: switchAccount },
+  connect: { reach: 'unseen', run: connect, widens: always },
+  switch: { reach: 'unseen', run: switchAccount, widens: always },
   disconnect: { reach: 'unseen', run: disconnect },
-  cancel: { reach: 'unseen', run: cancel },
+  cancel: { reach: 'unseen', run: cancel, lane: 'cards' },
   done: { reach: 'unseen', run: done },
-  yes: { reach: 'unseen', run: answerYes },
-  no: { reach: 'unseen', run: answerNo },
+  yes: { reach: 'unseen', run: answerYesOrNo, lane: 'cards' },
+  no: { reach: 'unseen', run: answerYesOrNo, lane: 'cards' },
   okay: { reach: 'unseen', run: answerOkay },
-  pair: { reach: 'unseen', run: pairBrowser },
-  panel: { reach: 'unseen', run: panel },
+  pair: { reach: 'unseen', run: pairBrowser, lane: 'browsers' },
+  panel: { reach: 'unseen', run: panel, widens: always },
   help: { reach: 'private', run: help },
   apps: { reach: 'private', run: apps },
-  status: { reach: 'private', run: status },
-  default: { reach: 'private', run: setDefault },
+  status: { reach: 'private', run: status, lane: 'status' },
+  default: { reach: 'private', run: setDefault, widens: always },
   settings: { reach: 'private', run: settings },
-  signout: { reach: 'private', run: signOut },
+  signout: { reach: 'private', run: signOut, lane: 'browsers', widens: always },
   tools: { reach: 'private', run: tools },
-  level: { reach: 'private', run: level },
-  public: { reach: 'private', run: makePublic },
-  private: { reach: 'private', run: makePrivate },
+  level: { reach: 'private', run: level, lane: 'levels' },
+  public: { reach: 'private', run: makePublic, lane: 'levels', widens: always },
+  private: { reach: 'private', run: makePrivate, lane: 'levels' },
   call: { reach: 'private', run: call },
   share: { reach: 'private', run: share },
-  timezone: { reach: 'private', run: timezone },
+  timezone: { reach: 'private', run: timezone, widens: ({ args }) => args !== '' },
+  trust: { reach: 'private', run: trust },
   mistyped: { reach: 'private', run: mistyped },
 };
+
+export function laneOf(text: string): Command['lane'] {
+  const intent = intentOf(text);
+  return intent && COMMANDS[intent.command].lane;
+}
 
 function mistyped(turn: Turn, { args }: Intent): Promise<void> {
   const word = args.slice(0, 30).toLowerCase();
@@ -49,6 +58,7 @@ function mistyped(turn: Turn, { args }: Intent): Promise<void> {
   const advice = meant ? `did you mean \`!${meant}\`?` : '`!help` lists the ones that I have.';
   return turn.finish(async () => ({
     reach: meant ? COMMANDS[meant].reach : 'public',
+    ending: 'not_understood',
     markdown: `I have no command ${codeSpan(`!${word}`)}: ${advice}`,
   }));
 }

@@ -21,6 +21,7 @@ export const TYPED = [
   'share',
   'timezone',
   'panel',
+  'trust',
 ] as const;
 
 export type CommandName = (typeof TYPED)[number] | 'pair' | 'done' | 'yes' | 'no' | 'okay' | 'mistyped';
@@ -55,8 +56,17 @@ const SENTENCES: [CommandName, RegExp][] = [
     /^(?:y|yes|yep|yeah|sure|approved?|confirm(?:ed)?|✅|✔|(?:(?:yes|yep|yeah|sure|ok|okay)[,.!]? (?:please )?)?(?:go ahead|do it|send it|approve it))$/iu,
   ],
   ['no', /^(?:n|no|nope|deny|decline|reject|don'?t|do not|❌)(?:,? (?:thanks|thank you|don'?t|do it))?$/iu],
+  ['yes', /^(?:y|yes|approve|confirm)[,:]? (?:to |for )?(?:number |no\.? |#)?(\d{1,4})$/i],
+  ['no', /^(?:n|no|deny|decline|reject)[,:]? (?:to |for )?(?:number |#)?(\d{1,4})$/i],
   ['okay', /^(?:ok|okay|k|great|cool|nice|👍)$/iu],
-  ['cancel', /^(?:cancel|stop|never ?mind|forget (?:about )?(?:it|that))(?: (?:it|that|this|(?:the|that|my) request))?$/i],
+  [
+    'cancel',
+    /^(?:(?:no|wait|actually)[,.!]? )*(?:cancel|stop|abort|drop|forget(?: about)?|never ?mind) (?:it |that |them )?(all|everything)(?: of (?:it|that|them)| (?:that|(?:my |the )?requests))?$/i,
+  ],
+  [
+    'cancel',
+    /^(?:(?:no|wait|actually)[,.!]? )*(?:cancel|stop|abort|never ?mind|forget (?:about )?(?:it|that))(?: (?:it|that|this|(?:the|that|my) request))?$/i,
+  ],
   ['help', /^(?:help(?: me)?|hi|hello|hey|what can (?:you do|i ask(?: you)?)|how does this work)$/i],
   [
     'status',

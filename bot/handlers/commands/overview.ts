@@ -1,11 +1,12 @@
 import { accountsOf } from '../../../connections/accounts.ts';
 import { codeSpan, md } from '../../../core/markdown.ts';
 import { unfinishedCards } from '../../card-store.ts';
-import { summaryOf } from '../../cards/wording.ts';
+import { approvalLine, summaryOf } from '../../cards/wording.ts';
 import { cardApp, unknownApp } from '../app-names.ts';
 import type { Turn } from '../turn.ts';
 import { settingsLink } from './browser.ts';
 import type { Intent } from './intent.ts';
+import { protectionLine } from './trust.ts';
 
 const HELP = `Ask me for something, such as “what’s on my calendar tomorrow?”. If it needs an app that isn’t connected, I’ll send you a card and finish once you’ve signed in.
 
@@ -14,7 +15,7 @@ const HELP = `Ask me for something, such as “what’s on my calendar tomorrow?
 - \`!status\` what is connected, and what I’m waiting for
 - \`!connect APP\`, \`!switch APP\`, \`!default APP ACCOUNT\`
 - \`!connect URL\` a remote MCP server, by its address
-- \`!cancel\` stop waiting
+- \`!cancel\`, \`!cancel all\` drop what is waiting or under way
 
 **Tools**
 - \`!tools WORDS\` find a tool
@@ -25,6 +26,7 @@ const HELP = `Ask me for something, such as “what’s on my calendar tomorrow?
 **You**
 - \`!share\` in reply to an answer: post it in the room that asked
 - \`!timezone ZONE\`, \`!settings\`, \`!signout\`
+- \`!trust\` whether only your verified devices speak for you
 - \`!panel\` in a shared room: show your private cards beside it`;
 
 export function help(turn: Turn): Promise<void> {
@@ -73,13 +75,16 @@ export function status(turn: Turn): Promise<void> {
       lines.push(md`- **${(await cardApp(context, tx.db, workspace.id, name)).label}**: ${labels.join(', ')}`);
     }
     const waiting = (await unfinishedCards(tx.db, task.user_id)).map(({ card }) =>
-      card.kind === 'connect' ? md`- you to sign in to ${summaryOf(card).title}` : md`- your approval: ${summaryOf(card).title}`,
+      card.kind === 'connect'
+        ? md`- you to sign in to ${summaryOf(card).title}`
+        : md`- your approval (“yes ${card.number ?? ''}”): ${approvalLine(card)}`,
     );
     const paragraphs = [
       lines.length > 0
         ? `You’re connected to:\n${lines.join('\n')}`
         : 'No app is connected yet. Ask me for something, or see `!apps`.',
       waiting.length > 0 ? `I’m waiting for:\n${waiting.join('\n')}` : '',
+      await protectionLine(tx.db, context.settings.checksDevices, task.user_id),
       `More in ${settingsLink(turn)}.`,
     ];
     return { reach: 'private', markdown: paragraphs.filter(Boolean).join('\n\n') };

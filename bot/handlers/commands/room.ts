@@ -1,11 +1,17 @@
 import type { Message } from '../../../core/cards.ts';
 import { codeSpan, md } from '../../../core/markdown.ts';
 import { Refusal } from '../../../core/refusal.ts';
+import { clipped } from '../../../core/text.ts';
 import { enqueue, rowByEvent, rowByKey, rowsOfTask } from '../../outbox.ts';
+import { readPin } from '../../pins.ts';
+import { DOUBTS } from '../../proof.ts';
 import { roomById } from '../../rooms.ts';
 import { originOf, taskById } from '../../tasks.ts';
+import { askToConfirm } from '../confirm.ts';
 import { closeTask } from '../reply.ts';
 import type { Turn } from '../turn.ts';
+
+const OUTER_REPLY = 'Your app did not encrypt which answer you replied to, so I can’t be sure of it.';
 
 /** Posts a private answer in the room that asked for it. */
 export function share(turn: Turn): Promise<void> {
@@ -23,6 +29,12 @@ export function share(turn: Turn): Promise<void> {
     const parts = (await rowsOfTask(tx.db, asked.id)).filter((row) => row.urgency === 'answer' && row.room === null);
     if (await rowByKey(tx.db, `${parts[0]?.key}:shared`))
       return { reach: 'private', markdown: md`I have posted that in ${where} already.` };
+    const doubt = task.unproven
+      ? DOUBTS[task.unproven]
+      : task.outer_relation && (await readPin(tx.db, task.user_id))
+        ? OUTER_REPLY
+        : '';
+    if (doubt) return askToConfirm(tx, turn, doubt, { 'the answer to': clipped(asked.text, 200), 'would be posted in': where });
     for (const { key, action } of parts) {
       if (action.kind !== 'message' || action.message.card.kind !== 'text') continue;
       const card = { kind: 'text', markdown: action.message.card.markdown } as const;

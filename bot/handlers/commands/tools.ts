@@ -1,8 +1,11 @@
-import { ownToolsMatching, setOwnLevel } from '../../../connections/own-levels.ts';
+import { ownLevelsOf, ownToolsMatching, setOwnLevel } from '../../../connections/own-levels.ts';
 import { exposeTools, type Listing, type Tool } from '../../../connections/tools.ts';
-import { LEVELS, type Visibility } from '../../../core/levels.ts';
+import { LEVELS, type Level, type Visibility } from '../../../core/levels.ts';
 import { codeSpan, md } from '../../../core/markdown.ts';
 import { Refusal } from '../../../core/refusal.ts';
+import type { Db } from '../../../store/store.ts';
+import { DOUBTS } from '../../proof.ts';
+import { askToConfirm } from '../confirm.ts';
 import type { Turn } from '../turn.ts';
 import { usage } from './command.ts';
 import type { Intent } from './intent.ts';
@@ -33,6 +36,9 @@ export async function level(turn: Turn, { args }: Intent): Promise<void> {
   const own = ownToolsMatching(pattern);
   const { tools: found, spared } = own.length > 0 ? { tools: [], spared: '' } : await toolsFor(turn, pattern, chosen !== 'deny');
   await turn.finish(async (tx) => {
+    const doubt = turn.task.unproven;
+    if (doubt && (await wouldRaise(tx.db, turn.workspace.id, { own, found }, chosen)))
+      return askToConfirm(tx, turn, DOUBTS[doubt]);
     if (own.length === 0) await exposeTools(tx, by, found, { level: chosen });
     else await setOwnLevel(tx, turn.workspace, pattern, chosen);
     return {
@@ -40,6 +46,17 @@ export async function level(turn: Turn, { args }: Intent): Promise<void> {
       markdown: `${subject([...own, ...found.map(({ name }) => name)])} now at **${chosen}**.${spared}`,
     };
   });
+}
+
+async function wouldRaise(
+  db: Db,
+  workspace: string,
+  { own, found }: { own: string[]; found: Tool[] },
+  to: Level,
+): Promise<boolean> {
+  const ownLevels = await ownLevelsOf(db, workspace);
+  const now = [...own.map((name) => ownLevels.get(name) ?? 'deny'), ...found.map(({ level }) => level)];
+  return now.some((level) => LEVELS.indexOf(level) < LEVELS.indexOf(to));
 }
 
 export function makePublic(turn: Turn, intent: Intent): Promise<void> {

@@ -55,7 +55,7 @@ export async function keepSources(tx: Tx, id: string, sources: Sources): Promise
     .execute();
 }
 
-/** Newest first. A redacted request and a pasted key have no text. */
+/** Newest first. A deleted or edited request and a pasted key have no text. */
 function candidates(db: Db, task: Task): Promise<Earlier[]> {
   const { user_id, access_tier, collaborator, room, channel_kind } = task;
   const all = db
@@ -65,6 +65,7 @@ function candidates(db: Db, task: Task): Promise<Earlier[]> {
     .select('sources')
     .where('tasks.id', '!=', task.id)
     .where('text', '!=', '')
+    .where('unproven', 'is', null)
     .where('created_at', '>', task.created_at - REMEMBERED_FOR)
     .orderBy('created_at', 'desc')
     .limit(10 * MOST_EXCHANGES);

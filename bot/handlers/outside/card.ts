@@ -134,7 +134,7 @@ async function armFor(tx: Tx, desk: Desk, asking: Asking, apps: KnownApp[], dema
 async function leave(tx: Tx, old: Wait, task: Task, fresh: Wait): Promise<void> {
   if ((await waitById(tx.db, old.id))?.ended_by) return;
   const others = old.tasks.filter((id) => id !== task.id);
-  if (others.length === 0) await endWait(tx, old, 'superseded', fresh.id);
+  if (others.length === 0) await endWait(tx, old, 'superseded', { absorbedBy: fresh.id });
   else
     await tx.db
       .updateTable('waits')

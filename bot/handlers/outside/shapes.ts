@@ -41,7 +41,10 @@ export async function waitShape(db: Db, wait: Wait, asker?: Task): Promise<WaitS
     toolkits: (card?.kind === 'connect' ? card.apps : []).map(({ name, label }) => ({ slug: slugFor(name), name: label })),
     room: wait.room,
     reply_to: task?.source_message_id ?? null,
-    request: tasks.map(requestOf).filter(Boolean).join(' / '),
+    request: tasks
+      .map((each) => (each.unproven ? '' : requestOf(each)))
+      .filter(Boolean)
+      .join(' / '),
     task: task?.id ?? null,
     owner: wait.owner,
     deadline_at: timestampOf(wait.deadline_at),

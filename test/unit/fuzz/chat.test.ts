@@ -75,7 +75,9 @@ describe('events', () => {
   ];
   const read = (content: any) =>
     unlessRefused(() =>
-      ['m.room.message', 'm.reaction', 'm.room.redaction'].map((type) => saidIn(type, maskContent(content), BOT)),
+      ['m.room.message', 'm.reaction', 'm.room.redaction'].map((type) =>
+        saidIn(type, maskContent(content, { isApp: () => true, wasAsked: false }), BOT),
+      ),
     );
 
   holds('mutated', mutatedData(contents), 500, read);

@@ -53,7 +53,7 @@ describe('a request that no recipe answers', () => {
   test('gets the three nearest phrases, the same whatever is connected', async () => {
     const text = 'move all my calendar entries to Mars';
     const outcome = await new Owner(catalog).says(text);
-    expect(outcome).toEqual({ kind: 'answer', markdown: expect.stringContaining('model') });
+    expect(outcome).toEqual({ kind: 'answer', markdown: expect.stringContaining('model'), notUnderstood: true });
     expect(shown(outcome.markdown).match(/^- .*(calendar|meeting)/gm)).toHaveLength(3);
     expect(outcome.markdown).not.toMatch(/connect|sign|account/i);
     expect(await new Owner(catalog, ['googlecalendar', 'gitea']).says(text)).toEqual(outcome);
@@ -72,7 +72,7 @@ describe('a request that no recipe answers', () => {
     ['call Bob on Zoom', "Zoom isn't available yet."],
     ['will it RAIN?', 'For Weather, use the forecast skill.'],
   ])('%j gets no card', async (text, markdown) => {
-    expect(await new Owner(special).says(text)).toEqual({ kind: 'answer', markdown, private: true });
+    expect(await new Owner(special).says(text)).toMatchObject({ kind: 'answer', markdown, private: true });
   });
 });
 

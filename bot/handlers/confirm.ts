@@ -1,0 +1,44 @@
+import { approvalById, askApproval } from '../../connections/approvals.ts';
+import { detailsOf } from '../../connections/question.ts';
+import type { Tx } from '../../store/store.ts';
+import type { AgentTools } from '../agent.ts';
+import { DOUBTS } from '../proof.ts';
+import { showApproval } from './approval.ts';
+import { agentTaskOf, callerAt, type Turn } from './turn.ts';
+
+/** Apart from the steps of any call. */
+const STEP = -1;
+
+/**
+ * Whether an unproven request must be confirmed before an agent gets it. One that recipes are sure of need not: the gate lets
+ * its unmetered reads through, and asks about every other call.
+ */
+export async function needsConfirming(turn: Turn, tools: AgentTools): Promise<boolean> {
+  const { context, task } = turn;
+  const certainty = await context.agent.certaintyOf?.(agentTaskOf(turn, task.text), tools);
+  return certainty !== 'sure' && (certainty !== 'unknown' || context.model !== undefined);
+}
+
+/** Asks the owner, in their encrypted DM, whether the message is theirs. After a proven yes it runs as if it had been proven. */
+export async function askToConfirm(tx: Tx, turn: Turn, doubt: string, more: object = {}): Promise<undefined> {
+  const { task } = turn;
+  const caller = callerAt(turn, STEP);
+  const id = await askApproval(tx, caller, {
+    fingerprint: task.id,
+    action: { kind: 'message', actor: caller.actor, conversation: caller.conversation },
+    question: {
+      app: 'Matrix',
+      tool: '',
+      summary: 'A message in your name',
+      details: detailsOf({ message: task.text, ...more }),
+      opening: `${doubt} Shall I act on it?`,
+    },
+  });
+  const approval = await approvalById(tx.db, id);
+  if (approval) await showApproval(tx, approval, task.user_id, task);
+  return undefined;
+}
+
+export function confirmFirst(turn: Turn): Promise<void> {
+  return turn.finish((tx) => askToConfirm(tx, turn, DOUBTS[turn.task.unproven ?? 'unsigned']));
+}
