@@ -1,4 +1,5 @@
 import { changeCard } from '../../bot/card-store.ts';
+import { noteRemembered } from '../../bot/handlers/outside/knowledge.ts';
 import { retireDevice } from '../../bot/matrix/retire.ts';
 import { endTask } from '../../bot/tasks.ts';
 import { listTokens } from '../../connections/tokens.ts';
@@ -39,6 +40,8 @@ export async function closePast(tx: Tx, people: People, madeAt?: number): Promis
   ];
   for (const step of steps) await step.execute();
   await retireDevice(db);
+  // An outside agent remembers what it has read since.
+  for (const { owner } of await db.selectFrom('workspaces').select('owner').execute()) await noteRemembered(tx, owner, 'private');
 
   const asked = new Map<string, string[]>();
   const dms = await db.selectFrom('rooms').select('dm_of').execute();

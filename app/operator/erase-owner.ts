@@ -22,7 +22,9 @@ export async function eraseOwner({ db, notify }: Tx, owner: string): Promise<{ d
     ...(['accounts', 'api_tokens', 'approvals', 'links', 'events', 'waits', 'connections'] as const).map((table) =>
       db.deleteFrom(table).where('workspace', 'in', workspaces),
     ),
-    ...(['sessions', 'pairing_misses', 'workspaces'] as const).map((table) => db.deleteFrom(table).where('owner', '=', owner)),
+    ...(['sessions', 'pairing_misses', 'agent_knowledge', 'workspaces'] as const).map((table) =>
+      db.deleteFrom(table).where('owner', '=', owner),
+    ),
     ...(['outbox', 'tasks'] as const).map((table) => db.deleteFrom(table).where('user_id', '=', owner)),
     ...(['prompts', 'pins'] as const).map((table) => db.deleteFrom(table).where('id', '=', owner)),
     db.deleteFrom('posts').where('sender', '=', owner),

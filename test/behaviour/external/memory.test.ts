@@ -1,3 +1,4 @@
+import { closePast } from '../../../app/operator/close-past.ts';
 import { resetWorkspace } from '../../../connections/workspaces.ts';
 import { EXTERNAL, eachWithAnAgent, type Hand, REMEMBERING } from './rig.ts';
 
@@ -56,6 +57,14 @@ describe('by default', () => {
     await world.store.write((tx) => resetWorkspace(tx, workspace));
     await agent.signIn();
     await ada.connects('acme');
+    await answers('videos', 'Later');
+    expect(room.texts).toEqual([POINTER]);
+  });
+
+  test('after a restore, the agent may know what the backup does not', async () => {
+    await world.store.write((tx) => closePast(tx, world.connections.parts.people, tx.now));
+    await world.restart();
+    await agent.signIn();
     await answers('videos', 'Later');
     expect(room.texts).toEqual([POINTER]);
   });
