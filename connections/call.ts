@@ -41,7 +41,7 @@ export type Finished =
   /** `replayOf`: nothing was sent, and this is the answer to an outside agent's same write of that time. */
   | { kind: 'ok'; data: unknown; visibility: Visibility; replayOf?: number }
   /** Always private. `message` is plain text; `data` is the service's own answer. */
-  | { kind: 'failed'; code: RefusalCode | 'service_error' | 'unknown_outcome' | 'declined'; message: string; data?: unknown };
+  | { kind: 'failed'; code: RefusalCode | 'service_error' | 'unknown_outcome'; message: string; data?: unknown };
 
 export interface NeedsApp {
   kind: 'needs_app';

@@ -54,8 +54,7 @@ export class Gate {
         return this.#runAction(caller, approval.action, approval.fingerprint);
       }
       if (approval) {
-        if (!(await this.#servedEarlierTasks(caller, order, approval)))
-          return this.#write(caller)((tx) => outcomeOf(tx, approval));
+        if (!(await this.#servedEarlierTasks(caller, approval))) return this.#write(caller)((tx) => outcomeOf(tx, approval));
         await this.#write(caller)((tx) => expireOutcome(tx, approval.id));
       }
 
@@ -174,10 +173,10 @@ export class Gate {
   }
 
   /** Whether the approval is over and was for tasks that have ended, so that the same call for a later task is a new one. */
-  async #servedEarlierTasks(caller: Caller, order: Order, { action, state, outcome }: Approval): Promise<boolean> {
+  async #servedEarlierTasks(caller: Caller, { action, state, outcome }: Approval): Promise<boolean> {
     const served = action.kind === 'call' ? action.taskWrite?.tasks : undefined;
     if (!served || state === 'open' || (state === 'approved' && outcome === null)) return false;
-    const open = (await this.#parts.agentWatch?.().openTasks(caller, order.task)) ?? [];
+    const open = (await this.#parts.agentWatch?.().openTasks(caller)) ?? [];
     return open.length > 0 && !open.some((task) => served.includes(task));
   }
 

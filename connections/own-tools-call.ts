@@ -18,7 +18,7 @@ export const occasion = {
     .int()
     .min(1)
     .optional()
-    .describe('With a task file: 2, 3 and so on, where the very same write is meant again.'),
+    .describe('2, 3 and so on, where the very same write is meant again and is no retry.'),
 };
 
 const input = z.strictObject({

@@ -28,6 +28,6 @@ export interface AgentWatch {
   onResult(caller: Caller, result: CallResult, app?: string): Promise<void>;
   /** The caller learns that these are connected, and nothing of their accounts. */
   onAppsShown(caller: Caller, apps: readonly string[]): Promise<void>;
-  /** The ids of the open tasks that a call may be for. `named` is the one that the agent says it is for. */
+  /** The ids of the open tasks that a call may be for. `named` is the one that the agent says it is for; if that was given up, this throws. */
   openTasks(caller: Caller, named?: string): Promise<string[]>;
 }

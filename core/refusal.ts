@@ -7,6 +7,7 @@ export type RefusalCode =
   | 'preview'
   | 'connect_required'
   | 'denied'
+  | 'declined'
   | 'unavailable'
   | 'too_large'
   | 'unknown_app'

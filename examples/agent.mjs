@@ -1,4 +1,4 @@
-// An outside agent with no model: it knows three requests. It uses only the task files, `connect-bot` on the PATH, and MCP.
+// An outside agent with no model: it knows three requests, and remembers nothing. It uses only the task files, `connect-bot` on the PATH, and MCP.
 // In the agent workspace, with `mcp.station` on: CONNECT_BOT_URL=... CONNECT_BOT_TOKEN=... node agent.mjs
 import { execFile, spawn } from 'node:child_process';
 import { existsSync } from 'node:fs';
@@ -88,7 +88,7 @@ async function resultOf(task) {
   const { toolkit, action } = job;
   if (!resumed && (await waits(task, 'card', toolkit, ...(SWITCH.test(request) ? ['--switch'] : [])))) return '[no-send]';
 
-  const run = () => call('composio_exec', { toolkit, action, arguments: job.arguments(job.words.exec(request)) });
+  const run = () => call('composio_exec', { toolkit, action, arguments: job.arguments(job.words.exec(request)), task: task.id });
   let outcome = await run();
   while (outcome.error === 'approval_pending' && existsSync(`tasks/${task.id}.txt`)) outcome = await sleep(1000).then(run);
   // For a resume, the bot offers the card itself.

@@ -48,7 +48,7 @@ beforeAll(async () => {
   const [synapse] = started;
   [, gitea, google] = started;
   const [login, owner, member] = await Promise.all(['assistant', 'ada', 'max'].map((name) => synapse.register(name)));
-  const config = { agent: { kind: 'external', workspace: folder }, mcp: { station: true } };
+  const config = { agent: { kind: 'external', workspace: folder, fresh_per_task: true }, mcp: { station: true } };
   [bot, ada, max] = await running.all([
     startBot({ homeserver: synapse.url, login, owners: [owner.userId], publicUrl, gitea, google, config }),
     MatrixUser.login(synapse.url, owner),

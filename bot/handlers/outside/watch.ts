@@ -1,7 +1,10 @@
 import type { Caller, CallResult } from '../../../connections/call.ts';
 import type { AgentWatch } from '../../../connections/parts.ts';
 import { workspaceById } from '../../../connections/workspaces.ts';
+import { Refusal } from '../../../core/refusal.ts';
 import type { Tx } from '../../../store/store.ts';
+import { handoffNamed } from '../../handoffs.ts';
+import { endingOf } from '../../tasks.ts';
 import type { Context } from '../context.ts';
 import type { Exchange } from './exchange.ts';
 import { type Fact, noteRemembered, noteShown } from './knowledge.ts';
@@ -40,6 +43,13 @@ export class Watch implements AgentWatch {
     const owner = this.#exchange && (await workspaceById(db, workspace))?.owner;
     if (!owner) return [];
     await this.#exchange?.findDropped(owner);
+    const handoff = named ? await handoffNamed(db, owner, named) : undefined;
+    const ending = handoff && (await endingOf(db, handoff.task));
+    if (ending && ending !== 'answer')
+      throw new Refusal(
+        'declined',
+        `${named} was cancelled or has ended without its answer, so nothing was sent. Stop work on it.`,
+      );
     const open = await db
       .selectFrom('handoffs')
       .innerJoin('tasks', 'tasks.id', 'handoffs.task')

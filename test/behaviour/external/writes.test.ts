@@ -86,6 +86,13 @@ describe('a write at allow', () => {
     expect(sent()).toBe(2);
   });
 
+  test('is refused for a named task that the owner has taken back', async () => {
+    const task = await agent.given('make a Cog');
+    await ada.redacts(task.event);
+    expect(await creates({ task: task.id })).toEqual(problem('declined', 'cancelled'));
+    expect(sent()).toBe(0);
+  });
+
   test('is sent for each of two equal requests', async () => {
     const tasks = [await agent.given('make a Cog'), await agent.given('make a Cog')];
     for (const task of tasks) await agent.answers(task, (await creates()).name);
@@ -134,6 +141,10 @@ describe('an approved write', () => {
     await world.passes(3 * MINUTE);
     expect(await creates()).toEqual(COG);
     expect(sent()).toBe(1);
+  });
+
+  test('does not stand for a numbered repeat', async () => {
+    expect(await creates({ repeat: 2 })).toEqual(PENDING);
   });
 
   test('does not stand for the same write of the next task', async () => {
