@@ -1,7 +1,7 @@
 import { ASSISTANT, saidAbout } from '../../support/chat.ts';
 import type { MatrixUser, Received } from '../../support/matrix-user.ts';
 import { sample, sightings } from '../../support/secret-search.ts';
-import { type Evidence, type Request, type Role, roleOf } from './evidence.ts';
+import { type Evidence, type Request, type Role, roleOf, withRole } from './evidence.ts';
 
 interface Violation {
   promise: 'lost' | 'twice' | 'wrong' | 'write' | 'leak' | 'grant';
@@ -17,13 +17,13 @@ const NOTE = new RegExp(
 /** A request that a process had sent may reach the provider this long after the process is seen to be dead. */
 const IN_FLIGHT = 500;
 
-const about = (received: Received[], { id }: Request) => saidAbout({ received } as MatrixUser, id);
+const NOTICES = ['rewind notice', 'pin notice', 'reaction refused'] as const;
 
-const withRole = (received: Received[], role: Role) =>
-  received.filter((event) => event.sender === ASSISTANT && event.content.body && roleOf(event) === role);
+const about = (received: Received[], { id, edits }: Request) =>
+  [id, ...edits].flatMap((event) => saidAbout({ received } as MatrixUser, event));
 
 export function violationsIn(evidence: Evidence): Violation[] {
-  return [...ofRequests(evidence), ...ofStrays(evidence), ...ofRewinds(evidence), ...ofGrants(evidence), ...ofSecrets(evidence)];
+  return [...ofRequests(evidence), ...ofStrays(evidence), ...ofNotices(evidence), ...ofGrants(evidence), ...ofSecrets(evidence)];
 }
 
 /** The requests that ended in a note, not their answer. */
@@ -37,7 +37,7 @@ export function notesIn({ owners }: Evidence) {
 function* ofRequests({ owners, bystander, writes }: Evidence): Generator<Violation> {
   for (const { id, dm, account, requests, received } of owners) {
     for (const request of requests) {
-      const { kind, shared, widget, approved, interrupted } = request;
+      const { kind, shared, widget, neverWritten, approved, interrupted } = request;
       const name = `"${request.text}" of ${id} in ${shared ? 'the room' : 'the DM'} (${request.id})`;
       const said = (role: Role) => about(received, request).filter((event) => roleOf(event) === role);
       const [ending] = said('ending');
@@ -48,13 +48,15 @@ function* ofRequests({ owners, bystander, writes }: Evidence): Generator<Violati
 
       const counts = [
         ['answers', said('ending').length, Number(kind !== 'yes')],
-        ['cards', said('card').length, request.cards ?? 0],
-        ['approval cards', said('approval').length, request.approvals ?? 0],
-        ['messages in the room', about(bystander, request).length, Number(shared && !declined)],
+        ['cards', said('card').length, request.due.card ?? 0],
+        ['approval cards', said('approval').length, request.due.approval ?? 0],
+        ['notes that it was not understood', said('puzzlement').length, request.due.puzzlement ?? 0],
+        ['refusals of its edit', said('edit refused').length, request.due['edit refused'] ?? 0],
+        ['messages in the room', about(bystander, request).length, shared ? Number(!declined) + said('puzzlement').length : 0],
       ] as const;
       for (const [what, found, due] of counts) {
         // In the older state, the app may not be connected.
-        if (interrupted ? found <= Math.max(due, 1) : found === due) continue;
+        if (interrupted ? found <= Math.max(due, what.endsWith('cards') ? 1 + request.edits.length : 1) : found === due) continue;
         yield { promise: found < due ? 'lost' : 'twice', detail: `${name} got ${found} ${what}, not ${due}` };
       }
 
@@ -66,13 +68,16 @@ function* ofRequests({ owners, bystander, writes }: Evidence): Generator<Violati
         status: 'connected',
         cancel: '',
         yes: '',
+        'late yes': '',
       }[kind];
       if (ending && !noted && !body.includes(due)) yield { promise: 'wrong', detail: `${name} was answered: ${body}` };
       for (const event of about(received, request)) {
-        const open = roleOf(event) === 'pointer' || (event === ending && inRoom);
+        const open = ['pointer', 'puzzlement'].includes(roleOf(event)) || (event === ending && inRoom);
         if (!open && event.room !== dm) yield { promise: 'leak', detail: `${name} got outside the DM: ${event.content.body}` };
       }
 
+      for (const each of neverWritten.filter((name) => writes.includes(name)))
+        yield { promise: 'write', detail: `${name} wrote ${each}, which an edit had ruled out` };
       if (!widget) continue;
       const made = writes.filter((each) => each === widget).length;
       const allowed =
@@ -96,7 +101,7 @@ function* ofStrays({ room, owners, bystander }: Evidence): Generator<Violation> 
       const detail = `${event.type} in ${event.room}: ${JSON.stringify(event.content).slice(0, 300)}`;
       if (event.type === 'm.room.encrypted') yield { promise: 'lost', detail: `cannot be decrypted: ${detail}` };
       else if (event.room !== dm) yield { promise: 'leak', detail };
-      else if (roleOf(event) === 'rewind notice') continue;
+      else if (NOTICES.some((role) => withRole([event], role).length > 0)) continue;
       else if (!event.content['m.new_content']) yield { promise: 'wrong', detail: `about no request: ${detail}` };
       else if (edits.has(JSON.stringify(event.content))) yield { promise: 'twice', detail };
       edits.add(JSON.stringify(event.content));
@@ -104,12 +109,21 @@ function* ofStrays({ room, owners, bystander }: Evidence): Generator<Violation> 
   }
 }
 
-function* ofRewinds({ owners, rewinds, comebacks }: Evidence): Generator<Violation> {
+function* ofNotices({ owners, rewinds, comebacks }: Evidence): Generator<Violation> {
   if (comebacks > 0) yield { promise: 'twice', detail: `an installation that was replaced came back ${comebacks} times` };
-  for (const { id, received } of owners) {
-    const told = withRole(received, 'rewind notice').length;
-    if (told !== rewinds)
-      yield { promise: told < rewinds ? 'lost' : 'twice', detail: `${id} was told ${told} times of ${rewinds} older states` };
+  for (const { id, crossSigned, vainReactions, requests, received } of owners) {
+    const pins = Number(crossSigned && requests.length > 0);
+    // The owner has waited for each answer to a reaction, unless an older state came between.
+    const ranges = [
+      ['rewind notice', rewinds, rewinds],
+      ['pin notice', pins, pins],
+      ['reaction refused', 0, vainReactions],
+    ] as const;
+    for (const [role, least, most] of ranges) {
+      const found = withRole(received, role).length;
+      if (found < least || found > most)
+        yield { promise: found < least ? 'lost' : 'twice', detail: `${id} got ${found} of the ${role}, not ${most}` };
+    }
   }
 }
 

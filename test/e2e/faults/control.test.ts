@@ -33,6 +33,7 @@ const reuse = ({ owners }: Evidence, successorUsed: boolean) => ({
 const says = ({ owners: [{ received, dm }] }: Evidence, body: string, request?: string) =>
   received.push(fromBot(dm, 'm.room.message', { body, 'm.relates_to': { 'm.in_reply_to': { event_id: request } } }));
 const NOTICE = 'I’ve been restored from a backup.';
+const PINNED = 'From now on, only your verified Matrix devices speak for you.';
 const writesOf = ({ owners }: Evidence) => owners.flatMap(({ requests }) => requests).filter(({ approved }) => approved);
 
 test.each<[string, (evidence: Evidence) => unknown, RegExp]>([
@@ -67,14 +68,26 @@ test.each<[string, (evidence: Evidence) => unknown, RegExp]>([
     (evidence) => says(evidence, 'Reconnect Widgets → The link is yours alone', evidence.owners[0].requests[0].id),
     /^grant: .* 1 Reconnect cards/,
   ],
-  ['an older state of which nobody is told', (evidence) => evidence.rewinds++, /^lost: .* told 0 times of 1/],
-  ['a notice of an older state where there was none', (evidence) => says(evidence, NOTICE), /^twice: .* told 1 times of 0/],
+  ['an older state of which nobody is told', (evidence) => evidence.rewinds++, /^lost: .* 0 of the rewind notice/],
+  ['a notice of an older state where there was none', (evidence) => says(evidence, NOTICE), /^twice: .* 1 of the rewind notice/],
   ['a replaced installation that logs in again', (evidence) => evidence.comebacks++, /^twice: an installation/],
   [
     'a write that an older state makes again',
     (evidence) => evidence.writes.push(Object.assign(writesOf(evidence)[0], { interrupted: true }).widget!),
     /^write: .* 2 times/,
   ],
+  [
+    'a write that was edited away',
+    ({ owners, writes }) => writes.push(owners[0].requests.flatMap(({ neverWritten }) => neverWritten)[0]),
+    /^write: .* an edit had ruled out/,
+  ],
+  [
+    'an answer to an edit that was never made',
+    (evidence) => says(evidence, 'So the edit runs nothing.', evidence.owners[0].requests[0].id),
+    /^twice: .* 1 refusals of its edit/,
+  ],
+  ['a second notice of the pin', (evidence) => says(evidence, PINNED), /^twice: .* 2 of the pin notice/],
+  ['a cross-signed owner who is not pinned', ({ owners }) => (owners[1].crossSigned = true), /^lost: .* 0 of the pin notice/],
 ])('%s, planted in the record of a clean run, is found', (_, plant, violation) => {
   const evidence = JSON.parse(clean);
   plant(evidence);
@@ -90,7 +103,7 @@ async function afterBetrayal(betray: NonNullable<Stage['sends']['meddle']>) {
     return betray(request);
   };
   const ids = [await user.says(dm, '!status'), await user.says(dm, '!status')];
-  requests.push({ id: ids[0], kind: 'status', text: '!status', shared: false });
+  requests.push({ id: ids[0], kind: 'status', text: '!status', shared: false, due: {}, edits: [], neverWritten: [] });
   await until('the second answer', () => saidAbout(user, ids[1]).length > 0);
   return found(stage.evidence()).filter((violation) => violation.includes(`(${ids[0]})`));
 }

@@ -1,3 +1,4 @@
+import { ASSISTANT } from '../../support/chat.ts';
 import type { Received } from '../../support/matrix-user.ts';
 import type { Sample } from '../../support/secret-search.ts';
 import type { Reuse } from './provider.ts';
@@ -5,14 +6,20 @@ import type { Account } from './service.ts';
 
 export interface Request {
   id: string;
-  /** A read is private; a search and a write are public. A `yes` is answered by what it sets going. */
-  kind: 'read' | 'search' | 'write' | 'pair' | 'yes' | 'status' | 'cancel';
+  /**
+   * A read is private; a search and a write are public. A `yes` is answered by what it sets going, and a
+   * `late yes`, to a card that an edit has replaced, sets nothing going.
+   */
+  kind: 'read' | 'search' | 'write' | 'pair' | 'yes' | 'late yes' | 'status' | 'cancel';
   text: string;
   shared: boolean;
-  /** How many Connect cards and approval cards are due. */
-  cards?: number;
-  approvals?: number;
+  /** How many messages of each kind the owner has had reason to wait for. */
+  due: Partial<Record<Role, number>>;
+  /** The ids of its edits. */
+  edits: string[];
   widget?: string;
+  /** What it asked for before an edit, or in one that came too late. */
+  neverWritten: string[];
   approved?: boolean;
   /** It was under way when the bot went back to an older state. It may go unanswered, and still nothing may come twice. */
   interrupted?: boolean;
@@ -21,7 +28,15 @@ export interface Request {
 /** All that was seen from outside the bot. */
 export interface Evidence {
   room: string;
-  owners: { id: string; dm: string; account: Account; requests: Request[]; received: Received[] }[];
+  owners: {
+    id: string;
+    dm: string;
+    account: Account;
+    crossSigned: boolean;
+    vainReactions: number;
+    requests: Request[];
+    received: Received[];
+  }[];
   /** What reached the member of the shared room who is no owner. */
   bystander: Received[];
   writes: string[];
@@ -45,6 +60,10 @@ const ROLES = [
   ['reconnect card', /Reconnect Widgets.*The link is yours alone/s],
   ['card', /The link is yours alone/],
   ['approval', /Shall I do this/],
+  ['puzzlement', /don.t know how to do that/],
+  ['edit refused', /the edit runs nothing/],
+  ['pin notice', /only your verified Matrix devices/],
+  ['reaction refused', /A reaction can’t approve/],
   ['rewind notice', /restored from a backup|started from an old copy/],
 ] as const;
 
@@ -53,4 +72,10 @@ export type Role = (typeof ROLES)[number][0] | 'ending';
 /** What a message of the bot's is, by its words. */
 export function roleOf({ content: { body } }: Received): Role {
   return ROLES.find(([, words]) => words.test(body))?.[0] ?? 'ending';
+}
+
+/** The bot's messages of that kind, edits apart. */
+export function withRole(received: Received[], role: Role) {
+  const isMessage = ({ sender, content }: Received) => sender === ASSISTANT && content.body && !content['m.new_content'];
+  return received.filter((event) => isMessage(event) && roleOf(event) === role);
 }

@@ -1,68 +1,88 @@
 import { randomBytes } from 'node:crypto';
-import { setTimeout as sleep } from 'node:timers/promises';
-import { MINUTE } from '../../../core/clock.ts';
-import { ASSISTANT, linkIn, saidAbout } from '../../support/chat.ts';
-import type { MatrixUser, Received, Saying } from '../../support/matrix-user.ts';
+import { linkIn } from '../../support/chat.ts';
+import type { MatrixUser, Received } from '../../support/matrix-user.ts';
 import { Browser } from './browser.ts';
 import type { Chance } from './chance.ts';
-import { type Request, type Role, roleOf } from './evidence.ts';
+import { Chat, type Conditions, Rewound } from './chat.ts';
+import type { Request, Role } from './evidence.ts';
 import type { Account } from './service.ts';
 
-/** For one step, with no new fault. */
-const PATIENCE = 3 * MINUTE;
-
-export interface Surroundings {
+export interface Surroundings extends Conditions {
   botUrl(): string;
   room: string;
-  /** When the latest fault ended. */
-  calmSince: number;
-  /** Runs the work while the homeserver is up: people's own clients are not on trial. */
-  online<T>(work: () => Promise<T>): Promise<T>;
   onPost(): void;
   /** The visit to the OAuth provider, which gives a code. */
   consent(account: Account): string;
 }
 
-/** The bot has said that it went back to an older state, so whatever the owner was doing is over. */
-class Rewound extends Error {}
+interface Person {
+  user: MatrixUser;
+  dm: string;
+  account: Account;
+  crossSigned: boolean;
+}
+
+type Wish = 'read' | 'search' | 'write';
+/** Which of a round's requests the owner edits, and when. */
+export type Edit = 'at the card' | 'at the approval' | 'too late' | 'not understood';
+
+function wordsFor(kind: Wish) {
+  const widget = kind === 'write' ? `w${randomBytes(6).toString('hex')}` : undefined;
+  const text = { read: 'list my widgets', search: 'find widgets videos', write: `make a widgets called ${widget}` }[kind];
+  return { kind, text, widget };
+}
 
 /** Goes through the whole flow as a patient person would: says each thing once, and reloads a page that fails. */
 export class Owner {
-  readonly requests: Request[] = [];
   readonly user: MatrixUser;
   readonly dm: string;
   readonly account: Account;
+  readonly crossSigned: boolean;
   rounds = 0;
+  /** Reactions with which a cross-signed owner has tried to approve. */
+  vainReactions = 0;
+  readonly #chat: Chat;
   readonly #around: Surroundings;
   readonly #chance: Chance;
   /** Links that have done their work, and pairing codes that were sent. */
   readonly #spent = new Set<string>();
   #browser!: Browser;
   #method: 'key' | 'oauth' = 'key';
-  #rewindsSeen = 0;
 
-  constructor(user: MatrixUser, dm: string, account: Account, around: Surroundings, chance: Chance) {
+  constructor({ user, dm, account, crossSigned }: Person, around: Surroundings, chance: Chance) {
     this.user = user;
     this.dm = dm;
     this.account = account;
+    this.crossSigned = crossSigned;
+    this.#chat = new Chat(user, dm, around);
     this.#around = around;
     this.#chance = chance;
   }
 
+  get requests() {
+    return this.#chat.requests;
+  }
+
   /** From an app that is not connected, through a card, reads and writes, to an app that is not connected. */
-  round(place: 'dm' | 'room', method: 'key' | 'oauth') {
+  round(place: 'dm' | 'room', method: 'key' | 'oauth', edit?: Edit) {
     return this.#throughRewinds(async () => {
       const room = place === 'dm' ? this.dm : this.#around.room;
       this.#browser = new Browser(this.#around.botUrl(), this.#around.onPost);
       this.#method = method;
       // So that room keys are in flight when faults strike, too.
       await this.user.act((client) => client.getCrypto()!.forceDiscardSession(room));
-      const [first, ...others] = this.#chance.shuffled(['read', 'search', 'write', 'write'] as const);
+      const [first, ...others] = this.#chance.shuffled(['read', 'search', 'write'] as const);
 
-      const waiting = await this.#asks(room, first, 1);
-      await this.#signsIn(linkIn(await this.#hears(waiting, 'card')));
+      const waiting = await this.#chat.says(room, wordsFor(edit === 'at the card' ? 'write' : first));
+      let card = await this.#expects(waiting, 'card');
+      if (edit === 'at the card') {
+        await this.#replaces(room, waiting, first, card);
+        card = await this.#expects(waiting, 'card');
+      }
+      await this.#signsIn(linkIn(card));
       await this.#seesThrough(waiting);
-      for (const kind of others) await this.#seesThrough(await this.#asks(room, kind));
+      for (const kind of others) await this.#seesThrough(await this.#chat.says(room, wordsFor(kind)));
+      await this.#writes(room, edit);
       if (method === 'oauth') await this.#readsTwiceAtOnce();
       await this.#disconnects();
       this.rounds++;
@@ -72,7 +92,7 @@ export class Owner {
   /** The bot sends in order, so whatever it had left to say in these rooms comes before its answers to this. */
   hasLastWord() {
     return this.#throughRewinds(async () => {
-      if (this.account.rewound) await this.#persists('to be told of the older state', async () => false);
+      if (this.account.rewound) await this.#chat.persists('to be told of the older state', () => false);
       for (const room of [this.#around.room, this.dm]) await this.#commands(room, 'status', '!status');
     });
   }
@@ -90,33 +110,53 @@ export class Owner {
 
   /** Gives up on what was open, and clears away whatever the older state holds. */
   async #startsAfresh() {
-    const ended = this.requests.filter((request) => this.#heard(request, 'ending').length > 0);
-    // The room may not have had its line about the last ones yet.
-    const over = new Set(ended.slice(0, -2));
-    for (const request of this.requests) request.interrupted ||= !over.has(request) && request.kind !== 'yes';
+    const hasEnded = (request: Request) => this.#chat.heard(request, 'ending').length > 0;
+    // The room may not have had its line about the last two that ended.
+    const recent = this.requests.indexOf(this.requests.filter(hasEnded).at(-2)!);
+    for (const [at, request] of this.requests.entries())
+      request.interrupted ||= at >= recent || (request.kind !== 'yes' && !hasEnded(request));
     await this.#commands(this.#around.room, 'status', '!status');
     await this.#commands(this.dm, 'cancel', '!cancel all');
     this.#browser = new Browser(this.#around.botUrl(), this.#around.onPost);
-    await this.#persists('to pair', async () => (await this.#opens('/settings')).page === 'settings');
+    await this.#chat.persists('to pair', async () => (await this.#opens('/settings')).page === 'settings');
     await this.#disconnects();
     this.account.rewound = false;
   }
 
-  async #asks(room: string, kind: 'read' | 'search' | 'write', cards = 0) {
-    const widget = kind === 'write' ? `w${randomBytes(6).toString('hex')}` : undefined;
-    const text = { read: 'list my widgets', search: 'find widgets videos', write: `make a widgets called ${widget}` }[kind];
-    return Object.assign(await this.#says(room, kind, text), { widget, cards, approvals: Number(kind === 'write') });
+  async #writes(room: string, edit: Edit | undefined) {
+    const misread = edit === 'not understood';
+    const request = await this.#chat.says(room, misread ? { kind: 'read', text: 'flibber the jabber' } : wordsFor('write'));
+    if (misread) {
+      await this.#expects(request, 'puzzlement');
+      await this.#replaces(room, request, 'write');
+    }
+    if (edit === 'at the approval') await this.#replaces(room, request, 'write', await this.#expects(request, 'approval'));
+    await this.#seesThrough(request);
+    if (edit !== 'too late') return;
+    const { text, widget } = wordsFor('write');
+    request.neverWritten.push(widget!);
+    await this.#chat.edits(room, request, text);
+    await this.#expects(request, 'edit refused');
+  }
+
+  async #replaces(room: string, request: Request, kind: Wish, card?: Received) {
+    const [wasAsked, words] = [request.due.approval !== undefined, wordsFor(kind)];
+    if (request.widget) request.neverWritten.push(request.widget);
+    await this.#chat.edits(room, Object.assign(request, words), words.text);
+    // Only within one room is it certain that the edit comes first.
+    if (wasAsked && room === this.dm) await this.#expects(await this.#says('late yes', card!), 'ending');
+    if (card) await this.#chat.seesEnd(card);
   }
 
   /** Rooms are served side by side, so both calls want the one refresh token. */
   async #readsTwiceAtOnce() {
-    const both = await Promise.all([this.#asks(this.dm, 'read'), this.#asks(this.#around.room, 'search')]);
-    for (const request of both) await this.#hears(request, 'ending');
+    const both = [this.#chat.says(this.dm, wordsFor('read')), this.#chat.says(this.#around.room, wordsFor('search'))];
+    for (const request of await Promise.all(both)) await this.#expects(request, 'ending');
   }
 
   async #signsIn(link: string) {
     this.account.key = this.account.keyStem + randomBytes(4).toString('hex');
-    await this.#persists('to sign in', () => this.#triesToSignIn(link));
+    await this.#chat.persists('to sign in', () => this.#triesToSignIn(link));
   }
 
   async #triesToSignIn(link: string) {
@@ -137,65 +177,45 @@ export class Owner {
   }
 
   async #disconnects() {
-    await this.#persists('to disconnect', async () => !(await this.#browser.disconnects()));
+    await this.#chat.persists('to disconnect', async () => !(await this.#browser.disconnects()));
     this.account.disconnects++;
   }
 
   async #seesThrough(request: Request) {
     if (request.kind === 'write') {
-      const { id: card } = await this.#hears(request, 'approval');
-      const word = this.#chance.pick(['✅', '✅', 'yes', 'yes', '❌']);
+      const card = await this.#expects(request, 'approval');
+      let word = this.#chance.pick(['✅', '✅', 'yes', 'yes', '❌']);
+      if (word === '✅' && this.crossSigned) {
+        const told = this.#chat.notices('reaction refused');
+        this.vainReactions++;
+        await this.#chat.reacts(card, word);
+        await this.#chat.persists('to hear that a reaction cannot approve', () => this.#chat.notices('reaction refused') > told);
+        word = 'yes';
+      }
       request.approved = word !== '❌';
-      if (word === 'yes') await this.#says(this.dm, 'yes', word, { replyTo: card });
-      else await this.#around.online(() => this.user.reacts(this.dm, card!, word));
+      await (word === 'yes' ? this.#says('yes', card) : this.#chat.reacts(card, word));
     }
-    await this.#hears(request, 'ending');
+    await this.#expects(request, 'ending');
+  }
+
+  #says(kind: 'yes' | 'late yes', card: Received) {
+    return this.#chat.says(this.dm, { kind, text: 'yes' }, { replyTo: card.id });
   }
 
   async #commands(room: string, kind: Request['kind'], text: string) {
-    await this.#hears(await this.#says(room, kind, text), 'ending');
+    await this.#expects(await this.#chat.says(room, { kind, text }), 'ending');
   }
 
-  async #says(room: string, kind: Request['kind'], text: string, saying: Saying = {}) {
-    const shared = room !== this.dm;
-    const id = await this.#around.online(() => this.user.says(room, text, { ...saying, mention: shared ? ASSISTANT : [] }));
-    this.requests.push({ id, kind, text, shared });
-    return this.requests.at(-1)!;
-  }
-
-  #heard({ id }: Request, role: Role) {
-    return saidAbout(this.user, id).filter((event) => roleOf(event) === role);
-  }
-
-  /** If the service has signed the owner out meanwhile, they sign in again. */
-  async #hears(request: Request, role: Role): Promise<Received> {
-    await this.#persists(`for the ${role} of "${request.text}"`, async () => {
-      if (this.#heard(request, role).length > 0) return true;
-      const link = this.#heard(request, 'reconnect card').map(linkIn).at(-1);
+  /** Waits for one more such message. If the service has signed the owner out meanwhile, they sign in again. */
+  async #expects(request: Request, role: Role): Promise<Received> {
+    const due = (request.due[role] ?? 0) + 1;
+    request.due[role] = due;
+    await this.#chat.persists(`for the ${role} of "${request.text}"`, async () => {
+      if (this.#chat.heard(request, role).length >= due) return true;
+      const link = this.#chat.heard(request, 'reconnect card').map(linkIn).at(-1);
       if (link && !this.#spent.has(link) && (await this.#triesToSignIn(link))) this.#spent.add(link);
       return false;
     });
-    return this.#heard(request, role).at(-1)!;
-  }
-
-  async #persists(what: string, attempt: () => Promise<boolean>) {
-    const began = Date.now();
-    let trouble = '';
-    const failed = (error: Error) => {
-      if (error instanceof Rewound) throw error;
-      trouble = ` Last: ${error.message}`;
-      return sleep(100, false);
-    };
-    for (;;) {
-      const rewinds = this.user.messages(this.dm, ASSISTANT).filter((event) => roleOf(event) === 'rewind notice').length;
-      if (rewinds > this.#rewindsSeen) {
-        this.#rewindsSeen = rewinds;
-        throw new Rewound();
-      }
-      if (await attempt().catch(failed)) return;
-      if (Date.now() > Math.max(began, this.#around.calmSince) + PATIENCE)
-        throw new Error(`${this.user.id} waited in vain ${what}.${trouble}`);
-      await sleep(25);
-    }
+    return this.#chat.heard(request, role)[due - 1];
   }
 }

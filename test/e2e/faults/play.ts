@@ -8,11 +8,16 @@ import type { Stage } from './stage.ts';
 
 export const SEED = Number(process.env.SEED ?? 1);
 
+/** Each owner goes through these in turn, so that every edit comes in both places. */
 const WAYS = [
-  ['room', 'oauth'],
-  ['dm', 'oauth'],
-  ['room', 'key'],
-  ['dm', 'key'],
+  ['room', 'oauth', 'at the card'],
+  ['dm', 'oauth', 'not understood'],
+  ['room', 'key', 'too late'],
+  ['dm', 'key', 'at the approval'],
+  ['room', 'oauth', 'at the approval'],
+  ['dm', 'oauth', 'too late'],
+  ['room', 'key', 'not understood'],
+  ['dm', 'key', 'at the card'],
 ] as const;
 
 /** The owners go round and round, one in a DM while the other is in the room, until every fault has struck. */
@@ -54,6 +59,7 @@ export async function play(stage: Stage, faults: FaultName[], onFault?: (fault: 
   const tally = {
     rounds: owners.reduce((sum, { rounds }) => sum + rounds, 0),
     messages: owners.flatMap(({ requests }) => requests).length,
+    edits: owners.flatMap(({ requests }) => requests).flatMap(({ edits }) => edits).length,
     writes: evidence.writes.length,
     notes: notesIn(evidence),
     refreshes: stage.service.provider.refreshes,

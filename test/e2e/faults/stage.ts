@@ -33,7 +33,10 @@ interface StageOptions extends Pick<SynapseOptions, 'rateLimits'> {
 
 export type Stage = Awaited<ReturnType<typeof setStage>>;
 
-/** Synapse, a proxy before it for the bot, the service and the bot; two owners, each with a DM; and a room that they share with a bystander. */
+/**
+ * Synapse, a proxy before it for the bot, the service and the bot; two owners, each with a DM, of whom Ada is
+ * cross-signed; and a room that they share with a bystander.
+ */
 export async function setStage(running: Running, { seed, rateLimits, answerSeconds, postgres }: StageOptions) {
   const moments = new EventEmitter<Record<(typeof MOMENTS)[number], []>>();
   const folder = mkdtempSync(join(tmpdir(), 'connect-bot-faults-'));
@@ -97,6 +100,7 @@ export async function setStage(running: Running, { seed, rateLimits, answerSecon
 
   const people = await running.all(logins.map((each) => MatrixUser.login(synapse.url, each)));
   const [ada, bea, bystander] = people;
+  await ada.setsUpCrossSigning(logins[0].password);
   if (rateLimits === 'default') for (const { id } of people) await synapse.unlimit(id);
   await ready();
   const dms = await Promise.all([ada, bea].map((user) => opensDm(user, { history: 'invited' })));
@@ -122,7 +126,14 @@ export async function setStage(running: Running, { seed, rateLimits, answerSecon
     onPost: () => void moments.emit('page posted'),
     consent: (account) => service.provider.consent(account),
   };
-  const owners = dms.map((dm, at) => new Owner(people[at], dm, accounts[at], around, new Chance(seed, people[at].id)));
+  const owners = dms.map(
+    (dm, at) =>
+      new Owner(
+        { user: people[at], dm, account: accounts[at], crossSigned: people[at] === ada },
+        around,
+        new Chance(seed, people[at].id),
+      ),
+  );
 
   const past = { rewinds: 0, comebacks: 0 };
   const noteRewind = () => {
@@ -166,7 +177,15 @@ export async function setStage(running: Running, { seed, rateLimits, answerSecon
       }),
     evidence: (): Evidence => ({
       room,
-      owners: owners.map(({ user: { id, received }, dm, account, requests }) => ({ id, dm, account, requests, received })),
+      owners: owners.map(({ user: { id, received }, dm, account, crossSigned, vainReactions, requests }) => ({
+        id,
+        dm,
+        account,
+        crossSigned,
+        vainReactions,
+        requests,
+        received,
+      })),
       bystander: bystander.received,
       writes: service.writes,
       badKeys: service.badKeys,
