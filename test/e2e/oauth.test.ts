@@ -228,7 +228,7 @@ test('disconnecting ends the grant at the provider, or says that it could not', 
   expect(await strict.accepts(access_token)).toBe(true);
   expect(await disconnects('Strict', 'ada')).toContain('Strict has ended its access');
   expect(await strict.accepts(access_token)).toBe(false);
-  expect(await disconnects('GitHub', 'admin')).toContain('revoke it at GitHub too');
+  expect(await disconnects('GitHub', 'admin')).toContain('stays valid until you revoke it at GitHub');
 });
 
 test("a Google grant is revoked only with its user's last app, which another user's does not wait for", async () => {
@@ -246,20 +246,6 @@ test("a Google grant is revoked only with its user's last app, which another use
   expect(await disconnects('Gmail', 'work@example.com')).toContain('has ended its access');
   expect(await disconnects('Google Drive', 'testuser@gmail.com')).toContain('has ended its access');
   expect(new Set(revoked)).toEqual(new Set([...works, ...drives]));
-});
-
-test('archiving an app and resetting the workspace end their grants too', async () => {
-  await page.goto(`${bot.url}/settings`);
-  await page.getByRole('link', { name: 'Archive Slack' }).click();
-  await press('Archive');
-  await page.getByText('Slack is archived').waitFor();
-  expect(emulators.slack.revoked).toEqual([expect.stringMatching(/^xoxp-/)]);
-
-  expect(emulators.linear.revoked).toEqual([]);
-  await page.goto(`${bot.url}/settings/workspace/start-over`);
-  await press('Forget everything');
-  await page.getByText('Your workspace is empty again').waitFor();
-  expect(emulators.linear.revoked.toSorted()).toEqual(emulators.linear.tokens.toSorted());
 });
 
 // Its spec has no check and its document is refused, so nothing is ever sent to the API's own host.
@@ -280,6 +266,20 @@ test("an API of the directory is found in chat and in Settings, is marked as gen
   await hears(ada, request, /Trello is (connected|ready)/);
   expect(documentsAsked).toEqual(['/APIs/trello.com/1.0/openapi.yaml']);
   expect(await asks(ada, dm, '!call trello_planted')).toContain('not those that the directory');
+});
+
+test('archiving an app and resetting the workspace end their grants too', async () => {
+  await page.goto(`${bot.url}/settings`);
+  await page.getByRole('link', { name: 'Archive Slack' }).click();
+  await press('Archive');
+  await page.getByText('Slack is archived').waitFor();
+  expect(emulators.slack.revoked).toEqual([expect.stringMatching(/^xoxp-/)]);
+
+  expect(emulators.linear.revoked).toEqual([]);
+  await page.goto(`${bot.url}/settings/workspace/start-over`);
+  await press('Forget everything');
+  await page.getByText('Your workspace is empty again').waitFor();
+  expect(emulators.linear.revoked.toSorted()).toEqual(emulators.linear.tokens.toSorted());
 });
 
 test('no token and no client secret reached the chat or the log', () => {
