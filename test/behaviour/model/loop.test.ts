@@ -250,6 +250,17 @@ describe('with any provider', () => {
     expect([world.service.writes(), ada.dm.answersTo(request)]).toEqual([[], []]);
   });
 
+  test('nor does one that is cancelled meanwhile', async () => {
+    await ada.connects('acme', { levels: { reads: 'allow', writes: 'allow' } });
+    model.will(async () => {
+      const cancel = ada.sends('!cancel');
+      await world.until(() => ada.dm.answersTo(cancel).length > 0);
+      return make('plan');
+    });
+    await ada.says('start a plan');
+    expect(world.service.writes()).toEqual([]);
+  });
+
   test('reasoning that a server leaves in the text is dropped, and a cut answer says so', async () => {
     model.will({ text: '<think>hm</think>\nOnce upon', cut: true });
     expect(await ada.asks('a story')).toBe('Once upon…\n\nThe answer was cut off at its length limit.');

@@ -76,9 +76,9 @@ export async function everything(world: World) {
   return JSON.stringify([
     world.logs,
     await Promise.all(
-      tables.map(({ name }) =>
+      tables.map(({ schema, name }) =>
         db
-          .selectFrom(name as any)
+          .selectFrom((schema ? `${schema}.${name}` : name) as any)
           .selectAll()
           .execute(),
       ),
