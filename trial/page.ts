@@ -6,7 +6,7 @@ import type { Stage } from './stage.ts';
 
 const VIEWERS = ['owner', 'member'] as const;
 
-/** Serves the trial's one page, and returns its URL. */
+/** Serves the trial's one page, and returns its URL, which is a secret: the page signs in whoever opens it. */
 export async function addTrialPage(stage: Stage): Promise<string> {
   const { clients, logins, rooms, bot } = stage;
   // The page and its frames must share an origin, whether it is opened as 127.0.0.1 or as localhost.
@@ -38,7 +38,7 @@ export async function addTrialPage(stage: Stage): Promise<string> {
       ${stage.gitea && sampleToken(stage.gitea.token)}
     </aside>`;
   const settings: TrialSettings = { rooms };
-  return clients.add({ title: 'connect-bot trial', name: 'trial', settings, body }, '/');
+  return clients.add({ title: 'connect-bot trial', name: 'trial', settings, body });
 }
 
 function ownerGuide(stage: Stage): Html {

@@ -115,6 +115,12 @@ describe("a new user's first visit", () => {
     expect(await account.api('GET', '/joined_rooms')).toEqual({ joined_rooms: [expect.any(String), expect.any(String)] });
   });
 
+  test('without the secret in its printed address, the page is not shown', async () => {
+    const response = await fetch(new URL('/', page.url()));
+    expect(response.status).toBe(404);
+    expect(await response.text()).toBe('Open the whole address that the terminal shows.');
+  });
+
   test('the calendar is connected from the DM, and the answer comes by itself', async () => {
     await ask("what's on my calendar tomorrow?");
     const tab = await owner.clickLink(/Connect/);

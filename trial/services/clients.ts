@@ -26,8 +26,8 @@ export interface Clients extends Served {
   hydrogenUrl(login: Login, roomId?: string): string;
   /** The host side of matrix-widget-api around one widget, answering its OpenID request as this user. */
   widgetHostUrl(login: Login, widgetUrl: string, openId?: WidgetHostSettings['openId']): Promise<string>;
-  /** Serves one more page from the same origin, and returns its URL. */
-  add(page: Page, path?: string): string;
+  /** Serves one more page from the same origin, and returns its URL, which nobody can guess. */
+  add(page: Page): string;
 }
 
 const FOLDERS = {
@@ -55,11 +55,14 @@ export async function serveClients(homeserver: string): Promise<Clients> {
   });
   app.get('*', (c) => {
     const page = pages.get(c.req.path);
-    return page ? c.html(render(page), 200, { 'cache-control': 'no-store' }) : c.notFound();
+    return page
+      ? c.html(render(page), 200, { 'cache-control': 'no-store' })
+      : c.text('Open the whole address that the terminal shows.', 404);
   });
   const served = await serveOnLoopback(app.fetch);
 
-  function add(page: Page, path = `/${randomUUID()}`): string {
+  function add(page: Page): string {
+    const path = `/${randomUUID()}`;
     if (!scripts.has(page.name)) scripts.set(page.name, bundle(page.name));
     pages.set(path, page);
     return served.url + path;
