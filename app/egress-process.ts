@@ -63,13 +63,19 @@ export async function startEgressProcess(options: EgressProcessOptions): Promise
   };
 }
 
+/** Whether this process is an egress that a bot has started. */
+export function isSupervised(): boolean {
+  return Boolean(process.env[SUPERVISED]);
+}
+
 /**
  * For the child's side: exits when the parent is gone. However the parent ends, the kernel closes its end of the pipe.
  * It does nothing in an egress that runs alone.
  */
 export function exitWithParent(): void {
-  if (!process.env[SUPERVISED]) return;
-  process.stdin.on('close', () => process.exit()).resume();
+  if (!isSupervised()) return;
+  // `process.exit` would first run whatever listens for it, and that may never return.
+  process.stdin.on('close', () => process.kill(process.pid, 'SIGKILL')).resume();
   process.stdin.unref();
 }
 

@@ -1,4 +1,5 @@
 import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -8,6 +9,7 @@ import { pino } from 'pino';
 import { startEgressProcess } from '../../../app/egress-process.ts';
 import { MINUTE, SECOND } from '../../../core/clock.ts';
 import { EgressClient } from '../../../egress/client.ts';
+import { isRunning } from '../../support/bot-process.ts';
 import { afterTest, callWith, credentialFor, folder, handClock, refusal, refused, service, textOf, until } from './rig.ts';
 
 const built = mkdtempSync(join(tmpdir(), 'egress-program-'));
@@ -152,13 +154,21 @@ test('a child that is killed while it starts is replaced, though not for ever', 
   expect(await answers()).toBe(true);
 });
 
-test('when its parent is killed with SIGKILL the egress exits', async () => {
-  const { client, run, answers } = await setUp();
-  const parent = run('parent');
+test('a process whose log has lost its reader still exits', async () => {
+  const child = spawn(process.execPath, [program, 'log']);
+  afterTest(() => child.kill('SIGKILL'));
+  await once(child.stdout.destroy(), 'close');
+  child.stdin.end();
+  await until(() => child.exitCode !== null);
+  expect(child.exitCode).toBe(0);
+});
+
+test('when its parent is killed with SIGKILL the egress ends, even if an ordinary exit would hang', async () => {
+  const { run, answers, pids } = await setUp();
+  const parent = run('stuck');
   await until(answers);
   parent.kill('SIGKILL');
-  // While it is dying, a ping may still be taken and get no answer.
-  await until(() => client.ping().catch(({ code }) => code === 'unreachable'));
+  await until(() => !isRunning(pids()[0]));
   expect(await answers()).toBe(false);
 });
 
