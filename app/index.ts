@@ -3,7 +3,7 @@ import type { MatrixClient } from 'matrix-bot-sdk';
 import { hostedTransport } from '../bot/matrix/bot-sdk/hosted.ts';
 import { DEFAULT_CONFIG_FILE, loadConfig } from '../config/load.ts';
 import { Refusal } from '../core/refusal.ts';
-import { open } from './commands/start.ts';
+import { type Host, open } from './commands/start.ts';
 import { type Answer, HostedAgent } from './hosted-agent.ts';
 import { logger } from './logger.ts';
 
@@ -38,10 +38,13 @@ export async function attach(client: MatrixClient, options: AttachOptions = {}):
     for (const each of closers.toReversed()) await each();
   };
   try {
-    const { bot } = await open(config, resolve(file), log, closers, {
+    const host: Host = {
       transport: (store) => hostedTransport({ client, user: config.matrix.user, store, log }, ignore),
       ahead: answer && ((next) => new HostedAgent(answer, next)),
-    });
+    };
+    const { bot, failed } = await open(config, resolve(file), log, closers, { host });
+    // The host's program is not ours to end.
+    failed.catch((err: unknown) => log.error({ err }, 'connect-bot cannot go on'));
     closers.push(() => bot.stop());
     await bot.start();
   } catch (error) {

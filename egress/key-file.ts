@@ -21,6 +21,10 @@ export async function ensureKeyFile(path: string): Promise<void> {
 export async function readMasterKeys(path: string): Promise<MasterKeys> {
   const text = await readIfThere(path);
   if (text === undefined) throw new Refusal('unavailable', `There is no key file at ${path}. Restore it from a backup.`);
+  return parseMasterKeys(text, path);
+}
+
+export function parseMasterKeys(text: string, path: string): MasterKeys {
   const byId = new Map<string, Buffer>();
   let current: string | undefined;
   for (const [index, line] of text

@@ -1,4 +1,4 @@
-import { type Kysely, type Migration, Migrator } from 'kysely';
+import { type Kysely, type Migration, type MigrationResultSet, Migrator } from 'kysely';
 import * as matrix from './migrations/0001-matrix.ts';
 import * as jobs from './migrations/0002-jobs.ts';
 import * as connections from './migrations/0003-connections.ts';
@@ -25,11 +25,35 @@ const MIGRATIONS: Record<string, Migration> = {
   '0010-tools': tools,
 };
 
-export async function migrate(db: Kysely<Tables>): Promise<void> {
-  const { error } = await new Migrator({ db, provider: { getMigrations: async () => MIGRATIONS } }).migrateToLatest();
+/**
+ * Decides about a database that an earlier version wrote. With `leave`, its tables stay as they are. It may throw to refuse, and
+ * may copy the database first: `last` names the newest migration that it has.
+ */
+export type OnOutdated = (db: Kysely<Tables>, last: string) => Promise<'upgrade' | 'leave'>;
+
+const NEWER = 'The database was written by a newer version of connect-bot. Upgrade, or restore a backup.';
+
+/** Makes the tables of an empty database. Returns the newest migration of one that is left outdated. */
+export async function migrate(db: Kysely<Tables>, onOutdated?: OnOutdated): Promise<string | undefined> {
+  const migrator = migratorOf(db);
+  const known = await migrator.getMigrations();
+  const last = known.findLast(({ executedAt }) => executedAt)?.name;
+  const pending = known.some(({ executedAt }) => !executedAt);
+  if (last && pending && (await onOutdated?.(db, last)) === 'leave') return last;
+  check(await migrator.migrateToLatest());
+  return undefined;
+}
+
+/** Gives an empty database the tables of an earlier version. */
+export async function migrateTo(db: Kysely<Tables>, last: string): Promise<void> {
+  check(await migratorOf(db).migrateTo(last));
+}
+
+function migratorOf(db: Kysely<Tables>): Migrator {
+  return new Migrator({ db, provider: { getMigrations: async () => MIGRATIONS } });
+}
+
+function check({ error }: MigrationResultSet): void {
   if (!error) return;
-  if (error instanceof Error && error.message.startsWith('corrupted migrations')) {
-    throw new Error('The database was written by a newer version of connect-bot. Upgrade, or restore a backup.');
-  }
-  throw error;
+  throw error instanceof Error && error.message.startsWith('corrupted migrations') ? new Error(NEWER) : error;
 }

@@ -2,7 +2,6 @@ import { existsSync, writeFileSync } from 'node:fs';
 import Sqlite from 'better-sqlite3';
 import { Kysely, SqliteAdapter, type SqliteDatabase, SqliteDialect } from 'kysely';
 import { LRUCache } from 'lru-cache';
-import { migrate } from './migrate.ts';
 import type { Db } from './store.ts';
 import type { Tables } from './tables.ts';
 
@@ -32,7 +31,8 @@ function keepingStatements(database: Sqlite.Database): SqliteDatabase {
   };
 }
 
-export async function openSqlite(file: string): Promise<Db> {
+/** `prepare` runs once the file is locked. If it throws, the file is closed again. */
+export async function openSqlite(file: string, prepare: (db: Db) => Promise<unknown>): Promise<Db> {
   // Inside another's program the umask is not ours. The log takes this file's mode. Closing a file that is there would drop its lock.
   if (file !== ':memory:' && !existsSync(file)) writeFileSync(file, '', { flag: 'a', mode: 0o600 });
   const database = new Sqlite(file, { timeout: 0 });
@@ -48,7 +48,7 @@ export async function openSqlite(file: string): Promise<Db> {
     database.pragma('temp_store = MEMORY');
     // 2 MB, as in SQLite's own build. The driver's 16 MB fill as the file grows, with pages that the system caches too.
     database.pragma('cache_size = -2000');
-    await migrate(db);
+    await prepare(db);
     return db;
   } catch (error) {
     database.close();

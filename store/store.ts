@@ -3,6 +3,7 @@ import type { Kysely } from 'kysely';
 import { type Clock, systemClock } from '../core/clock.ts';
 import { isPostgresUrl } from './dialect.ts';
 import { GroupCommit } from './group-commit.ts';
+import { migrate, type OnOutdated } from './migrate.ts';
 import type { Postgres } from './postgres/postgres.ts';
 import { openSqlite } from './sqlite.ts';
 import type { Tables } from './tables.ts';
@@ -33,11 +34,14 @@ export class Store {
   readonly clock: Clock;
   /** Absent on SQLite. */
   readonly postgres: Postgres | undefined;
+  /** The newest migration of a database that was left as an earlier version wrote it. `Tables` does not describe that one. */
+  readonly outdated: string | undefined;
   readonly #topics: EventEmitter;
   #group: GroupCommit | undefined;
   #fence: Fence | undefined;
 
-  private constructor(db: Db, clock: Clock, topics: EventEmitter, postgres?: Postgres) {
+  private constructor(db: Db, clock: Clock, topics: EventEmitter, outdated: string | undefined, postgres?: Postgres) {
+    this.outdated = outdated;
     this.db = db;
     this.clock = clock;
     this.#topics = topics;
@@ -45,20 +49,28 @@ export class Store {
     this.#group = postgres ? undefined : new GroupCommit(db);
   }
 
-  /** Opens a SQLite file, `:memory:` or a `postgres://` URL, and brings its schema up to date. */
-  static async open(location: string, clock: Clock = systemClock): Promise<Store> {
+  /** Opens a SQLite file, `:memory:` or a `postgres://` URL, and brings its schema up to date unless `onOutdated` says no. */
+  static async open(location: string, clock: Clock = systemClock, onOutdated?: OnOutdated): Promise<Store> {
     const topics = new EventEmitter().setMaxListeners(0);
-    if (!isPostgresUrl(location)) return new Store(await openSqlite(location), clock, topics);
+    let outdated: string | undefined;
+    const prepare = async (db: Db): Promise<boolean> => {
+      outdated = await migrate(db, onOutdated);
+      return outdated === undefined;
+    };
+    if (!isPostgresUrl(location)) {
+      const db = await openSqlite(location, prepare);
+      return new Store(db, clock, topics, outdated);
+    }
     const { Postgres } = await import('./postgres/postgres.ts');
-    const postgres = await Postgres.open(location, (topic) => {
+    const postgres = await Postgres.open(location, prepare, (topic) => {
       for (const each of topic === undefined ? topics.eventNames() : [topic]) topics.emit(each);
     });
-    return new Store(postgres.db, clock, topics, postgres);
+    return new Store(postgres.db, clock, topics, outdated, postgres);
   }
 
   /** The same store, with `fence` at the start of each transaction. */
   fenced(fence: Fence): Store {
-    const store = new Store(this.db, this.clock, this.#topics, this.postgres);
+    const store = new Store(this.db, this.clock, this.#topics, this.outdated, this.postgres);
     store.#group = this.#group;
     store.#fence = fence;
     return store;

@@ -67,7 +67,7 @@ function refusal(error: unknown): Refusal {
 
 async function examineDatabase(file: string, config: Config, wanted: Wanted): Promise<Examined> {
   const work = (store: Store): Promise<Examined> => examine(store, config, wanted);
-  if (hasDatabase(config)) return hereOrInBot({ file, config }, { path: 'examine', body: wanted }, work);
+  if (hasDatabase(config)) return hereOrInBot({ file, config }, { path: 'examine', body: wanted, anyVersion: true }, work);
   await checkWritable(config.data_dir);
   const empty = await Store.open(':memory:');
   return work(empty).finally(() => empty.close());
@@ -77,5 +77,6 @@ function databaseVerdict(config: Config, found: Examined | Refusal): Verdict {
   if (found instanceof Refusal) return fail(found.message, "Check data_dir and database, and run this as the bot's user.");
   if (!hasDatabase(config)) return ok(`The first start makes it, in ${config.data_dir}.`);
   const how = found.egressAnswers === undefined ? 'It opens' : 'The running bot holds it';
-  return ok(`${how}, with ${found.accounts} connected account${found.accounts === 1 ? '' : 's'}.`);
+  const upgrade = found.outdated ? ' It is from an earlier version, and the next start upgrades it.' : '';
+  return ok(`${how}, with ${found.accounts} connected account${found.accounts === 1 ? '' : 's'}.${upgrade}`);
 }

@@ -2,8 +2,9 @@ import { mkdir } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { loadEgressConfig } from '../../config/load.ts';
 import { systemClock } from '../../core/clock.ts';
+import { readMasterKeys } from '../../egress/key-file.ts';
 import { addMasterKey, startEgress } from '../../egress/server.ts';
-import { exitWithParent } from '../egress-process.ts';
+import { exitWithParent, isSupervised } from '../egress-process.ts';
 import { egressSettings } from '../egress-settings.ts';
 import { logger, logNodeWarnings } from '../logger.ts';
 import { stopSignal } from '../signals.ts';
@@ -23,6 +24,8 @@ export async function runEgress(file: string, socket: string | undefined): Promi
   const needsCatalog = Object.values(config.apps).some(({ client_id }) => client_id);
   const catalog = needsCatalog ? await (await import('../load-catalog.ts')).configuredCatalog(config) : undefined;
   const settings = egressSettings(config, catalog?.all() ?? []);
+  // Its bot has made the file. If that has gone since, a new key would hide the loss.
+  if (isSupervised()) await readMasterKeys(key_file);
   await mkdir(dirname(key_file), { recursive: true, mode: 0o700 });
   const egress = await startEgress({ ...settings, listen }, { clock: systemClock, log });
   log.info('the egress is listening');

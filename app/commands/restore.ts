@@ -1,29 +1,29 @@
 import { existsSync } from 'node:fs';
 import { chmod, copyFile, mkdir, readFile, rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { load } from '../../bot/matrix/saved.ts';
 import { loadOperatorConfig } from '../../config/load.ts';
-import { randomId } from '../../core/ids.ts';
 import { Refusal } from '../../core/refusal.ts';
 import { createFile } from '../../core/whole-file.ts';
-import { type Db, Store } from '../../store/store.ts';
+import { Store } from '../../store/store.ts';
 import { removeLabel } from '../operator/backup-file.ts';
 import { closePast } from '../operator/close-past.ts';
-import { withStoppedBot } from '../operator/database.ts';
+import { isInUse, withStoppedBot } from '../operator/database.ts';
+import { removeLeftovers, scratchName } from '../operator/scratch.ts';
 import { copyRows } from '../operator/snapshot.ts';
 
 /** Fills an empty database from a backup, in one transaction. It talks to no server: the next start does that. */
 export async function restore(source: string, { config: file }: { config: string }): Promise<object> {
   const config = await loadOperatorConfig(file, process.env);
   const { key_file } = config.egress;
-  return withStoppedBot(config, async (store) => {
+  await removeLeftovers(config.data_dir);
+  const fill = async (store: Store): Promise<object> => {
     if (await isInUse(store.db)) {
       throw new Refusal(
         'taken',
         'This database is not empty, and a restore replaces nothing. Move it away, or name an empty one.',
       );
     }
-    const copy = join(config.data_dir, `snapshot-${randomId()}.db`);
+    const copy = join(config.data_dir, scratchName());
     try {
       await copyFile(source, copy).catch(({ code }: NodeJS.ErrnoException) => {
         throw new Refusal('invalid', `${source} cannot be read (${code}).`);
@@ -38,10 +38,10 @@ export async function restore(source: string, { config: file }: { config: string
         const closed = await past.write((tx) => closePast(tx, config, made_at));
         if (master_keys !== null) await restoreKeys(key_file, master_keys);
         await store.write(async ({ db }) => {
-          await db.deleteFrom('matrix_state').execute();
+          for (const table of ['matrix_state', 'account_claim', 'master_keys'] as const) await db.deleteFrom(table).execute();
           await copyRows(past.db, db);
         });
-        const keys = master_keys === null ? 'The backup has no master keys: give the egress its key file. ' : '';
+        const keys = master_keys === null ? 'The backup has no master keys: the egress needs the key file that it had. ' : '';
         const next = `${keys}With a matrix.password, run "connect-bot start". With a token, first "connect-bot init --relogin".`;
         return { restored: new Date(made_at).toISOString(), ...closed, next };
       } finally {
@@ -50,15 +50,8 @@ export async function restore(source: string, { config: file }: { config: string
     } finally {
       await rm(copy, { force: true });
     }
-  });
-}
-
-async function isInUse(db: Db): Promise<boolean> {
-  if (await load(db, 'login')) return true;
-  for (const table of ['workspaces', 'rooms', 'tasks'] as const) {
-    if (await db.selectFrom(table).selectAll().limit(1).executeTakeFirst()) return true;
-  }
-  return false;
+  };
+  return withStoppedBot(config, fill, 'restore');
 }
 
 /** A key file that is there already stays. After a rotation it holds more keys than the backup. */

@@ -22,8 +22,12 @@ import { ensureAdminToken } from '../admin-token.ts';
 import { Bot, type BotParts } from '../bot.ts';
 import { configuredCatalog } from '../load-catalog.ts';
 import { logger, logNodeWarnings } from '../logger.ts';
+import { checkKeyFile, checkRemoteKeys } from '../master-keys.ts';
 import { matrixSettings } from '../matrix-settings.ts';
+import { refuseIfDataLeftBehind } from '../operator/database.ts';
 import { operatorRoutes } from '../operator/routes.ts';
+import { removeLeftovers } from '../operator/scratch.ts';
+import { expireUpgradeBackups, upgradeAfterBackup } from '../operator/upgrade.ts';
 import { reachEgress } from '../reach-egress.ts';
 import { ROLES, type Role, rolesOf, usesEgress } from '../roles.ts';
 import { type Closers, serve } from '../serve.ts';
@@ -34,6 +38,7 @@ import { optimiseOnlyHotWasm } from '../wasm-tiering.ts';
 interface Flags {
   role?: string[];
   listen?: string;
+  keysLost?: boolean;
 }
 
 /** Runs its roles until a signal says to stop, or Matrix cannot go on. */
@@ -49,7 +54,7 @@ export async function start(file: string, flags: Flags = {}): Promise<void> {
   process.umask(0o077);
   optimiseOnlyHotWasm();
   try {
-    const { bot, failed } = await open(config, resolve(file), log, closers, undefined, roles);
+    const { bot, failed } = await open(config, resolve(file), log, closers, { roles, keysLost: flags.keysLost });
     closers.push(() => bot.stop());
     const running = bot.start().then(() => {
       log.info({ user: config.matrix.user, url: config.public_url, roles }, 'ready');
@@ -69,7 +74,7 @@ function addressOf(typed: string): Config['listen'] {
 }
 
 /** What a program that embeds the bot brings in place of our own. */
-interface Host extends Pick<BotParts, 'ahead'> {
+export interface Host extends Pick<BotParts, 'ahead'> {
   transport(store: Store): Transport;
 }
 
@@ -78,13 +83,17 @@ export async function open(
   file: string,
   log: Log,
   closers: Closers,
-  host?: Host,
-  roles: readonly Role[] = ROLES,
+  { host, roles = ROLES, keysLost = false }: { host?: Host; roles?: readonly Role[]; keysLost?: boolean },
 ): Promise<{ bot: Bot; failed: Promise<never> }> {
   const catalog = await configuredCatalog(config);
   await mkdir(config.data_dir, { recursive: true, mode: 0o700 });
-  const store = await Store.open(config.database ?? join(config.data_dir, 'bot.db'));
+  await removeLeftovers(config.data_dir);
+  closers.push(await expireUpgradeBackups(config, log));
+  const location = config.database ?? join(config.data_dir, 'bot.db');
+  const store = await Store.open(location, systemClock, upgradeAfterBackup(config.data_dir, log));
   closers.push(() => store.close());
+  await refuseIfDataLeftBehind(config, store.db);
+  if (usesEgress(roles) && !config.egress.url) await checkKeyFile(store, config.egress.key_file, keysLost);
   // The device alone never calls its egress, so it starts none.
   const egress = usesEgress(roles) ? await reachEgress(config, file, log, closers) : new EgressClient({ socket: '' });
 
@@ -92,6 +101,13 @@ export async function open(
   const failed = new Promise<never>((_, reject) => {
     onFatal = reject;
   });
+  if (usesEgress(roles) && config.egress.url) {
+    const stopping = new AbortController();
+    closers.push(async () => stopping.abort());
+    const check = (): Promise<void> => checkRemoteKeys(store, egress, keysLost, stopping.signal);
+    // The bot starts without an egress that is down, and stops if that comes up with the wrong keys.
+    await egress.ping().then(check, () => void check().catch(onFatal));
+  }
   const seat = store.postgres && roles.includes('matrix') ? new Seat(store, store.postgres, onFatal) : undefined;
   if (seat) closers.push(() => seat.leave());
   const deviceStore = seat?.store ?? store;

@@ -1,3 +1,5 @@
+import { open, rename } from 'node:fs/promises';
+import { dirname } from 'node:path';
 import Sqlite from 'better-sqlite3';
 import { Refusal } from '../../core/refusal.ts';
 
@@ -10,7 +12,7 @@ interface Label {
 }
 
 export function addLabel(snapshot: string, label: Label): void {
-  const database = new Sqlite(snapshot);
+  const database = new Sqlite(snapshot, { fileMustExist: true });
   try {
     database.pragma('journal_mode = DELETE');
     database.exec('create table backup (made_at integer not null, master_keys text)');
@@ -18,6 +20,28 @@ export function addLabel(snapshot: string, label: Label): void {
   } finally {
     database.close();
   }
+}
+
+/** The id of the master key under which each account in use is sealed. */
+export function keysNeededBy(snapshot: string): string[] {
+  const database = new Sqlite(snapshot, { fileMustExist: true });
+  try {
+    return database.prepare<[], string>("select credential ->> 'key' from accounts where status = 'active'").pluck().all();
+  } finally {
+    database.close();
+  }
+}
+
+/** Gives a finished backup its name, so that a killed one never passes for whole. */
+export async function putInPlace(draft: string, target: string): Promise<void> {
+  await flush(draft);
+  await rename(draft, target);
+  await flush(dirname(target));
+}
+
+async function flush(path: string): Promise<void> {
+  const handle = await open(path);
+  await handle.sync().finally(() => handle.close());
 }
 
 /** Checks a copy of the backup `named`, and leaves it a plain database. */

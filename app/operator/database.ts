@@ -1,13 +1,17 @@
 import { constants, existsSync } from 'node:fs';
 import { access, mkdir } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
+import { load } from '../../bot/matrix/saved.ts';
 import type { OperatorConfig } from '../../config/load.ts';
+import { systemClock } from '../../core/clock.ts';
 import { Refusal } from '../../core/refusal.ts';
 import { Seat } from '../../store/postgres/seat.ts';
-import { Store } from '../../store/store.ts';
+import { type Db, Store } from '../../store/store.ts';
 import { BotClient } from '../bot-client.ts';
 
 type Place = Pick<OperatorConfig, 'data_dir' | 'database'>;
+/** `read` works on the tables of any version. `restore` fills an empty database. */
+type Purpose = 'use' | 'read' | 'restore';
 type Work<T> = (store: Store) => Promise<T>;
 
 export function hasDatabase({ data_dir, database }: Place): boolean {
@@ -22,9 +26,27 @@ export async function checkWritable(folder: string): Promise<void> {
   });
 }
 
+export async function isInUse(db: Db): Promise<boolean> {
+  if (await load(db, 'login')) return true;
+  for (const table of ['workspaces', 'rooms', 'tasks'] as const) {
+    if (await db.selectFrom(table).selectAll().limit(1).executeTakeFirst()) return true;
+  }
+  return false;
+}
+
+/** Naming a PostgreSQL database moves nothing into it, and a bot that started there would have lost every connection. */
+export async function refuseIfDataLeftBehind({ data_dir, database }: Place, db: Db): Promise<void> {
+  const file = join(data_dir, 'bot.db');
+  if (!database || !existsSync(file) || (await isInUse(db))) return;
+  throw new Refusal(
+    'invalid',
+    `"database" names an empty database, while the bot's data is in ${file}. To move it, take "database" out, run "connect-bot backup FILE", put "database" back, and run "connect-bot restore FILE". To start empty, move that file away.`,
+  );
+}
+
 /** Opens the database for work that no bot may overlap, and makes it if there is none. Throws `taken` while a bot runs. */
-export function withStoppedBot<T>(place: Place, work: Work<T>): Promise<T> {
-  return withDatabase(place, async (store) => {
+export function withStoppedBot<T>(place: Place, work: Work<T>, purpose: Purpose = 'use'): Promise<T> {
+  return withDatabase(place, purpose, async (store) => {
     const seat = store.postgres && new Seat(store, store.postgres, () => {});
     try {
       if (seat && !(await seat.take())) throw new Refusal('taken', 'A bot is running on this database. Stop it first.');
@@ -45,12 +67,12 @@ export async function runsElsewhere(store: Store): Promise<boolean> {
 /** Does the work here or, where the running bot holds SQLite's lock, has the bot do the same. */
 export async function hereOrInBot<T extends object>(
   { file, config }: { file: string; config: Place },
-  order: { path: string; body?: object },
+  order: { path: string; body?: object; anyVersion?: boolean },
   work: Work<T>,
 ): Promise<T> {
   if (!hasDatabase(config)) throw new Refusal('unavailable', `There is no database in ${config.data_dir}. Check data_dir.`);
   try {
-    return await withDatabase(config, work);
+    return await withDatabase(config, order.anyVersion ? 'read' : 'use', work);
   } catch (error) {
     if (!(error instanceof Refusal && error.code === 'taken')) throw error;
   }
@@ -58,15 +80,29 @@ export async function hereOrInBot<T extends object>(
   return (await bot.ask(`/api/operator/${order.path}`, order.body ?? {})) as T;
 }
 
-async function withDatabase<T>({ data_dir, database }: Place, work: Work<T>): Promise<T> {
+async function withDatabase<T>(place: Place, purpose: Purpose, work: Work<T>): Promise<T> {
+  const { data_dir, database } = place;
+  const onOutdated = async (db: Db): Promise<'upgrade' | 'leave'> =>
+    purpose === 'restore' && !(await isInUse(db)) ? 'upgrade' : 'leave';
   process.umask(0o077);
   const store = await mkdir(data_dir, { recursive: true })
-    .then(() => Store.open(database ?? join(data_dir, 'bot.db')))
+    .then(() => Store.open(database ?? join(data_dir, 'bot.db'), systemClock, onOutdated))
     .catch((error: Error) => {
       if (error instanceof Refusal) throw error;
       if (error.message.includes('in use by another process'))
         throw new Refusal('taken', `A bot is running on ${data_dir}. Stop it first.`);
       throw new Refusal('unavailable', `The database cannot be opened. ${error.message}`);
     });
-  return work(store).finally(() => store.close());
+  try {
+    if (store.outdated && purpose === 'use') {
+      throw new Refusal(
+        'unavailable',
+        'The database is from an earlier version. Run "connect-bot start" once, which upgrades it.',
+      );
+    }
+    if (purpose !== 'restore') await refuseIfDataLeftBehind(place, store.db);
+    return await work(store);
+  } finally {
+    await store.close();
+  }
 }

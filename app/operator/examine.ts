@@ -1,3 +1,4 @@
+import { isReplaced, Replaced } from '../../bot/matrix/claim.ts';
 import { type Account, inspectAccount, inspectAppservice } from '../../bot/matrix/inspect.ts';
 import type { Config } from '../../config/load.ts';
 import type { Egress } from '../../egress/protocol.ts';
@@ -8,11 +9,13 @@ import { listTrust, type OwnerTrust } from './trust.ts';
 
 /** What `doctor` can learn only with the database at hand. */
 export interface Examined {
-  /** The ids of the master keys that accounts are sealed under. */
+  /** The ids of the master keys that accounts in use are sealed under. */
   keys: string[];
   accounts: number;
+  /** An earlier version wrote it, and the next start upgrades it. */
+  outdated: boolean;
   account: Account | undefined;
-  owners: OwnerTrust[];
+  owners: OwnerTrust[] | undefined;
   /** Only from a running bot. */
   egressAnswers: boolean | undefined;
 }
@@ -25,18 +28,25 @@ export interface Wanted {
 /** `egress` is given by a running bot. */
 export async function examine(store: Store, config: Config, wanted: Wanted, egress?: Egress): Promise<Examined> {
   const { db } = store;
-  const accounts = await db.selectFrom('accounts').select('credential').execute();
+  const accounts = await db.selectFrom('accounts').select(['credential', 'status']).execute();
   const settings = matrixSettings(config);
   const openIdUrl = config.matrix.openid_url ?? settings.homeserver;
   const running = egress !== undefined || (await runsElsewhere(store));
   const inspection = { db, settings, openIdUrl, running, sendMessages: wanted.sendMessages };
   const { appservice } = config.matrix;
-  const inspect = (): Promise<Account> =>
-    appservice ? inspectAppservice(inspection, appservice.registration) : inspectAccount(inspection);
+  const inspect = async (): Promise<Account> => {
+    if (!store.outdated && (await isReplaced(db))) return { login: 'replaced', reason: new Replaced().message };
+    return appservice ? inspectAppservice(inspection, appservice.registration) : inspectAccount(inspection);
+  };
   return {
-    keys: [...new Set(accounts.map(({ credential }) => JSON.parse(credential).key as string))],
+    keys: [
+      ...new Set(
+        accounts.filter(({ status }) => status === 'active').map(({ credential }) => JSON.parse(credential).key as string),
+      ),
+    ],
     accounts: accounts.length,
-    owners: await listTrust(db, config),
+    outdated: store.outdated !== undefined,
+    owners: store.outdated ? undefined : await listTrust(db, config),
     account: wanted.matrix ? await inspect() : undefined,
     egressAnswers: await egress?.ping().then(
       () => true,

@@ -25,7 +25,10 @@ export function operatorRoutes(parts: Parts, config: Config, adminToken: string)
     if ((await accessOf(parts, adminToken, c.req.header('authorization'))).kind === 'operator') return next();
     throw new Refusal('denied', 'This is for the operator, where the bot runs.');
   });
-  routes.post('/snapshot', async (c) => c.json(await takeSnapshot(store, config.data_dir)));
+  routes.post('/snapshot', async (c) => {
+    const { pid } = checked(z.strictObject({ pid: z.int().positive().optional() }), await body(c));
+    return c.json(await takeSnapshot(store, config.data_dir, pid));
+  });
   routes.post('/examine', async (c) => {
     const wanted = checked(z.strictObject({ matrix: z.boolean(), sendMessages: z.boolean() }), await body(c));
     return c.json(await examine(store, config, wanted, parts.egress));

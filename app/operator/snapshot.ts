@@ -1,27 +1,36 @@
 import { mkdir, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { sql } from 'kysely';
-import { randomId } from '../../core/ids.ts';
 import { isSqlite } from '../../store/dialect.ts';
-import { type Db, Store } from '../../store/store.ts';
+import { migrate, migrateTo } from '../../store/migrate.ts';
+import { openSqlite } from '../../store/sqlite.ts';
+import type { Db, Store } from '../../store/store.ts';
+import { scratchName } from './scratch.ts';
 
 type Row = Record<string, unknown>;
 
 /** A row of `documents` can have tens of megabytes. */
 const batchOf = (table: string): number => (table === 'documents' ? 1 : 500);
 
-/** The database as of one moment, as a new SQLite file in `folder`, whichever kind it is itself. Returns the file's name. */
-export async function takeSnapshot(store: Store, folder: string): Promise<{ name: string }> {
-  const name = `snapshot-${randomId()}.db`;
+/**
+ * The database as of one moment, as a new SQLite file in `folder`, whichever kind it is itself. Returns the file's name.
+ * `pid` is the process that will use the file, if that is another.
+ */
+export async function takeSnapshot(
+  store: Pick<Store, 'db' | 'outdated'>,
+  folder: string,
+  pid?: number,
+): Promise<{ name: string }> {
+  const name = scratchName(pid);
   const file = join(folder, name);
   await mkdir(folder, { recursive: true });
   try {
     await writeFile(file, '', { flag: 'wx', mode: 0o600 });
     if (isSqlite(store.db)) await sql`vacuum into ${file}`.execute(store.db);
     else {
-      const copy = await Store.open(file);
+      const copy = await openSqlite(file, (db) => (store.outdated ? migrateTo(db, store.outdated) : migrate(db)));
       const moment = store.db.transaction().setIsolationLevel('repeatable read');
-      await moment.execute((from) => copy.write(({ db }) => copyRows(from, db))).finally(() => copy.close());
+      await moment.execute((from) => copy.transaction().execute((to) => copyRows(from, to))).finally(() => copy.destroy());
     }
     return { name };
   } catch (error) {

@@ -4,7 +4,6 @@ import { randomId } from '../../core/ids.ts';
 import type { Db } from '../../store/store.ts';
 import { type Content, MatrixFailure } from '../transport.ts';
 import { readCredentials } from './bot-sdk/registration.ts';
-import { isReplaced, Replaced } from './claim.ts';
 import { Homeserver, isRefused, MatrixStop, path } from './homeserver.ts';
 import { holdsKeys } from './key-store.ts';
 import { load } from './saved.ts';
@@ -26,7 +25,7 @@ interface Inspection {
 }
 
 export type Account =
-  | { login: 'failed'; reason: string }
+  | { login: 'failed' | 'replaced'; reason: string }
   /** Only the bot itself may spend the refresh token. */
   | { login: 'expired' }
   | { login: 'appservice'; openId: string | undefined }
@@ -50,7 +49,6 @@ export async function inspectAccount(inspection: Inspection): Promise<Account> {
     const saved = await load(db, 'login');
     if (saved && saved.user !== settings.user)
       throw new MatrixStop(`The database belongs to ${saved.user}, not ${settings.user}.`);
-    if (await isReplaced(db)) throw new Replaced();
     const held = saved && (await holdsKeys(db)) ? saved.device : undefined;
     const awaitsRefresh = inspection.running && settings.refreshToken && !settings.password;
     for (let waited = 0; ; waited++) {
@@ -79,9 +77,8 @@ export async function inspectAccount(inspection: Inspection): Promise<Account> {
 }
 
 /** An application service has no device, and no rate limit. */
-export async function inspectAppservice({ db, settings, openIdUrl }: Inspection, registration: string): Promise<Account> {
+export async function inspectAppservice({ settings, openIdUrl }: Inspection, registration: string): Promise<Account> {
   try {
-    if (await isReplaced(db)) throw new Replaced();
     const credentials = await readCredentials(registration);
     if (!credentials) throw new MatrixStop(`There is no ${registration}.`);
     const client = clientOf({ server: new Homeserver(settings.homeserver), settings }, credentials.as_token);

@@ -9,6 +9,7 @@ export async function up(db: Kysely<unknown>): Promise<void> {
     where exists (select 1 from rooms) and not exists (select 1 from matrix_state where key = 'retired')
   `.execute(db);
 
+  await table(db, 'master_keys', { id: 'id' }).execute();
   await db.schema.alterTable('api_tokens').addColumn('suspended_at', 'bigint').execute();
   await db.schema.alterTable('rooms').addColumn('replaced_by', 'text').execute();
 

@@ -6,7 +6,6 @@ import { SECOND } from '../../core/clock.ts';
 import { randomId } from '../../core/ids.ts';
 import type { Log } from '../../core/log.ts';
 import { Refusal } from '../../core/refusal.ts';
-import { migrate } from '../migrate.ts';
 import type { Db } from '../store.ts';
 import type { Tables } from '../tables.ts';
 import { NUMBERS, TolerantDialect } from './dialect.ts';
@@ -21,6 +20,9 @@ const SILENT = new Logger(() => () => {});
 
 /** Without a topic, any may have been missed. */
 type Hear = (topic?: string) => void;
+
+/** Migrates our own tables, and says whether they are now up to date. */
+type Prepare = (db: Db) => Promise<boolean>;
 
 /** What a store has only on PostgreSQL, where other processes share it. */
 export class Postgres {
@@ -42,11 +44,11 @@ export class Postgres {
     this.db = new Kysely<Tables>({ dialect: new TolerantDialect({ pool: this.#pool }) });
   }
 
-  static async open(url: string, hear: Hear): Promise<Postgres> {
+  static async open(url: string, prepare: Prepare, hear: Hear): Promise<Postgres> {
     const postgres = new Postgres(url);
     try {
       await postgres.#check();
-      await postgres.#migrate();
+      await postgres.#migrate(prepare);
       void postgres.#keepListening(await postgres.#listen(hear), hear);
       return postgres;
     } catch (error) {
@@ -100,12 +102,11 @@ export class Postgres {
   }
 
   /** Processes that start together take turns, and all but the first find nothing to do. */
-  async #migrate(): Promise<void> {
+  async #migrate(prepare: Prepare): Promise<void> {
     const session = await this.session();
     try {
       while (!(await session.tryLock('migrations'))) await sleep(100);
-      await migrate(this.db);
-      await runMigrations({ pgPool: this.#pool, logger: SILENT });
+      if (await prepare(this.db)) await runMigrations({ pgPool: this.#pool, logger: SILENT });
     } finally {
       await session.close();
     }

@@ -133,6 +133,8 @@ export interface ConnectionTables {
     /** Since when no spec has been found to pin it. */
     unpinned_at: number | null;
   };
+  /** On PostgreSQL, the ids of the master keys that the last process to start an egress of its own had. */
+  master_keys: { id: string };
   api_tokens: {
     id: string;
     digest: string;

@@ -41,7 +41,7 @@ export function checkAccount(config: Config, account: Account | undefined): Reco
     ? skip('It needs the homeserver and the database.')
     : account.login === 'expired'
       ? warn('The access token has expired, and only the bot may refresh it.', 'Start the bot, and run this again.')
-      : fail(account.reason, mend);
+      : fail(account.reason, account.login === 'replaced' ? 'If the other one is to stay, remove this one.' : mend);
   return { login, encryption: later, 'rate limit': later, OpenID: later };
 }
 

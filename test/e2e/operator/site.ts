@@ -99,6 +99,7 @@ export class Site {
       read = output().indexOf(words, read) + words.length;
     };
     return {
+      pid: child.pid!,
       exited,
       output,
       shows,

@@ -35,7 +35,7 @@ function upgradeFrom(version: string, database: Database) {
   const fixture = new Fixture(version, database);
   const facts: Facts = JSON.parse(String(fixture.read('facts.json')));
   const { dm } = facts;
-  let synapse, service, clockShift: number, site: Installation, ada: MatrixUser, browser: Browser, before;
+  let synapse, service, clockShift: number, site: Installation, ada: MatrixUser, browser: Browser, before, untouched;
 
   async function newSite() {
     const surroundings = { checkout: packagePath(), homeserver: synapse.url, servicePort: service.port, clockShift };
@@ -56,6 +56,8 @@ function upgradeFrom(version: string, database: Database) {
     mkdirSync(join(site.folder, 'data'), { mode: 0o700 });
     writeFileSync(join(site.folder, 'data/master.key'), fixture.read('master.key'), { mode: 0o600 });
     await database.load(site, fixture.read('database.br'));
+    const stored = await database.schema(site);
+    untouched = { backup: await site.run('backup', 'before.backup'), stored, afterwards: await database.schema(site) };
     await site.start();
     await importKeys(version, fixture.read('owner-keys.br'));
     ada = await running.add(MatrixUser.resume(synapse.url, facts.login, version));
@@ -71,6 +73,11 @@ function upgradeFrom(version: string, database: Database) {
     const earlier = await ada.waitFor(({ id }) => id === facts.lastAnswer);
     expect(answer.raw.content).toHaveProperty('sender_key', earlier.raw.content.sender_key);
     expect(await botsKeys()).toEqual(before);
+  });
+
+  test('a backup before the first start upgrades nothing', () => {
+    expect(untouched.backup).toMatchObject({ master_keys: true });
+    expect(untouched.afterwards).toEqual(untouched.stored);
   });
 
   test('"yes" runs the write whose approval was open', async () => {
