@@ -40,6 +40,7 @@ export class Courier {
     const room = row.room ?? '';
     if (action.kind === 'state') await transport.setState(room, action.type, action.stateKey, action.content);
     else if (action.kind === 'redact') await transport.redact(room, action.event);
+    else if (action.kind === 'join') await transport.join(room, action.via);
     else await transport[action.kind](room);
     await store.write(async (tx) => {
       await markDone(tx, row);
@@ -52,7 +53,7 @@ export class Courier {
     const { action } = row;
     await this.#parts.store.write(async (tx) => {
       await markDone(tx, row);
-      if (action.kind === 'state') await followUp(tx, row, 'refused', action.refused);
+      if ('refused' in action && action.refused) await followUp(tx, row, 'refused', action.refused);
       if (action.kind !== 'message' || row.urgency === 'other') return;
       if (!row.room) await lineInRoom(tx, row, action.message, 'unreachable');
       else if (action.message.tone !== 'notice') await followUp(tx, row, 'privately', action.message);

@@ -191,7 +191,7 @@ export class TaskIntake implements Intake {
   }
 
   /** In a shared room nobody knows whether it was meant for the bot, so once a day is enough. */
-  async #undecryptable(tx: Tx, event: RoomEvent, problem: 'undecryptable' | 'unreadable'): Promise<void> {
+  async #undecryptable(tx: Tx, event: RoomEvent, problem: 'undecryptable' | 'unreadable' | 'failed'): Promise<void> {
     const room = await roomById(tx.db, event.room);
     const dm = room?.dm_of === event.sender;
     const task = { ...this.#taskOf(event, dm), unproven: doubtOf(await readPin(tx.db, event.sender), undefined) };

@@ -10,7 +10,9 @@ export type Action =
   | { kind: 'message'; message: Message; pointer?: boolean }
   /** `of` is the key of the message that it edits. */
   | { kind: 'edit'; of: string; message: Message }
-  | { kind: 'join' | 'leave' }
+  /** `via` names a server that is in the room. `refused` is said privately if the bot is not let in. */
+  | { kind: 'join'; via?: string; refused?: Message }
+  | { kind: 'leave' }
   /** Where the bot may not, nothing is said. */
   | { kind: 'redact'; event: string }
   /** `done` and `refused` are said afterwards: privately if they answer a message, else in the room. */

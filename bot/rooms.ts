@@ -4,6 +4,7 @@ import { lockName } from '../store/lock.ts';
 import type { Db, Tx } from '../store/store.ts';
 import type { Row } from '../store/tables.ts';
 import { enqueue } from './outbox.ts';
+import { followUpgrade } from './room-upgrade.ts';
 import type { BotSettings } from './settings.ts';
 import type { RoomFacts } from './transport.ts';
 
@@ -52,6 +53,7 @@ export async function noteRoom(tx: Tx, settings: BotSettings, id: string, facts:
   const now = {
     dm_of: partner ?? null,
     name: facts.name?.slice(0, 100) ?? null,
+    replaced_by: facts.replaced?.room ?? null,
     member_count: facts.members.length,
     encrypted: facts.encrypted ? 1 : (before?.encrypted ?? 0),
     history_handled: exposed ? 1 : (before?.history_handled ?? 0),
@@ -62,6 +64,7 @@ export async function noteRoom(tx: Tx, settings: BotSettings, id: string, facts:
     .onConflict((conflict) => conflict.column('id').doUpdateSet(now))
     .execute();
   if (exposed) await narrowHistory(tx, id, partner);
+  if (before && before.replaced_by !== now.replaced_by) await followUpgrade(tx, settings, before, facts);
 }
 
 function narrowHistory(tx: Tx, room: string, user: string): Promise<void> {

@@ -12,8 +12,8 @@ export interface RoomFacts {
   encrypted: boolean;
   /** It is encrypted, and this transport has no encryption. */
   unreadable?: true;
-  /** It was upgraded, and clients show the new room in its place. */
-  replaced?: true;
+  /** It was upgraded, and clients show the new room in its place. `by` is absent where the bot may not join rooms by itself. */
+  replaced?: { room: string; by?: string };
   name?: string;
 }
 
@@ -71,6 +71,8 @@ export type Incoming =
   | ({ kind: 'event'; type: string; content: Content; encryption?: Encryption } & RoomEvent)
   /** Its key has not come in five minutes. Told once; if the key still comes, the event follows. */
   | ({ kind: 'undecryptable' } & RoomEvent)
+  /** Taking it in failed again and again, so it was given up. */
+  | ({ kind: 'failed' } & RoomEvent)
   /** It is encrypted, and this transport has no encryption. */
   | ({ kind: 'unreadable' } & RoomEvent);
 
@@ -131,7 +133,8 @@ export interface Transport {
   createDm(user: string): Promise<string>;
   /** Shows the bot as typing for so many milliseconds. 0 ends it. */
   typing?(room: string, timeout: number): Promise<void>;
-  join(room: string): Promise<void>;
+  /** `via` names a server that is in the room, for one to which the bot has no invitation. */
+  join(room: string, via?: string): Promise<void>;
   leave(room: string): Promise<void>;
   setState(room: string, type: string, stateKey: string, content: Content): Promise<void>;
 }

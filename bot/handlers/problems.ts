@@ -30,6 +30,11 @@ export function problemReply({ settings: { limits } }: Context, problem: NonNull
         'That room is encrypted, and I’m set up without encryption, so I can’t read it and won’t write there. ' +
         'If your message was for me, please send it here. This chat is not encrypted.',
     },
+    failed: {
+      reach: 'unseen',
+      alert: true,
+      markdown: 'Something went wrong when I read this, so I haven’t acted on it. If it was for me, please send it again.',
+    },
     undecryptable: {
       reach: 'unseen',
       alert: true,

@@ -1,24 +1,26 @@
-import { type Clock, MINUTE } from '../../core/clock.ts';
+import type { Clock } from '../../core/clock.ts';
 import type { Log } from '../../core/log.ts';
 import type { Store, Tx } from '../../store/store.ts';
-import type { Intake, RoomEvent } from '../transport.ts';
+import type { Intake } from '../transport.ts';
 import type { Device } from './device.ts';
+import { Faults, type Piece } from './faults.ts';
 import { isPassing, path, Refused, retryDelay } from './homeserver.ts';
 import { add, type Entry, eventEntries, type Gap, oldest, remove } from './inbox.ts';
+import { LockedEvents, lock } from './locked-events.ts';
+import { afterMark } from './read-mark.ts';
 import { fetchRoomState } from './room-state.ts';
 import { isNew } from './seen.ts';
 import type { Session } from './session.ts';
-import { ENCRYPTED, readBack, SPOKEN_TYPES, type TimelineEvent } from './timeline.ts';
+import { ENCRYPTED, headerOf, readBack, SPOKEN_TYPES, SYNCED_TYPES, type TimelineEvent } from './timeline.ts';
 import type { KeyDirectory } from './trust/key-directory.ts';
 import { type Clear, openEvent } from './trust/open-event.ts';
 import { isReplay, noteHistory } from './trust/replays.ts';
 import { Turns } from './turns.ts';
 
-const KEY_PATIENCE = 5 * MINUTE;
 const PAGE = 100;
 /** A first sync can name thousands of rooms. */
 const REQUESTS_AT_ONCE = 8;
-const GAP_FILTER = JSON.stringify({ types: [...SPOKEN_TYPES, ENCRYPTED, 'm.room.member'] });
+const GAP_FILTER = JSON.stringify({ types: SYNCED_TYPES });
 
 interface Parts {
   session: Pick<Session, 'user' | 'get'>;
@@ -38,11 +40,20 @@ export class Delivery {
   readonly #rooms = new Turns();
   readonly #requests = new Turns();
   readonly #timers = new Map<string, () => void>();
+  readonly #faults: Faults;
+  readonly #locked: LockedEvents;
   #requestCount = 0;
   #stopped = false;
 
   constructor(parts: Parts) {
     this.#parts = parts;
+    this.#faults = new Faults(parts);
+    this.#locked = new LockedEvents({
+      ...parts,
+      faults: this.#faults,
+      open: (room, event) => openEvent(parts, room, event),
+      accept: (tx, room, event, clear) => this.#accept(tx, room, event, clear),
+    });
   }
 
   /** Resolves once every room that has something waiting has been tried. */
@@ -68,7 +79,7 @@ export class Delivery {
       };
       try {
         while (!this.#stopped && (await this.#step(room)));
-        const next = this.#stopped ? undefined : await this.#tellOverdue(room);
+        const next = this.#stopped ? undefined : await this.#locked.tellOverdue(room);
         if (next !== undefined) again(Math.max(next - clock.now(), 0), 0);
       } catch (error) {
         if (!this.#stopped)
@@ -86,16 +97,26 @@ export class Delivery {
 
   /** Returns whether there was anything to do. */
   async #step(room: string): Promise<boolean> {
-    const { session, store, intake } = this.#parts;
-    const entries = await oldest(store.db, room, PAGE);
+    // After a fault the entries are taken one at a time, so that only the one which causes it is given up.
+    const entries = await oldest(this.#parts.store.db, room, this.#faults.hasAny(room) ? 1 : PAGE);
     const [entry] = entries;
     if (!entry) return false;
-    const { item } = entry;
+    const event = entry.item.kind === 'event' ? entry.item.event : undefined;
+    const piece: Piece = { room, name: `entry ${entry.batch} ${entry.position}`, event, discard: ({ db }) => remove(db, entry) };
+    await this.#faults.attempt(piece, () => this.#take(entry, entries));
+    return true;
+  }
+
+  async #take(entry: Entry, entries: readonly Entry[]): Promise<void> {
+    const { session, store, intake } = this.#parts;
+    const { room, item } = entry;
     if (item.kind === 'event') await this.#deliverEvents(entries);
     else if (item.kind === 'gap') await this.#pageBack(entry, item);
     else if (item.kind === 'ciphertexts') await this.#noteCiphertexts(entry, item.from);
-    else if (item.kind === 'key') await this.#unlock(entry, item.session);
-    else {
+    else if (item.kind === 'key') {
+      await this.#locked.unlock(room, item.session);
+      await store.write(({ db }) => remove(db, entry));
+    } else {
       const incoming =
         item.kind === 'ready'
           ? item.incoming
@@ -105,7 +126,6 @@ export class Delivery {
         await intake.accept(tx, incoming);
       });
     }
-    return true;
   }
 
   /** Takes the events at the head of the entries in one transaction. */
@@ -151,11 +171,12 @@ export class Delivery {
     const { session, store, intake } = this.#parts;
     const { room, batch } = entry;
     const page = await this.#olderEvents(room, gap.from, gap.to);
-    const { events, reachedInvitation } = readBack(page.chunk ?? [], session.user, intake.mask);
+    const { newer, reached } = afterMark(page.chunk ?? [], gap.until);
+    const { events, reachedInvitation } = readBack(newer, session.user, intake.mask);
     await store.write(async ({ db }) => {
       await remove(db, entry);
       await add(db, eventEntries(room, batch, gap.above, events));
-      if (reachedInvitation || !page.end || page.end === gap.from) return;
+      if (reached || reachedInvitation || !page.end || page.end === gap.from) return;
       await add(db, [{ ...entry, item: { ...gap, from: page.end, above: gap.above - events.length } }]);
     });
   }
@@ -185,75 +206,12 @@ export class Delivery {
     });
   }
 
-  async #unlock(entry: Entry, session: string): Promise<void> {
-    const { store } = this.#parts;
-    const { room } = entry;
-    const waiting = store.db
-      .selectFrom('matrix_locked')
-      .select(['id', 'event'])
-      .where('room', '=', room)
-      .where('session', '=', session);
-    for (let after = 0; ; ) {
-      const row = await waiting.where('id', '>', after).orderBy('id').limit(1).executeTakeFirst();
-      if (!row) break;
-      after = row.id;
-      await this.#tryAgain(room, row);
-    }
-    await store.write(({ db }) => remove(db, entry));
-  }
-
-  /** Says whether an event that waited for its key could now be read. */
-  async #tryAgain(room: string, locked: { id: number; event: string }): Promise<boolean> {
-    const event: TimelineEvent = JSON.parse(locked.event);
-    const clear = await openEvent(this.#parts, room, event);
-    if (!clear) return false;
-    await this.#parts.store.write(async (tx) => {
-      await tx.db.deleteFrom('matrix_locked').where('id', '=', locked.id).execute();
-      await this.#accept(tx, room, event, clear);
-    });
-    return true;
-  }
-
-  /** Returns when the next is due. */
-  async #tellOverdue(room: string): Promise<number | undefined> {
-    const { store, clock, intake } = this.#parts;
-    const untold = store.db.selectFrom('matrix_locked').selectAll().where('room', '=', room).where('tell_at', 'is not', null);
-    for (;;) {
-      const row = await untold.orderBy('tell_at').orderBy('id').limit(1).executeTakeFirst();
-      if (!row?.tell_at || row.tell_at > clock.now()) return row?.tell_at ?? undefined;
-      // A crash can keep a key and lose the news of it, which Olm will not decrypt a second time.
-      if (await this.#tryAgain(room, row)) continue;
-      await store.write(async (tx) => {
-        await tx.db.updateTable('matrix_locked').set({ tell_at: null }).where('id', '=', row.id).execute();
-        await intake.accept(tx, { kind: 'undecryptable', ...headerOf(room, JSON.parse(row.event)) });
-      });
-    }
-  }
-
   #request<T>(request: () => Promise<T>): Promise<T> {
     return this.#requests.take(String(this.#requestCount++ % REQUESTS_AT_ONCE), request);
   }
 }
 
-function headerOf(room: string, event: TimelineEvent): RoomEvent {
-  return { room, id: event.event_id, sender: event.sender, sentAt: event.origin_server_ts };
-}
-
 /** A reaction or an edit, which shows its relation in the clear. */
 function isAmendment({ content }: TimelineEvent): boolean {
   return ['m.annotation', 'm.replace'].includes(Object(content['m.relates_to']).rel_type);
-}
-
-async function lock({ db, now }: Tx, room: string, event: TimelineEvent): Promise<void> {
-  const { session_id } = event.content;
-  const session = typeof session_id === 'string' && /^[!-~]{1,100}$/.test(session_id) ? session_id : '';
-  const row = {
-    room,
-    event_id: event.event_id,
-    session,
-    event: JSON.stringify(event),
-    locked_at: now,
-    tell_at: now + KEY_PATIENCE,
-  };
-  await db.insertInto('matrix_locked').values(row).execute();
 }

@@ -1,5 +1,6 @@
 import type { Db } from '../../store/store.ts';
 import type { Incoming } from '../transport.ts';
+import type { ReadMark } from './read-mark.ts';
 import type { TimelineEvent } from './timeline.ts';
 
 /** Events that a sync left out. They are paged backwards, into the positions below `above`. */
@@ -9,6 +10,8 @@ export interface Gap {
   from: string | undefined;
   /** The previous sync's token. Without one, the gap reaches back to the invitation. */
   to: string | undefined;
+  /** Some homeservers ignore a sync's token as `to`, and would page on into what was answered long ago. */
+  until?: ReadMark;
   above: number;
 }
 

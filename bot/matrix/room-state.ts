@@ -21,6 +21,7 @@ export interface RoomState {
 interface StateEvent {
   type: string;
   state_key: string;
+  sender: string;
   content: Content;
 }
 
@@ -51,6 +52,8 @@ export function roomStateOf(events: readonly StateEvent[], bot: string): RoomSta
   const invited = having('invite');
   const encryption = contentOf('m.room.encryption');
   const name = textOf('m.room.name', 'name');
+  const replacement = textOf('m.room.tombstone', 'replacement_room');
+  const upgrader = events.find((event) => event.type === 'm.room.tombstone' && event.state_key === '')?.sender;
   const facts: RoomFacts = {
     members: [...joined, ...invited].sort(),
     joinRule: textOf('m.room.join_rules', 'join_rule') ?? 'invite',
@@ -58,7 +61,7 @@ export function roomStateOf(events: readonly StateEvent[], bot: string): RoomSta
     // Emptying the event does not turn encryption off.
     encrypted: encryption !== undefined,
     ...(name && { name }),
-    ...(textOf('m.room.tombstone', 'replacement_room') && { replaced: true }),
+    ...(replacement && { replaced: { room: replacement, by: upgrader } }),
   };
   return { facts, invited, encryption };
 }

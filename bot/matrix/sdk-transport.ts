@@ -19,6 +19,7 @@ import { Device } from './device.ts';
 import { dmRequest } from './dm.ts';
 import { Homeserver, isPassing, MatrixStop, path, Refused, retryDelay } from './homeserver.ts';
 import { establishIdentity } from './identity.ts';
+import { joinEndpoint } from './join.ts';
 import { KeyStore } from './key-store.ts';
 import { retireIfOldCopy } from './old-copy.ts';
 import { stampsSinceSync } from './own-stamps.ts';
@@ -138,8 +139,8 @@ export class SdkTransport implements Transport {
     await this.#attempt(({ session }) => session.put(path`/rooms/${room}/typing/${session.user}`, notice));
   }
 
-  async join(room: string): Promise<void> {
-    await this.#attempt(({ session }) => session.post(path`/rooms/${room}/join`));
+  async join(room: string, via?: string): Promise<void> {
+    await this.#attempt(({ session }) => session.post(joinEndpoint(room, via)));
   }
 
   async leave(room: string): Promise<void> {

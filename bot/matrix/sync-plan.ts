@@ -1,6 +1,7 @@
 import type { Intake } from '../transport.ts';
 import type { KeyNews, RoomKey } from './device.ts';
 import { type Entry, eventEntries, FRONT, type Item } from './inbox.ts';
+import { afterMark, lastEventOf, type ReadMark } from './read-mark.ts';
 import { FACT_TYPES } from './room-state.ts';
 import { readBack } from './timeline.ts';
 
@@ -28,8 +29,8 @@ interface Standpoint {
   /** `undefined` for the first sync ever. */
   since: string | undefined;
   batch: number;
-  /** The rooms that the bot was in at `since`. */
-  joined: ReadonlySet<string>;
+  /** The rooms that the bot was in at `since`, and how far it had read each. */
+  joined: ReadonlyMap<string, ReadMark>;
   mask: Intake['mask'];
 }
 
@@ -37,19 +38,22 @@ interface Plan {
   entries: Entry[];
   entered: string[];
   left: string[];
+  /** Each room's newest event. */
+  lastEvents: Map<string, string>;
 }
 
 /** What a sync adds to the inbox. */
 export function planSync(answer: SyncAnswer, keys: readonly RoomKey[], { bot, since, batch, joined, mask }: Standpoint): Plan {
-  const plan: Plan = { entries: [], entered: [], left: [] };
+  const plan: Plan = { entries: [], entered: [], left: [], lastEvents: new Map() };
   const { join = {}, leave = {}, invite = {} } = answer.rooms ?? {};
   let front = FRONT;
   const put = (room: string, item: Item): void => void plan.entries.push({ room, batch, position: front++, item });
   const putTimeline = (room: string, { timeline = {} }: RoomNews): void => {
-    const { events, reachedInvitation } = readBack((timeline.events ?? []).toReversed(), bot, mask);
-    const isNew = !joined.has(room);
-    if ((timeline.limited || isNew) && timeline.prev_batch && !reachedInvitation) {
-      put(room, { kind: 'gap', from: timeline.prev_batch, to: isNew ? undefined : since, above: -events.length });
+    const newestFirst = (timeline.events ?? []).toReversed();
+    const { events, reachedInvitation } = readBack(newestFirst, bot, mask);
+    const until = joined.get(room);
+    if ((timeline.limited || !until) && timeline.prev_batch && !reachedInvitation && !afterMark(newestFirst, until).reached) {
+      put(room, { kind: 'gap', from: timeline.prev_batch, to: until && since, until, above: -events.length });
     }
     plan.entries.push(...eventEntries(room, batch, 0, events));
   };
@@ -63,6 +67,8 @@ export function planSync(answer: SyncAnswer, keys: readonly RoomKey[], { bot, si
   for (const [room, news] of Object.entries(join)) {
     if (!joined.has(room)) plan.entered.push(room);
     if (!joined.has(room) || changesFacts(news)) put(room, { kind: 'facts' });
+    const last = lastEventOf(news.timeline?.events ?? []);
+    if (last) plan.lastEvents.set(room, last);
   }
   for (const { room, session } of keys) if (joined.has(room)) put(room, { kind: 'key', session });
   for (const room of plan.left) putTimeline(room, leave[room] ?? {});

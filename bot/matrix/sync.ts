@@ -4,12 +4,13 @@ import type { Intake } from '../transport.ts';
 import { CLAIM_TYPE, type Claim, markReplaced, Replaced, supersedes } from './claim.ts';
 import type { Device } from './device.ts';
 import { add } from './inbox.ts';
+import type { ReadMark } from './read-mark.ts';
 import { FACT_TYPES } from './room-state.ts';
 import { load, save } from './saved.ts';
 import { hourlyPruning } from './seen.ts';
 import type { Session } from './session.ts';
 import { planSync, type SyncAnswer } from './sync-plan.ts';
-import { ENCRYPTED, SPOKEN_TYPES } from './timeline.ts';
+import { SYNCED_TYPES } from './timeline.ts';
 
 const LONG_POLL = 30 * SECOND;
 
@@ -21,7 +22,7 @@ const FILTER = JSON.stringify({
     ephemeral: NOTHING,
     account_data: NOTHING,
     state: { types: FACT_TYPES },
-    timeline: { types: [...SPOKEN_TYPES, ENCRYPTED, ...FACT_TYPES], limit: 50 },
+    timeline: { types: SYNCED_TYPES, limit: 50 },
   },
 });
 
@@ -78,15 +79,22 @@ export class Sync {
     this.#keyCounts = keyCounts;
     devicesChanged(changedUsers);
 
-    const joined = new Set<string>();
+    const joined = new Map<string, ReadMark>();
     for (const room of new Set([...mentioned, ...keys.map((key) => key.room)])) {
-      if (await store.db.selectFrom('matrix_rooms').select('room').where('room', '=', room).executeTakeFirst()) joined.add(room);
+      const mark = await store.db
+        .selectFrom('matrix_rooms')
+        .select(['last_event', 'read_until'])
+        .where('room', '=', room)
+        .executeTakeFirst();
+      if (mark) joined.set(room, mark);
     }
     const plan = planSync(answer, keys, { bot: session.user, since, batch, joined, mask: intake.mask });
     const keep = async (tx: Tx): Promise<void> => {
       await add(tx.db, plan.entries);
       for (const room of plan.left) await tx.db.deleteFrom('matrix_rooms').where('room', '=', room).execute();
-      for (const room of plan.entered) await tx.db.insertInto('matrix_rooms').values({ room }).execute();
+      for (const room of plan.entered) await tx.db.insertInto('matrix_rooms').values({ room, read_until: tx.now }).execute();
+      for (const [room, last_event] of plan.lastEvents)
+        await tx.db.updateTable('matrix_rooms').set({ last_event }).where('room', '=', room).execute();
       await save(tx.db, 'sync', { token: answer.next_batch, batch: batch + 1 });
       await this.#prune(tx);
     };

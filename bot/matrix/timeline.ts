@@ -1,9 +1,12 @@
 import { z } from 'zod';
 import type { Log } from '../../core/log.ts';
-import type { Content, Intake } from '../transport.ts';
+import type { Content, Intake, RoomEvent } from '../transport.ts';
+import { FACT_TYPES } from './room-state.ts';
 
 export const SPOKEN_TYPES = ['m.room.message', 'm.sticker', 'm.reaction', 'm.room.redaction'];
 export const ENCRYPTED = 'm.room.encrypted';
+/** A sync and a gap ask for the same, so that a gap meets the last event of the sync before it. */
+export const SYNCED_TYPES = [...SPOKEN_TYPES, ENCRYPTED, ...FACT_TYPES];
 
 /** All that is kept of an event. `unsigned` is left behind, as it can hold the unmasked text of an edit. */
 export interface TimelineEvent {
@@ -59,6 +62,10 @@ export function readBack(newestFirst: readonly unknown[], bot: string, mask: Int
     events.push({ event_id, type, sender, origin_server_ts, content: type === ENCRYPTED ? content : mask(content) });
   }
   return { events, reachedInvitation: false };
+}
+
+export function headerOf(room: string, event: TimelineEvent): RoomEvent {
+  return { room, id: event.event_id, sender: event.sender, sentAt: event.origin_server_ts };
 }
 
 /** One sync or transaction carries every room, so content that `mask` chokes on is emptied rather than left to stop them all. */

@@ -60,6 +60,7 @@ export interface BotTables {
       | 'too_many'
       | 'undecryptable'
       | 'unreadable'
+      | 'failed'
       | 'edit_late'
       | 'edit_begun'
       | 'edit_of_answer'

@@ -19,6 +19,7 @@ export function hostedTransport(parts: BotSdkParts, ignore: Ignore | undefined):
 }
 
 class HostSync implements Feed {
+  readonly hosted = true;
   readonly #client: MatrixClient;
   readonly #store: Store;
   readonly #log: Log;

@@ -18,6 +18,7 @@ import { CLAIM_TYPE, claimAccount, markReplaced, Replaced, supersedes } from '..
 import { Delivery } from '../delivery.ts';
 import { dmRequest } from '../dm.ts';
 import { isPassing, path, retryDelay } from '../homeserver.ts';
+import { joinEndpoint } from '../join.ts';
 import { retireIfOldCopy } from '../old-copy.ts';
 import { stampsIn } from '../own-stamps.ts';
 import { hourlyPruning } from '../seen.ts';
@@ -39,6 +40,8 @@ export type Receive = (rooms: ReadonlyMap<string, readonly unknown[]>) => Promis
 
 /** Where events come from: the homeserver's transactions, or the sync of a bot that we are a part of. */
 export interface Feed {
+  /** Another program decides which rooms the account joins. */
+  readonly hosted?: true;
   /** Checks that the client is the bot's. Called again after a failure that may pass. */
   identify(api: ClientApi): Promise<void>;
   open(api: ClientApi, receive: Receive): Promise<void>;
@@ -132,8 +135,8 @@ export class BotSdkTransport implements Transport {
     await this.#api.put(path`/rooms/${room}/typing/${this.userId}`, timeout > 0 ? { typing: true, timeout } : { typing: false });
   }
 
-  async join(room: string): Promise<void> {
-    await this.#api.post(path`/rooms/${room}/join`);
+  async join(room: string, via?: string): Promise<void> {
+    await this.#api.post(joinEndpoint(room, via));
   }
 
   async leave(room: string): Promise<void> {
@@ -211,7 +214,8 @@ export class BotSdkTransport implements Transport {
   }
 
   #judged(facts: RoomFacts | undefined): RoomFacts | undefined {
-    return facts?.encrypted && !this.#parts.client.crypto ? { ...facts, unreadable: true } : facts;
+    const judged = facts?.replaced && this.#feed.hosted ? { ...facts, replaced: { room: facts.replaced.room } } : facts;
+    return judged?.encrypted && !this.#parts.client.crypto ? { ...judged, unreadable: true } : judged;
   }
 
   async #encrypt(room: string, content: Content): Promise<Content> {
