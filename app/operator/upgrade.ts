@@ -6,6 +6,7 @@ import type { Log } from '../../core/log.ts';
 import { Refusal } from '../../core/refusal.ts';
 import { isSqlite } from '../../store/dialect.ts';
 import type { OnOutdated } from '../../store/migrate.ts';
+import { isSeatTaken } from '../../store/postgres/seat.ts';
 import { addLabel, putInPlace } from './backup-file.ts';
 import { takeSnapshot } from './snapshot.ts';
 
@@ -14,6 +15,8 @@ const PREFIX = 'before-upgrade-';
 /** Upgrades the database. Of a SQLite one it first leaves a backup with no keys, which the earlier version can restore. */
 export function upgradeAfterBackup(dataDir: string, log: Log): OnOutdated {
   return async (db, last) => {
+    if (!isSqlite(db) && (await isSeatTaken(db)))
+      throw new Refusal('taken', 'An earlier version is running on this database. Stop all its processes, and start again.');
     const backup = isSqlite(db) ? join(dataDir, `${PREFIX}${last}.backup`) : undefined;
     try {
       if (backup) {

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { sql } from 'kysely';
 import { SECOND } from '../../core/clock.ts';
 import { randomId } from '../../core/ids.ts';
-import type { Store, Tx } from '../store.ts';
+import type { Db, Store, Tx } from '../store.ts';
 import type { Postgres } from './postgres.ts';
 import type { Session } from './session.ts';
 
@@ -12,8 +12,17 @@ const HOLDER = 'holder';
 const LOST = 'This process has lost the database lock on the Matrix device, and stops. Start it again to stand by.';
 
 /** Whether some process is the Matrix device, and has found the database to be no old copy. */
-export async function hasDeviceStarted({ db }: Store): Promise<boolean> {
-  const probe = sql<{ free: boolean }>`select pg_try_advisory_xact_lock_shared(hashtextextended(${STARTED}, 0)) as free`;
+export function hasDeviceStarted({ db }: Store): Promise<boolean> {
+  return isHeld(db, STARTED);
+}
+
+/** Whether some process, of whichever version, is the Matrix device. */
+export function isSeatTaken(db: Db): Promise<boolean> {
+  return isHeld(db, LOCK);
+}
+
+async function isHeld(db: Db, lock: string): Promise<boolean> {
+  const probe = sql<{ free: boolean }>`select pg_try_advisory_xact_lock_shared(hashtextextended(${lock}, 0)) as free`;
   return (await probe.execute(db)).rows[0]?.free === false;
 }
 

@@ -16,7 +16,7 @@ export function checkTrust(config: Config, owners: readonly OwnerTrust[] | undef
       'To close that, run the bot with a login of its own.',
     );
   }
-  if (!owners) return skip('It needs the database.');
+  if (!owners) return skip('It needs the database, upgraded to this version.');
   const reset = owners.filter(({ changed }) => changed);
   if (reset.length > 0) {
     return warn(

@@ -1,6 +1,8 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { brotliDecompressSync } from 'node:zlib';
 import Sqlite from 'better-sqlite3';
+import pg from 'pg';
 import { packagePath } from '../../../core/paths.ts';
 import { ensureKeyFile } from '../../../egress/key-file.ts';
 import { freePort } from '../../../trial/services/machine.ts';
@@ -138,6 +140,18 @@ test('"database" beside a bot.db is refused, and the steps that the refusal give
   await site.json('restore', 'b');
   await startsAndStops(site);
   expect((await site.json('workspace', 'list')).workspaces).toMatchObject([{ accounts: 1 }]);
+});
+
+test('a database is not upgraded under an earlier version that is still running', async () => {
+  const database = await postgres.create();
+  const earlier = new pg.Client(database);
+  await earlier.connect();
+  await earlier.query(
+    String(brotliDecompressSync(readFileSync(packagePath('test/unit/release/fixtures/0.1.0-postgres/database.br')))),
+  );
+  await earlier.query("select pg_advisory_lock(hashtextextended('matrix', 0))");
+  const site = await running.add(Site.make({ ...settings, database }));
+  expect(await site.run('start').finally(() => earlier.end())).toEqual(refusal('An earlier version is running'));
 });
 
 test('a second process on one database is refused an egress of its own, unless that has the same key', async () => {
