@@ -93,10 +93,10 @@ class Transactions implements Feed {
     await api.post('/register', account).catch((error: unknown) => {
       if (!(error instanceof Refused)) throw error;
     });
+    await this.#findHistory(api);
   }
 
   async open(api: ClientApi, receive: Receive): Promise<void> {
-    await this.#findHistory();
     const { host, port } = this.#settings.listen;
     const routes = transactionRoutes(this.#credentials.hs_token, receive, this.#log);
     const server = createServer(getRequestListener(routes.fetch)).listen(port, host);
@@ -135,8 +135,9 @@ class Transactions implements Feed {
   }
 
   /** After a restore the homeserver offers its backlog, which the lost database may have acted on. Only their time tells such events. */
-  async #findHistory(): Promise<void> {
-    await this.#store.write(async ({ db, now }) => {
+  async #findHistory(api: ClientApi): Promise<void> {
+    const now = await api.now(() => this.#store.clock.now());
+    await this.#store.write(async ({ db }) => {
       const restored = await load(db, 'restored');
       if (!restored) return;
       this.#historyUntil = restored.started_at ?? now;

@@ -36,11 +36,18 @@ export class ClientApi {
     return this.request('PUT', V3 + endpoint, { body });
   }
 
-  async request<T>(method: 'GET' | 'POST' | 'PUT', endpoint: string, { query, body }: Call): Promise<T> {
+  /** The time by the homeserver's clock, to compare events' times with. It gives whole seconds, and `ours` decides within that one. */
+  async now(ours: () => number): Promise<number> {
+    const { headers } = await this.request<{ headers: { date?: string } }>('GET', `${V3}/account/whoami`, {}, 'with headers');
+    const second = Date.parse(headers.date ?? '');
+    return Number.isNaN(second) ? ours() : Math.min(Math.max(ours(), second), second + SECOND - 1);
+  }
+
+  async request<T>(method: 'GET' | 'POST' | 'PUT', endpoint: string, { query, body }: Call, whole?: 'with headers'): Promise<T> {
     const url = this.client.homeserverUrl;
     let answer: unknown;
     try {
-      answer = await this.client.doRequest(method, endpoint, query, body, TIMEOUT);
+      answer = await this.client.doRequest(method, endpoint, query, body, TIMEOUT, whole !== undefined);
     } catch (error) {
       const { statusCode, body: said, code } = error as Thrown;
       if (!statusCode) throw new MatrixFailure('transient', `${url} cannot be reached (${code ?? 'no answer'}).`);

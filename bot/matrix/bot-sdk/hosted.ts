@@ -37,14 +37,15 @@ class HostSync implements Feed {
   async identify(api: ClientApi): Promise<void> {
     const { user_id } = await api.get<{ user_id: string }>('/account/whoami');
     if (user_id !== api.user) throw new MatrixStop(`The client is logged in as ${user_id}, and matrix.user is ${api.user}.`);
-  }
-
-  async open(_: ClientApi, receive: Receive): Promise<void> {
-    this.#since = await this.#store.write(async ({ db, now }) => {
+    const now = await api.now(() => this.#store.clock.now());
+    this.#since = await this.#store.write(async ({ db }) => {
       const since = (await load(db, 'hosted_since')) ?? now;
       await save(db, 'hosted_since', since);
       return since;
     });
+  }
+
+  async open(_: ClientApi, receive: Receive): Promise<void> {
     let last: unknown;
     // An encrypted event comes twice in a row, as it was sent and then decrypted. Only the first says that it was encrypted.
     const listener = (room: string, event: { event_id?: unknown }): void => {

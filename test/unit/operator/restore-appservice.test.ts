@@ -18,47 +18,53 @@ afterAll(async () => {
   for (const close of closers.reverse()) await close();
 });
 
-test('after a restore, an application service takes the backlog as history, and after a later stop it does not', async () => {
-  const [clock, folder, port] = [new ManualClock(), mkdtempSync(join(tmpdir(), 'appservice-')), await freePort()];
-  const store = await Store.open(':memory:', clock);
-  closers.push(() => store.close().then(() => rmSync(folder, { recursive: true })));
-  const registration = join(folder, 'registration.yaml');
-  writeFileSync(registration, JSON.stringify({ id: 'bot', as_token: token, hs_token: token }));
-  const homeserver = new Hono().all('*', (c) => c.json({ user_id: user, joined_rooms: [] }));
-  await serve(homeserver, { host, port }, closers);
+// The homeserver's clock is two hours behind the bot's, the same, or two hours ahead.
+test.each([-2 * HOUR, 0, 2 * HOUR])(
+  'an application service takes the backlog as history after a restore only (%i)',
+  async (skew) => {
+    const [clock, folder, port] = [new ManualClock(), mkdtempSync(join(tmpdir(), 'appservice-')), await freePort()];
+    const store = await Store.open(':memory:', clock);
+    closers.push(() => store.close().then(() => rmSync(folder, { recursive: true })));
+    const registration = join(folder, 'registration.yaml');
+    writeFileSync(registration, JSON.stringify({ id: 'bot', as_token: token, hs_token: token }));
+    const homeserver = new Hono().all('*', (c) =>
+      c.json({ user_id: user, joined_rooms: [] }, 200, { date: new Date(clock.now() + skew).toUTCString() }),
+    );
+    await serve(homeserver, { host, port }, closers);
 
-  /** Starts an hour after `name` was said, is offered that and a new message, and gives those that were taken. */
-  async function startsAfter(name: string) {
-    const said = (id) => {
-      const message = { type: 'm.room.message', sender: '@ada:test', content: { msgtype: 'm.text', body: 'make a widget' } };
-      return { ...message, room_id: '!dm:test', event_id: id, origin_server_ts: clock.now() };
-    };
-    const backlog = said(`$${name}`);
-    clock.step(clock.now() + HOUR);
-    const listen = { host, port: await freePort() };
-    const settings = { homeserver: `http://${host}:${port}`, user, appservice: { registration, listen } };
-    const transport = (await appserviceTransport(settings, store, log))!;
-    const taken: string[] = [];
-    try {
-      await transport.start({
-        isOwner: () => false,
-        mask: (content) => content,
-        accept: async (_, { id }: any) => void taken.push(id),
-      });
-      await fetch(`http://${host}:${listen.port}/_matrix/app/v1/transactions/${name}`, {
-        method: 'PUT',
-        headers: { authorization: `Bearer ${token}` },
-        body: JSON.stringify({ events: [backlog, said(`$after-${name}`)] }),
-      });
-      await until('the new message', () => taken.includes(`$after-${name}`));
-    } finally {
-      await transport.stop();
+    /** Starts an hour after `name` was said, is offered that and a new message, and gives those that were taken. */
+    async function startsAfter(name: string) {
+      const said = (id) => {
+        const message = { type: 'm.room.message', sender: '@ada:test', content: { msgtype: 'm.text', body: 'make a widget' } };
+        return { ...message, room_id: '!dm:test', event_id: id, origin_server_ts: clock.now() + skew + 999 };
+      };
+      const backlog = said(`$${name}`);
+      clock.jump(HOUR);
+      const listen = { host, port: await freePort() };
+      const settings = { homeserver: `http://${host}:${port}`, user, appservice: { registration, listen } };
+      const transport = (await appserviceTransport(settings, store, log))!;
+      const taken: string[] = [];
+      try {
+        await transport.start({
+          isOwner: () => false,
+          mask: (content) => content,
+          accept: async (_, { id }: any) => void taken.push(id),
+        });
+        await fetch(`http://${host}:${listen.port}/_matrix/app/v1/transactions/${name}`, {
+          method: 'PUT',
+          headers: { authorization: `Bearer ${token}` },
+          body: JSON.stringify({ events: [backlog, said(`$after-${name}`)] }),
+        });
+        await until('the new message', () => taken.includes(`$after-${name}`));
+      } finally {
+        await transport.stop();
+      }
+      return taken;
     }
-    return taken;
-  }
 
-  expect(await startsAfter('first')).toEqual(['$first', '$after-first']);
-  await store.write((tx) => closePast(tx, { owners: [], team: [], collaborators: [] }, tx.now));
-  expect(await startsAfter('restore')).toEqual(['$after-restore']);
-  expect(await startsAfter('stop')).toEqual(['$stop', '$after-stop']);
-});
+    expect(await startsAfter('first')).toEqual(['$first', '$after-first']);
+    await store.write((tx) => closePast(tx, { owners: [], team: [], collaborators: [] }, tx.now));
+    expect(await startsAfter('restore')).toEqual(['$after-restore']);
+    expect(await startsAfter('stop')).toEqual(['$stop', '$after-stop']);
+  },
+);
