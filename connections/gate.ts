@@ -66,7 +66,9 @@ export class Gate {
       const { fields } = bindingOf(credentialOf(found.account));
       const request = order.relayed ?? found.toolset.request(order.operation, order.params ?? {}, fields);
       const call = { ...found, request, fingerprint, taskWrite: await this.#taskWrite(caller, order, found) };
-      const isFreeRead = found.operation.effect === 'read' && found.operation.price === undefined;
+      // A server's own word does not make a call safe to run for a stranger.
+      const { effect, claimed, price } = found.operation;
+      const isFreeRead = effect === 'read' && !claimed && price === undefined;
       const caution = caller.caution ?? (isFreeRead ? undefined : caller.doubt);
       if (found.asks || order.asks || caution) return this.#ask({ ...caller, caution }, order, call);
       return this.#send(caller, { ...call, toolset: order.relayed ? verbatim(found.toolset) : found.toolset });

@@ -90,9 +90,10 @@ async function begin(
   const workspace = await openWorkspace(tx, seen.user_id);
   await lockWorkspace(tx, workspace.id);
   const found = await openTask(tx.db, seen.id);
-  if (!found || found.wait) return undefined;
-  const task = { ...found, workspace: workspace.id };
   const urgent = job.kind === 'urgent';
+  // With a plan, the job in its queue has found it to be a request.
+  if (!found || found.wait || (urgent && found.plan)) return undefined;
+  const task = { ...found, workspace: workspace.id };
   if ((intent?.command === 'yes' || intent?.command === 'no') && (await mayAnswerUnconfirmedSend(tx.db, task))) {
     await (urgent ? queueUrgently(tx, task, job.lane, tx.now + CARD_DELAY) : addJob(tx, queueOf(task), job, tx.now + CARD_DELAY));
     return undefined;

@@ -2,7 +2,7 @@ import { LRUCache } from 'lru-cache';
 import { MINUTE } from '../../../core/clock.ts';
 import type { UserDevice, UserKeys } from '../../transport.ts';
 import { type Device, type SenderKeys, userIds } from '../device.ts';
-import { type KeysAnswer, userKeysOf } from './user-keys.ts';
+import { deviceWith, type KeysAnswer, userKeysOf } from './user-keys.ts';
 
 /** A sync names each user whose keys have changed. This bounds the harm where a homeserver leaves one out. */
 const KEPT = 10 * MINUTE;
@@ -37,8 +37,7 @@ export class KeyDirectory {
   async sender(user: string, sender: SenderKeys | undefined): Promise<{ keys?: UserKeys; device?: UserDevice }> {
     const look = async (): Promise<{ keys?: UserKeys; device?: UserDevice }> => {
       const keys = await this.keys(user);
-      const device = keys?.devices.find((each) => each.curve25519 === sender?.curve25519 && each.ed25519 === sender.ed25519);
-      return { keys, device };
+      return { keys, device: keys && sender && deviceWith(keys, sender) };
     };
     const wasKnown = this.#known.has(user);
     const { keys, device } = await look();

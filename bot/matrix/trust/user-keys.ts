@@ -2,6 +2,7 @@ import { createPublicKey, verify } from 'node:crypto';
 import canonicalJson from 'fast-json-stable-stringify';
 import { z } from 'zod';
 import type { Identity, UserDevice, UserKeys } from '../../transport.ts';
+import type { SenderKeys } from '../device.ts';
 
 /** The answer of `/keys/query`. Whoever has a user's password writes its contents, so nothing in it counts unless it is signed. */
 export interface KeysAnswer {
@@ -24,6 +25,12 @@ const LONGEST_NAME = 60;
 export function userKeysOf(answer: KeysAnswer, user: string): UserKeys {
   const devices = Object.entries(answer.device_keys?.[user] ?? {}).flatMap(([id, raw]) => deviceOf(raw, user, id) ?? []);
   return { identity: identityOf(answer, user), devices };
+}
+
+/** Another login can publish the same public keys under its own id, so a signature of any such entry counts for them all. */
+export function deviceWith({ devices }: UserKeys, { curve25519, ed25519 }: SenderKeys): UserDevice | undefined {
+  const found = devices.filter((each) => each.curve25519 === curve25519 && each.ed25519 === ed25519);
+  return found[0] && { ...found[0], signedBy: found.flatMap(({ signedBy }) => signedBy) };
 }
 
 function identityOf(answer: KeysAnswer, user: string): Identity | undefined {

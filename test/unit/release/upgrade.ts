@@ -5,7 +5,7 @@ import { packagePath } from '../../../core/paths.ts';
 import { startSynapse } from '../../../trial/services/synapse.ts';
 import { Browser } from '../../e2e/faults/browser.ts';
 import { matrixCall, published } from '../../e2e/operator/site.ts';
-import { ASSISTANT, asks, hears } from '../../support/chat.ts';
+import { ASSISTANT, asks, hears, saidAbout } from '../../support/chat.ts';
 import { MatrixUser } from '../../support/matrix-user.ts';
 import { Running } from '../../support/running.ts';
 import { keyOf } from '../../support/world-service.ts';
@@ -78,6 +78,18 @@ function upgradeFrom(version: string, database: Database) {
   test('a backup before the first start upgrades nothing', () => {
     expect(untouched.backup).toMatchObject({ master_keys: true });
     expect(untouched.afterwards).toEqual(untouched.stored);
+  });
+
+  test('a ciphertext from before that is posted again does nothing', async () => {
+    const { raw } = await ada.waitFor(({ id }) => id === facts.approval.request);
+    const path = `/rooms/${encodeURIComponent(dm)}/send/m.room.encrypted`;
+    const { event_id: replay } = await matrixCall(synapse.url, path, raw.content, facts.login.access_token);
+    await asks(ada, dm, '!timezone');
+    expect(saidAbout(ada, replay)).toEqual([]);
+  });
+
+  test('the open approval has a number', async () => {
+    expect(await asks(ada, dm, '!status')).toContain('“yes 1”');
   });
 
   test('"yes" runs the write whose approval was open', async () => {
