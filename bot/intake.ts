@@ -129,9 +129,8 @@ export class TaskIntake implements Intake {
       if (!(await isAddressed(tx.db, sender, said))) return;
       await tx.db.updateTable('posts').set({ addressed: 1 }).where('id', '=', id).execute();
     }
-    // A message whose key was late can come after its own edit.
-    const edits = tx.db.selectFrom('tasks').select('id').where('source_message_id', '=', id).where('later_event', 'is not', null);
-    if (await edits.where('user_id', '=', sender).executeTakeFirst()) return;
+    // A message whose key was slow may have had its answer: the note that it could not be read, or that of its own edit.
+    if (await requestAt(tx.db, heard.event, id)) return;
     await this.#request(tx, heard, said.text, { thread_root: said.thread, reply_to: said.replyTo });
   }
 
@@ -171,7 +170,8 @@ export class TaskIntake implements Intake {
       const action = { kind: 'redact', event: event.id } as const;
       await enqueue(tx, { key: `${event.id}:redact`, room: event.room, user: event.sender, urgency, action });
     }
-    const fault = refusal ?? this.#problemOf(words);
+    // The owner has been asked to send it again, and may have done so.
+    const fault = refusal ?? this.#problemOf(words) ?? (event.encryption?.late ? 'late' : null);
     const lane = !fault && this.isOwner(event.sender) ? this.#words.laneOf(words ?? '') : undefined;
     const pace = await measurePace(tx, this.#settings, task, lane !== undefined);
     if (pace === 'told' && refusal !== 'edit_begun') return;

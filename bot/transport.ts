@@ -49,6 +49,8 @@ export interface UserKeys {
 export interface Encryption {
   /** Its relation lay outside the ciphertext, where a homeserver could have changed it. */
   outerRelation: boolean;
+  /** Its key came only after it had been reported as `undecryptable`. */
+  late?: boolean;
   /** For an owner, where the transport checks devices and their homeserver answers. */
   keys?: UserKeys;
   /** The one among them that encrypted it. */

@@ -40,6 +40,12 @@ export function problemReply({ settings: { limits } }: Context, problem: NonNull
       alert: true,
       markdown: 'I couldn’t decrypt this message, because its key never reached me. If it was for me, please send it again.',
     },
+    late: {
+      reach: 'unseen',
+      alert: true,
+      markdown:
+        'The key for this message has only now reached me, so I haven’t run it. If you still want it, please send it again.',
+    },
     edit_late: {
       reach: 'unseen',
       markdown:

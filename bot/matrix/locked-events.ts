@@ -29,7 +29,7 @@ export class LockedEvents {
   async unlock(room: string, session: string): Promise<void> {
     const waiting = this.#parts.store.db
       .selectFrom('matrix_locked')
-      .select(['id', 'event'])
+      .select(['id', 'event', 'tell_at'])
       .where('room', '=', room)
       .where('session', '=', session);
     for (let after = 0; ; ) {
@@ -61,7 +61,7 @@ export class LockedEvents {
   }
 
   /** Says whether the event waits no longer. */
-  async #tryAgain(room: string, locked: { id: number; event: string }): Promise<boolean> {
+  async #tryAgain(room: string, locked: { id: number; event: string; tell_at: number | null }): Promise<boolean> {
     const { store, faults, open, accept } = this.#parts;
     const event: TimelineEvent = JSON.parse(locked.event);
     const discard: Piece['discard'] = ({ db }) => db.deleteFrom('matrix_locked').where('id', '=', locked.id).execute();
@@ -70,6 +70,7 @@ export class LockedEvents {
       const clear = await open(room, event);
       waits = !clear;
       if (!clear) return;
+      if (clear.encryption && locked.tell_at === null) clear.encryption.late = true;
       await store.write(async (tx) => {
         await discard(tx);
         await accept(tx, room, event, clear);

@@ -59,6 +59,7 @@ export interface BotTables {
       | 'pasted_key'
       | 'too_many'
       | 'undecryptable'
+      | 'late'
       | 'unreadable'
       | 'failed'
       | 'edit_late'

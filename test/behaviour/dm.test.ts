@@ -212,6 +212,22 @@ test('where the bot may not delete a key, the owner still gets the one warning',
   expect(dm.messages).toHaveLength(1);
 });
 
+test('a message whose key comes after the owner was asked to send it again does not run as well', async () => {
+  await ada.connects('acme', { levels: { reads: 'allow', writes: 'allow' } });
+  const room = world.room([ada, world.gus]);
+  const content = { msgtype: 'm.text', body: `${BOT} make a widgets called bolt` };
+  const headers = ['$first', '$second'].map((id) => ({ room: room.id, id, sender: ada.id, sentAt: world.clock.now() }));
+  world.matrix.unsynced.push(...headers.map((header) => ({ kind: 'undecryptable', ...header })));
+  const encryption = { outerRelation: false, late: true };
+  world.matrix.unsynced.push(
+    ...headers.map((header) => ({ kind: 'event', type: 'm.room.message', content, encryption, ...header })),
+  );
+  await world.settle();
+  expect(world.service.writes()).toEqual([]);
+  expect(dm.answersTo('$first')).toEqual([expect.stringMatching(/couldn’t decrypt/)]);
+  expect(dm.answersTo('$second')).toEqual([expect.stringMatching(/only now reached me/)]);
+});
+
 test('past 60 requests in a minute there is one refusal, and the next minute is a new one', async () => {
   for (let count = 0; count < 70; count++) ada.sends('!timezone');
   await world.settle();

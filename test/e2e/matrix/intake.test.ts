@@ -172,7 +172,7 @@ describe('an event whose key is late', () => {
     next.clock.skip(10 * MINUTE);
     await settle(next);
     await sendKey();
-    await next.hears(id);
+    expect(await next.hears(id)).toMatchObject({ encryption: { late: true } });
     expect([about(bot), about(next)]).toEqual([['undecryptable'], ['event']]);
   });
 
