@@ -2,9 +2,9 @@ import { join } from 'node:path';
 import { Pool } from 'undici';
 import { BotClient } from '../app/bot-client.ts';
 import { expose } from '../connections/levels.ts';
+import { startBot } from '../dev/servers/bot.ts';
+import { startSynapse } from '../dev/servers/synapse.ts';
 import { Store } from '../store/store.ts';
-import { startBot } from '../trial/services/bot.ts';
-import { startSynapse } from '../trial/services/synapse.ts';
 import type { Defer } from './load.ts';
 
 /** Resolves with the body of the answer. */

@@ -5,7 +5,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { text } from 'node:stream/consumers';
-import { cachePath, install } from '../trial/services/machine.ts';
+import { cachePath, install } from '../dev/servers/machine.ts';
 
 const [NAME, VERSION] = ['@ivotoby/openapi-mcp-server', '1.16.1'];
 

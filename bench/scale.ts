@@ -2,10 +2,10 @@
 import { readFileSync } from 'node:fs';
 import { availableParallelism, cpus, loadavg } from 'node:os';
 import { sql } from 'kysely';
+import { type Cluster, type Member, startCluster } from '../dev/servers/cluster.ts';
+import { startPostgres } from '../dev/servers/postgres.ts';
+import { startSynapse } from '../dev/servers/synapse.ts';
 import type { Row } from '../store/tables.ts';
-import { type Cluster, type Member, startCluster } from '../trial/services/cluster.ts';
-import { startPostgres } from '../trial/services/postgres.ts';
-import { startSynapse } from '../trial/services/synapse.ts';
 import { Owner } from './chat/owner.ts';
 import { tidily } from './load.ts';
 

@@ -6,7 +6,7 @@ import { OUTLINE } from './directory-outline.ts';
 import { keyOf, wordsOf } from './names.ts';
 import { readSpec, type SpecRules } from './read-spec.ts';
 
-/** One API a line, written by bench/directory-index.ts. */
+/** One API a line, written by scripts/generate/directory-index.ts. */
 export const DIRECTORY_INDEX = packagePath('catalog/apps/directory.jsonl');
 /** APIs.guru's own repository, at a commit. */
 export const DIRECTORY_URL =

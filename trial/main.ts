@@ -1,10 +1,10 @@
 import { once } from 'node:events';
+import { startGitea } from '../dev/servers/gitea.ts';
+import { findGitea } from '../dev/servers/gitea-install.ts';
+import { lastLines } from '../dev/servers/machine.ts';
+import { findSynapse } from '../dev/servers/synapse-install.ts';
 import { welcome } from './guide.ts';
 import { addTrialPage } from './page.ts';
-import { startGitea } from './services/gitea.ts';
-import { findGitea } from './services/gitea-install.ts';
-import { lastLines } from './services/machine.ts';
-import { findSynapse } from './services/synapse-install.ts';
 import { type Stoppable, setStage } from './stage.ts';
 
 function goWithoutGitea(error: Error): undefined {

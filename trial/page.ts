@@ -1,7 +1,7 @@
 import { html } from 'hono/html';
-import type { TrialSettings } from './browser/trial.entry.ts';
+import type { TrialSettings } from '../dev/browser/trial.entry.ts';
+import { type Html, panelUrl } from '../dev/servers/clients.ts';
 import { PLACES, type Suggestion, suggestions } from './guide.ts';
-import { type Html, panelUrl } from './services/clients.ts';
 import type { Stage } from './stage.ts';
 
 const VIEWERS = ['owner', 'member'] as const;

@@ -1,9 +1,9 @@
-import { signIn } from './services/account.ts';
-import { type Bot, reserveBotUrl, startBot } from './services/bot.ts';
-import { type Clients, serveClients } from './services/clients.ts';
-import type { Gitea } from './services/gitea.ts';
-import { type Google, startGoogle } from './services/google.ts';
-import { type Login, type Synapse, startSynapse } from './services/synapse.ts';
+import { signIn } from '../dev/servers/account.ts';
+import { type Bot, reserveBotUrl, startBot } from '../dev/servers/bot.ts';
+import { type Clients, serveClients } from '../dev/servers/clients.ts';
+import type { Gitea } from '../dev/servers/gitea.ts';
+import { type Google, startGoogle } from '../dev/servers/google.ts';
+import { type Login, type Synapse, startSynapse } from '../dev/servers/synapse.ts';
 
 export interface Stoppable {
   stop(): Promise<void>;

@@ -9,7 +9,7 @@ export async function evaluate(file: string | undefined): Promise<void> {
     throw new Refusal('invalid', `eval scores a model or the recipes, and agent.kind is ${agent.kind}.`);
   }
   if (agent?.kind === 'model' && !agent.model) throw new Refusal('invalid', `${file}: agent.model is missing.`);
-  const { runEval } = await import('../../trial/eval.ts').catch((error: NodeJS.ErrnoException) => {
+  const { runEval } = await import('../../dev/eval/run.ts').catch((error: NodeJS.ErrnoException) => {
     if (error.code !== 'ERR_MODULE_NOT_FOUND') throw error;
     throw new Refusal('unavailable', 'eval needs the trial’s apps. Run it in a clone of the repository, after `npm run build`.');
   });

@@ -8,7 +8,7 @@ import {
   SyncState,
 } from 'matrix-js-sdk';
 import { type Logger, logger } from 'matrix-js-sdk/lib/logger.js';
-import type { Login } from '../../trial/services/synapse.ts';
+import type { Login } from '../../dev/servers/synapse.ts';
 
 // The SDK asks for Node 22.
 Promise.withResolvers ??= <T>(): PromiseWithResolvers<T> => {

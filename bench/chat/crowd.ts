@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import Sqlite from 'better-sqlite3';
-import type { Account } from '../../trial/services/account.ts';
+import type { Account } from '../../dev/servers/account.ts';
 import { type Chat, requestFor } from './stage.ts';
 
 export const WAITS_EACH = 10;

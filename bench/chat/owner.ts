@@ -2,7 +2,7 @@ import { EventEmitter, once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { KnownMembership, type MatrixClient, MsgType, Preset } from 'matrix-js-sdk';
 import { MINUTE } from '../../core/clock.ts';
-import type { Login } from '../../trial/services/synapse.ts';
+import type { Login } from '../../dev/servers/synapse.ts';
 import { startClient } from './client.ts';
 
 export interface Reply {

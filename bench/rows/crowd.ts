@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { signIn } from '../../trial/services/account.ts';
+import { signIn } from '../../dev/servers/account.ts';
 import { addCrowd } from '../chat/crowd.ts';
 import { onStage, PAUSE, timeMainJob } from '../chat/stage.ts';
 import { inTurns, median, type Row } from '../row.ts';

@@ -1,7 +1,7 @@
 // `tool_search` as an MCP client waits for it: with the token's check, the levels and input schemas of what is found, and its event.
 import { readDocument } from '../../catalog/documents/read.ts';
 import { DEFAULT_LIMITS as limits } from '../../core/limits.ts';
-import { serveOnLoopback } from '../../trial/services/loopback.ts';
+import { serveOnLoopback } from '../../dev/servers/loopback.ts';
 import { corpusFile } from '../documents.ts';
 import { tidily } from '../load.ts';
 import { botWithApps, type OwnApp } from '../own-apps.ts';

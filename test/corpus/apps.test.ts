@@ -1,5 +1,4 @@
 import { buildClientSchema, buildSchema, NoDeprecatedCustomRule, parse, specifiedRules, validate } from 'graphql';
-import { VERIFIED } from '../../bench/apps-table.ts';
 import { corpusFile } from '../../bench/documents.ts';
 import type { HttpOperation } from '../../catalog/documents/compiled.ts';
 import { readOpenApi } from '../../catalog/documents/openapi.ts';
@@ -8,6 +7,7 @@ import { matchesPattern } from '../../catalog/names.ts';
 import { toolsetOf } from '../../catalog/toolset.ts';
 import { digest } from '../../core/ids.ts';
 import { DEFAULT_LIMITS as limits } from '../../core/limits.ts';
+import { VERIFIED } from '../../scripts/generate/apps-page.ts';
 import { SAMPLES } from '../unit/apps/samples.ts';
 import { shipped } from '../unit/recipes/owner.ts';
 

@@ -9,9 +9,9 @@ import type { Toolset } from '../../catalog/operation.ts';
 import { toolsetOf } from '../../catalog/toolset.ts';
 import type { ServiceRequest } from '../../core/http.ts';
 import { packagePath } from '../../core/paths.ts';
-import { type Daemon, startDaemon } from '../../trial/services/daemon.ts';
-import { serveOnLoopback } from '../../trial/services/loopback.ts';
-import { freePort } from '../../trial/services/machine.ts';
+import { type Daemon, startDaemon } from '../../dev/servers/daemon.ts';
+import { serveOnLoopback } from '../../dev/servers/loopback.ts';
+import { freePort } from '../../dev/servers/machine.ts';
 import { limits, specOf } from '../unit/catalog/acme.ts';
 
 async function send({ url, method, headers, body }: ServiceRequest) {

@@ -1,4 +1,4 @@
-import { type Gitea, startGitea } from '../../trial/services/gitea.ts';
+import { type Gitea, startGitea } from '../../dev/servers/gitea.ts';
 import { withService } from '../unit/apps/reach.ts';
 import { html, shipped } from '../unit/recipes/owner.ts';
 

@@ -5,11 +5,11 @@ import { tmpdir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
 import type { Page } from 'playwright-core';
 import { packagePath } from '../../core/paths.ts';
-import { type Bot, reserveBotUrl, startBot } from '../../trial/services/bot.ts';
-import { startBrowser } from '../../trial/services/browser.ts';
-import { type Gitea, startGitea } from '../../trial/services/gitea.ts';
-import { type Google, startGoogle } from '../../trial/services/google.ts';
-import { startSynapse } from '../../trial/services/synapse.ts';
+import { type Bot, reserveBotUrl, startBot } from '../../dev/servers/bot.ts';
+import { startBrowser } from '../../dev/servers/browser.ts';
+import { type Gitea, startGitea } from '../../dev/servers/gitea.ts';
+import { type Google, startGoogle } from '../../dev/servers/google.ts';
+import { startSynapse } from '../../dev/servers/synapse.ts';
 import { until } from '../support/bot-process.ts';
 import {
   ASSISTANT,

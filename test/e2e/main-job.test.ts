@@ -1,13 +1,13 @@
 import { randomBytes } from 'node:crypto';
 import type { Browser, Page } from 'playwright-core';
 import { MINUTE } from '../../core/clock.ts';
-import { type Account, signIn } from '../../trial/services/account.ts';
-import { type Bot, reserveBotUrl, startBot } from '../../trial/services/bot.ts';
-import { startBrowser } from '../../trial/services/browser.ts';
-import { serveClients } from '../../trial/services/clients.ts';
-import { type Gitea, startGitea } from '../../trial/services/gitea.ts';
-import { type Google, startGoogle } from '../../trial/services/google.ts';
-import { startSynapse } from '../../trial/services/synapse.ts';
+import { type Account, signIn } from '../../dev/servers/account.ts';
+import { type Bot, reserveBotUrl, startBot } from '../../dev/servers/bot.ts';
+import { startBrowser } from '../../dev/servers/browser.ts';
+import { serveClients } from '../../dev/servers/clients.ts';
+import { type Gitea, startGitea } from '../../dev/servers/gitea.ts';
+import { type Google, startGoogle } from '../../dev/servers/google.ts';
+import { startSynapse } from '../../dev/servers/synapse.ts';
 import { egressPids, isRunning, logEntries, MOVABLE_CLOCK, timePasses, until } from '../support/bot-process.ts';
 import {
   ASSISTANT,

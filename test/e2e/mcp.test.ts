@@ -5,9 +5,9 @@ import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { digest } from '../../core/ids.ts';
 import { packagePath } from '../../core/paths.ts';
 import { seal } from '../../core/seal.ts';
-import { type Bot, startBot } from '../../trial/services/bot.ts';
-import { type Gitea, startGitea } from '../../trial/services/gitea.ts';
-import { type Synapse, startSynapse } from '../../trial/services/synapse.ts';
+import { type Bot, startBot } from '../../dev/servers/bot.ts';
+import { type Gitea, startGitea } from '../../dev/servers/gitea.ts';
+import { type Synapse, startSynapse } from '../../dev/servers/synapse.ts';
 import { MatrixUser } from '../support/matrix-user.ts';
 import { type Agent, agentOn, ERAS, overHttp, PENDING, problem } from '../unit/mcp/client.ts';
 

@@ -2,10 +2,10 @@ import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import fc from 'fast-check';
 
-import { signIn } from '../../trial/services/account.ts';
-import { type Cluster, type Member, startCluster } from '../../trial/services/cluster.ts';
-import { startPostgres } from '../../trial/services/postgres.ts';
-import { startSynapse } from '../../trial/services/synapse.ts';
+import { signIn } from '../../dev/servers/account.ts';
+import { type Cluster, type Member, startCluster } from '../../dev/servers/cluster.ts';
+import { startPostgres } from '../../dev/servers/postgres.ts';
+import { startSynapse } from '../../dev/servers/synapse.ts';
 import { until } from '../support/bot-process.ts';
 import { ASSISTANT, hears, opensDm, saidAbout } from '../support/chat.ts';
 import { gate } from '../support/gate.ts';

@@ -1,9 +1,9 @@
 import { execFileSync } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { startCluster } from '../../trial/services/cluster.ts';
-import { findPostgres, startPostgres } from '../../trial/services/postgres.ts';
-import { startSynapse } from '../../trial/services/synapse.ts';
+import { startCluster } from '../../dev/servers/cluster.ts';
+import { findPostgres, startPostgres } from '../../dev/servers/postgres.ts';
+import { startSynapse } from '../../dev/servers/synapse.ts';
 import { until } from '../support/bot-process.ts';
 import { ASSISTANT, asks, hears, opensDm } from '../support/chat.ts';
 import { MatrixUser } from '../support/matrix-user.ts';

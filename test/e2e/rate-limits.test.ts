@@ -1,5 +1,5 @@
-import { startBot } from '../../trial/services/bot.ts';
-import { startSynapse } from '../../trial/services/synapse.ts';
+import { startBot } from '../../dev/servers/bot.ts';
+import { startSynapse } from '../../dev/servers/synapse.ts';
 import { until } from '../support/bot-process.ts';
 import { ASSISTANT, hears, opensDm, saidAbout } from '../support/chat.ts';
 import { MatrixUser } from '../support/matrix-user.ts';

@@ -1,4 +1,4 @@
-import { startSynapse } from '../../trial/services/synapse.ts';
+import { startSynapse } from '../../dev/servers/synapse.ts';
 import { ASSISTANT, asks, opensDm } from '../support/chat.ts';
 import { MatrixUser } from '../support/matrix-user.ts';
 import { Running } from '../support/running.ts';

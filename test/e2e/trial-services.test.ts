@@ -1,8 +1,8 @@
 import { once } from 'node:events';
 import { readdirSync, readlinkSync } from 'node:fs';
 import { createServer } from 'node:net';
-import { startGitea } from '../../trial/services/gitea.ts';
-import { freePort } from '../../trial/services/machine.ts';
+import { startGitea } from '../../dev/servers/gitea.ts';
+import { freePort } from '../../dev/servers/machine.ts';
 
 // What lets many servers start side by side.
 

@@ -6,11 +6,11 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Browser, Page } from 'playwright-core';
 import { packagePath } from '../../core/paths.ts';
-import { signIn } from '../../trial/services/account.ts';
-import { startBrowser } from '../../trial/services/browser.ts';
-import { findGitea } from '../../trial/services/gitea-install.ts';
-import { onPath } from '../../trial/services/machine.ts';
-import { findSynapse } from '../../trial/services/synapse-install.ts';
+import { signIn } from '../../dev/servers/account.ts';
+import { startBrowser } from '../../dev/servers/browser.ts';
+import { findGitea } from '../../dev/servers/gitea-install.ts';
+import { onPath } from '../../dev/servers/machine.ts';
+import { findSynapse } from '../../dev/servers/synapse-install.ts';
 import { pairingCode, showsHeading, signsInAtGoogle, submitsToken } from '../support/chat.ts';
 import { Hydrogen, newProfile, screenshot } from '../support/hydrogen.ts';
 
@@ -33,7 +33,7 @@ function launch({ args = [] as string[], files = {} as Record<string, string>, e
   if (npm) for (const name of ['package.json', 'trial']) symlinkSync(packagePath(name), join(cwd, name));
   const child = npm
     ? spawn('npm', ['start'], options)
-    : spawn(process.execPath, [packagePath('trial/launch.mjs'), 'start', ...args], options);
+    : spawn(process.execPath, [packagePath('scripts/launch.mjs'), 'start', ...args], options);
   const pid = child.pid!;
   const closed = once(child, 'close').then(([code]) => code);
   const run = {

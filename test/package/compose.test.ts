@@ -1,7 +1,7 @@
 import { mkdtempSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { randomToken } from '../../core/ids.ts';
-import { reserveBotUrl } from '../../trial/services/bot.ts';
+import { reserveBotUrl } from '../../dev/servers/bot.ts';
 import { ASSISTANT } from '../support/chat.ts';
 import { composeConfig, composeUp } from './compose.ts';
 import { scratch, useStage } from './stage.ts';

@@ -2,8 +2,8 @@ import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { parseDocument } from 'yaml';
 import { packagePath } from '../../core/paths.ts';
-import { freePort } from '../../trial/services/machine.ts';
-import { startPostgres } from '../../trial/services/postgres.ts';
+import { freePort } from '../../dev/servers/machine.ts';
+import { startPostgres } from '../../dev/servers/postgres.ts';
 import { run, type Stage } from './stage.ts';
 
 const DOCKERFILE = readFileSync(packagePath('docker/Dockerfile'), 'utf8');

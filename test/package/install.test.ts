@@ -3,7 +3,7 @@ import { delimiter, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { parseDocument } from 'yaml';
 import { packagePath } from '../../core/paths.ts';
-import { freePort } from '../../trial/services/machine.ts';
+import { freePort } from '../../dev/servers/machine.ts';
 import { ASSISTANT } from '../support/chat.ts';
 import { run, scratch, useStage } from './stage.ts';
 

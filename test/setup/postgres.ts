@@ -1,5 +1,5 @@
+import { startPostgres } from '../../dev/servers/postgres.ts';
 import { Store } from '../../store/store.ts';
-import { startPostgres } from '../../trial/services/postgres.ts';
 import { database } from '../support/database.ts';
 
 // Each suite has a server, and each store a copy of one migrated database.

@@ -3,7 +3,7 @@ import { writeFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { pathToFileURL } from 'node:url';
 import { packagePath } from '../../core/paths.ts';
-import type { Bot } from '../../trial/services/bot.ts';
+import type { Bot } from '../../dev/servers/bot.ts';
 
 /** The `nodeFlags` of a bot for which `timePasses`. */
 export const MOVABLE_CLOCK = ['--import', pathToFileURL(packagePath('test/support/movable-clock.mjs')).href];

@@ -1,5 +1,5 @@
 import { proxy } from 'hono/proxy';
-import { serveOnLoopback } from '../../trial/services/loopback.ts';
+import { serveOnLoopback } from '../../dev/servers/loopback.ts';
 
 interface Exchange {
   method: string;

@@ -4,7 +4,7 @@ import { expose } from '../../../connections/levels.ts';
 import { resetWorkspace } from '../../../connections/workspaces.ts';
 import { MINUTE } from '../../../core/clock.ts';
 import { Refusal } from '../../../core/refusal.ts';
-import { freePort } from '../../../trial/services/machine.ts';
+import { freePort } from '../../../dev/servers/machine.ts';
 import { ADMIN, eachWithAnAgent, type Given, type Hand, refused, signsInUnnoticed } from './rig.ts';
 
 let world, ada, dm;

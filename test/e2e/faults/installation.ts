@@ -4,8 +4,8 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { stringify } from 'yaml';
 import { packagePath } from '../../../core/paths.ts';
-import { freePort } from '../../../trial/services/machine.ts';
-import type { PostgresServer } from '../../../trial/services/postgres.ts';
+import { freePort } from '../../../dev/servers/machine.ts';
+import type { PostgresServer } from '../../../dev/servers/postgres.ts';
 import { Supervisor } from './supervisor.ts';
 
 /** What all the installations of one run share. */

@@ -1,4 +1,4 @@
-import { startPostgres } from '../../../trial/services/postgres.ts';
+import { startPostgres } from '../../../dev/servers/postgres.ts';
 import { testKills } from './kills.ts';
 
 testKills('PostgreSQL', startPostgres);

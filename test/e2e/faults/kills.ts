@@ -1,5 +1,5 @@
 import { MINUTE } from '../../../core/clock.ts';
-import type { PostgresServer } from '../../../trial/services/postgres.ts';
+import type { PostgresServer } from '../../../dev/servers/postgres.ts';
 import { Running } from '../../support/running.ts';
 import { sightings } from '../../support/secret-search.ts';
 import { DISK_CAN_FILL, NO_ROOM } from './disk.ts';

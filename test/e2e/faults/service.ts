@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { serveOnLoopback } from '../../../trial/services/loopback.ts';
+import { serveOnLoopback } from '../../../dev/servers/loopback.ts';
 import type { Chance } from './chance.ts';
 import { Provider } from './provider.ts';
 

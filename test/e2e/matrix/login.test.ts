@@ -1,6 +1,6 @@
 import { newRecoveryKey } from '../../../bot/matrix/secret-storage.ts';
 import { MINUTE } from '../../../core/clock.ts';
-import type { Login } from '../../../trial/services/synapse.ts';
+import type { Login } from '../../../dev/servers/synapse.ts';
 import { text, until, useRig } from './rig.ts';
 
 const rig = useRig();

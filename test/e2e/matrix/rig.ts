@@ -2,8 +2,8 @@ import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { SdkTransport } from '../../../bot/matrix/sdk-transport.ts';
 import type { Incoming, Intake } from '../../../bot/transport.ts';
+import { type Login, type Synapse, type SynapseOptions, startSynapse } from '../../../dev/servers/synapse.ts';
 import { Store } from '../../../store/store.ts';
-import { type Login, type Synapse, type SynapseOptions, startSynapse } from '../../../trial/services/synapse.ts';
 import { MatrixUser } from '../../support/matrix-user.ts';
 import { startProxy } from './proxy.ts';
 

@@ -1,6 +1,6 @@
-import { signIn } from '../../../trial/services/account.ts';
-import { startBot } from '../../../trial/services/bot.ts';
-import { startSynapse } from '../../../trial/services/synapse.ts';
+import { signIn } from '../../../dev/servers/account.ts';
+import { startBot } from '../../../dev/servers/bot.ts';
+import { startSynapse } from '../../../dev/servers/synapse.ts';
 import { MODEL_KEY, startEndpoint, use } from '../../behaviour/model/endpoint.ts';
 import { until } from '../../support/bot-process.ts';
 import { ASSISTANT, hears, opensDm, saidAbout } from '../../support/chat.ts';

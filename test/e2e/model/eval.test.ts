@@ -1,5 +1,5 @@
-import { EXAMPLES } from '../../../trial/eval/requests.ts';
-import { runEval } from '../../../trial/eval.ts';
+import { EXAMPLES } from '../../../dev/eval/requests.ts';
+import { runEval } from '../../../dev/eval/run.ts';
 import { call, startEndpoint } from '../../behaviour/model/endpoint.ts';
 
 const repo = { owner: 'sample', repo: 'website' };

@@ -1,10 +1,10 @@
 import { cpSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import Sqlite from 'better-sqlite3';
-import { startBrowser } from '../../../trial/services/browser.ts';
-import { freePort } from '../../../trial/services/machine.ts';
-import { startPostgres } from '../../../trial/services/postgres.ts';
-import { startSynapse } from '../../../trial/services/synapse.ts';
+import { startBrowser } from '../../../dev/servers/browser.ts';
+import { freePort } from '../../../dev/servers/machine.ts';
+import { startPostgres } from '../../../dev/servers/postgres.ts';
+import { startSynapse } from '../../../dev/servers/synapse.ts';
 import { until } from '../../support/bot-process.ts';
 import { ASSISTANT, asks, hears, linkIn, opensDm, pairingCode, saidAbout, showsHeading } from '../../support/chat.ts';
 import { gate } from '../../support/gate.ts';

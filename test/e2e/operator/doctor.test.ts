@@ -6,9 +6,9 @@ import { join } from 'node:path';
 import { getRequestListener } from '@hono/node-server';
 import Sqlite from 'better-sqlite3';
 import { proxy } from 'hono/proxy';
-import { serveOnLoopback } from '../../../trial/services/loopback.ts';
-import { freePort } from '../../../trial/services/machine.ts';
-import { startSynapse } from '../../../trial/services/synapse.ts';
+import { serveOnLoopback } from '../../../dev/servers/loopback.ts';
+import { freePort } from '../../../dev/servers/machine.ts';
+import { startSynapse } from '../../../dev/servers/synapse.ts';
 import { Running } from '../../support/running.ts';
 import { logIn, matrixCall, Site } from './site.ts';
 

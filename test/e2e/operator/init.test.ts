@@ -1,9 +1,9 @@
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { loadConfig } from '../../../config/load.ts';
-import { startBrowser } from '../../../trial/services/browser.ts';
-import { serveOnLoopback } from '../../../trial/services/loopback.ts';
-import { startSynapse } from '../../../trial/services/synapse.ts';
+import { startBrowser } from '../../../dev/servers/browser.ts';
+import { serveOnLoopback } from '../../../dev/servers/loopback.ts';
+import { startSynapse } from '../../../dev/servers/synapse.ts';
 import { Running } from '../../support/running.ts';
 import { logIn, matrixCall, published, Site } from './site.ts';
 

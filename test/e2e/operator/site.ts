@@ -6,8 +6,8 @@ import { join } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import { parse, stringify } from 'yaml';
 import { packagePath } from '../../../core/paths.ts';
-import { type Daemon, startDaemon } from '../../../trial/services/daemon.ts';
-import { freePort } from '../../../trial/services/machine.ts';
+import { type Daemon, startDaemon } from '../../../dev/servers/daemon.ts';
+import { freePort } from '../../../dev/servers/machine.ts';
 import { until } from '../../support/bot-process.ts';
 
 const CLI = [process.execPath, packagePath('dist/app/cli.js')];

@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { startSynapse } from '../../../trial/services/synapse.ts';
+import { startSynapse } from '../../../dev/servers/synapse.ts';
 import { until } from '../../support/bot-process.ts';
 import { MatrixUser } from '../../support/matrix-user.ts';
 import { Running } from '../../support/running.ts';

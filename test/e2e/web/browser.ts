@@ -1,6 +1,6 @@
 import type { Browser, BrowserContextOptions, Page } from 'playwright-core';
 import { packagePath } from '../../../core/paths.ts';
-import { startBrowser } from '../../../trial/services/browser.ts';
+import { startBrowser } from '../../../dev/servers/browser.ts';
 import { afterTest } from '../../unit/egress/rig.ts';
 import type { Site } from '../../unit/web/rig.ts';
 

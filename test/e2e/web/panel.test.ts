@@ -1,8 +1,8 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { startBot } from '../../../trial/services/bot.ts';
-import { type Clients, panelUrl, serveClients } from '../../../trial/services/clients.ts';
-import { type Login, type Synapse, startSynapse } from '../../../trial/services/synapse.ts';
+import { startBot } from '../../../dev/servers/bot.ts';
+import { type Clients, panelUrl, serveClients } from '../../../dev/servers/clients.ts';
+import { type Login, type Synapse, startSynapse } from '../../../dev/servers/synapse.ts';
 import { MatrixUser } from '../../support/matrix-user.ts';
 import { afterTest, folder } from '../../unit/egress/rig.ts';
 import { placeCard } from '../../unit/web/cards.ts';

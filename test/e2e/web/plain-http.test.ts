@@ -1,5 +1,5 @@
 import { chromium } from 'playwright-core';
-import { findChromium } from '../../../trial/services/browser.ts';
+import { findChromium } from '../../../dev/servers/browser.ts';
 import { site } from '../../unit/web/rig.ts';
 import { heading, photograph, press, useChromium } from './browser.ts';
 

@@ -1,5 +1,5 @@
 import { createEmulator } from 'emulate';
-import { freePort } from '../../../trial/services/machine.ts';
+import { freePort } from '../../../dev/servers/machine.ts';
 import { html, NOW, shipped } from '../recipes/owner.ts';
 import { withService } from './reach.ts';
 

@@ -1,10 +1,10 @@
 import { stringify } from 'yaml';
-import { isInternal } from '../../../bench/directory-address.ts';
-import { listingOf, withDistinctNames } from '../../../bench/directory-index.ts';
 import { OUTLINE } from '../../../catalog/directory-outline.ts';
 import { readDocument } from '../../../catalog/documents/read.ts';
 import { readSpec } from '../../../catalog/read-spec.ts';
 import { DEFAULT_LIMITS as limits } from '../../../core/limits.ts';
+import { isInternal } from '../../../scripts/generate/directory-address.ts';
+import { listingOf, withDistinctNames } from '../../../scripts/generate/directory-index.ts';
 import { converted, OAUTH, SWAGGER, securedBy } from './documents.ts';
 
 const digest = OUTLINE + listingOf(converted()).outline;

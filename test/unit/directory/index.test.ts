@@ -1,12 +1,12 @@
 import { readFileSync } from 'node:fs';
 import { configuredCatalog } from '../../../app/load-catalog.ts';
-import { isInternal } from '../../../bench/directory-address.ts';
 import { secretUrlsOf } from '../../../catalog/address.ts';
 import { Catalog } from '../../../catalog/catalog.ts';
 import { DIRECTORY_INDEX, DIRECTORY_URL, Directory } from '../../../catalog/directory.ts';
 import { checkName } from '../../../catalog/names.ts';
 import { egressSchema } from '../../../config/schema.ts';
 import { packagePath } from '../../../core/paths.ts';
+import { isInternal } from '../../../scripts/generate/directory-address.ts';
 import { rules, shipped } from '../recipes/owner.ts';
 
 const configured = (config: object) => configuredCatalog(egressSchema.parse(config) as any);

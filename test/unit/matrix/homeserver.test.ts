@@ -1,5 +1,5 @@
 import { failureOf, Homeserver, path } from '../../../bot/matrix/homeserver.ts';
-import { serveOnLoopback } from '../../../trial/services/loopback.ts';
+import { serveOnLoopback } from '../../../dev/servers/loopback.ts';
 
 test.each([
   [429, { errcode: 'M_LIMIT_EXCEEDED', retry_after_ms: 1200 }, { 'retry-after': '2' }, 'rate_limited', 1200],

@@ -1,7 +1,7 @@
 import { mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { withNoCluster } from '../../../trial/services/postgres.ts';
+import { withNoCluster } from '../../../dev/servers/postgres.ts';
 
 const folder = mkdtempSync(join(tmpdir(), 'createcluster-'));
 afterAll(() => rmSync(folder, { recursive: true }));

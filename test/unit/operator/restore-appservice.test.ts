@@ -6,8 +6,8 @@ import { closePast } from '../../../app/operator/close-past.ts';
 import { type Closers, serve } from '../../../app/serve.ts';
 import { appserviceTransport } from '../../../bot/matrix/bot-sdk/appservice.ts';
 import { HOUR } from '../../../core/clock.ts';
+import { freePort } from '../../../dev/servers/machine.ts';
 import { Store } from '../../../store/store.ts';
-import { freePort } from '../../../trial/services/machine.ts';
 import { until } from '../../support/bot-process.ts';
 import { ManualClock } from '../../support/world-clock.ts';
 

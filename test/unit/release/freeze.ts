@@ -3,7 +3,7 @@ import { join, resolve } from 'node:path';
 import Sqlite from 'better-sqlite3';
 import { MatrixEvent } from 'matrix-js-sdk';
 import { stringify } from 'yaml';
-import { startSynapse } from '../../../trial/services/synapse.ts';
+import { startSynapse } from '../../../dev/servers/synapse.ts';
 import { Browser } from '../../e2e/faults/browser.ts';
 import { logIn } from '../../e2e/operator/site.ts';
 import { asks, hears, linkIn, opensDm } from '../../support/chat.ts';

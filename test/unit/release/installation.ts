@@ -5,8 +5,8 @@ import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { promisify } from 'node:util';
 import { packagePath } from '../../../core/paths.ts';
-import { type Daemon, startDaemon } from '../../../trial/services/daemon.ts';
-import { freePort } from '../../../trial/services/machine.ts';
+import { type Daemon, startDaemon } from '../../../dev/servers/daemon.ts';
+import { freePort } from '../../../dev/servers/machine.ts';
 import { SERVICE_NAME } from './service.ts';
 
 export interface Surroundings {

@@ -2,7 +2,7 @@ import { execFile } from 'node:child_process';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import pg from 'pg';
-import { findPostgres, startPostgres } from '../../../trial/services/postgres.ts';
+import { findPostgres, startPostgres } from '../../../dev/servers/postgres.ts';
 import { testUpgrades } from './upgrade.ts';
 
 let server;

@@ -2,7 +2,7 @@ import { cpSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { MINUTE } from '../../../core/clock.ts';
 import { packagePath } from '../../../core/paths.ts';
-import { startSynapse } from '../../../trial/services/synapse.ts';
+import { startSynapse } from '../../../dev/servers/synapse.ts';
 import { Browser } from '../../e2e/faults/browser.ts';
 import { matrixCall, published } from '../../e2e/operator/site.ts';
 import { ASSISTANT, asks, hears, saidAbout } from '../../support/chat.ts';

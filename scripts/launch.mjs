@@ -49,13 +49,13 @@ async function start(args) {
 }
 
 async function test(args) {
-  const { runSuites } = await load('dist/trial/suites.js');
+  const { runSuites } = await load('dist/scripts/suites.js');
   process.exitCode = await runSuites(args);
 }
 
 const [name, ...args] = process.argv.slice(2);
 const command = new Map(Object.entries({ start, test, build() {}, prepare() {} })).get(name);
-if (!command) fail('Usage: node trial/launch.mjs start [--config FILE] | test [PATTERN...] | build | prepare');
+if (!command) fail('Usage: node scripts/launch.mjs start [--config FILE] | test [PATTERN...] | build | prepare');
 
 checkNode();
 if (name !== 'prepare') {
@@ -68,7 +68,7 @@ if (name !== 'prepare') {
   else if (process.env.NODE_ENV === 'production') process.exit(0);
   else fail('The build tools are missing, as npm leaves them out of a global install from git. See docs/deploying.md.');
 }
-const { build } = await load('trial/build.mjs');
+const { build } = await load('scripts/build.mjs');
 // Standard output belongs to `npm pack`, which prints the file's name there.
 console[name === 'prepare' ? 'error' : 'log']('Building.');
 if (!(await build(root))) fail('The build failed; the errors are above.');

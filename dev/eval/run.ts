@@ -1,7 +1,7 @@
-import type { Config } from '../config/load.ts';
-import { EXAMPLES, type Example } from './eval/requests.ts';
-import { type Attempt, Sandbox } from './eval/sandbox.ts';
-import type { Stoppable } from './stage.ts';
+import type { Config } from '../../config/load.ts';
+import type { Stoppable } from '../../trial/stage.ts';
+import { EXAMPLES, type Example } from './requests.ts';
+import { type Attempt, Sandbox } from './sandbox.ts';
 
 interface EvalOptions {
   /** The recipes, if absent. */

@@ -19,10 +19,10 @@ import { systemClock } from '../../core/clock.ts';
 import { randomId } from '../../core/ids.ts';
 import { LocalEgress } from '../../egress/local.ts';
 import { Store } from '../../store/store.ts';
-import { startGitea } from '../services/gitea.ts';
-import { findGitea } from '../services/gitea-install.ts';
-import { startGoogle } from '../services/google.ts';
-import type { Stoppable } from '../stage.ts';
+import type { Stoppable } from '../../trial/stage.ts';
+import { startGitea } from '../servers/gitea.ts';
+import { findGitea } from '../servers/gitea-install.ts';
+import { startGoogle } from '../servers/google.ts';
 import { connectAll, OWNER } from './owner.ts';
 
 const BOT = '@assistant:localhost';

@@ -2,18 +2,18 @@ import { spawnSync } from 'node:child_process';
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { build } from 'esbuild';
 import { packagePath } from '../core/paths.ts';
-import { findChromium } from './services/browser.ts';
-import { findGitea } from './services/gitea-install.ts';
-import { Missing, type Say } from './services/machine.ts';
-import { findPostgres } from './services/postgres.ts';
-import { findSynapse } from './services/synapse-install.ts';
+import { findChromium } from '../dev/servers/browser.ts';
+import { findGitea } from '../dev/servers/gitea-install.ts';
+import { Missing, type Say } from '../dev/servers/machine.ts';
+import { findPostgres } from '../dev/servers/postgres.ts';
+import { findSynapse } from '../dev/servers/synapse-install.ts';
 
 /** A suite needs a service when it imports that service's module, directly or not. */
 const SERVICES = [
-  { name: 'Synapse', find: findSynapse, module: 'trial/services/synapse-install.ts' },
-  { name: 'Gitea', find: findGitea, module: 'trial/services/gitea-install.ts' },
-  { name: 'PostgreSQL', find: findPostgres, module: 'trial/services/postgres.ts' },
-  { name: 'Chromium', find: findChromium, module: 'trial/services/browser.ts' },
+  { name: 'Synapse', find: findSynapse, module: 'dev/servers/synapse-install.ts' },
+  { name: 'Gitea', find: findGitea, module: 'dev/servers/gitea-install.ts' },
+  { name: 'PostgreSQL', find: findPostgres, module: 'dev/servers/postgres.ts' },
+  { name: 'Chromium', find: findChromium, module: 'dev/servers/browser.ts' },
 ];
 
 const RUNS = [

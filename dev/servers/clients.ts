@@ -15,7 +15,7 @@ export type Html = ReturnType<typeof html>;
 
 export interface Page {
   title: string;
-  /** Runs trial/browser/NAME.entry.ts, styled by trial/browser/NAME.css. */
+  /** Runs dev/browser/NAME.entry.ts, styled by dev/browser/NAME.css. */
   name: string;
   settings: object;
   body?: Html;
@@ -33,7 +33,7 @@ export interface Clients extends Served {
 const FOLDERS = {
   hydrogen: 'node_modules/hydrogen-view-sdk/asset-build/assets',
   olm: 'node_modules/@matrix-org/olm',
-  styles: 'trial/browser',
+  styles: 'dev/browser',
 };
 
 /** The bot's panel for a room, to pass to `widgetHostUrl`. */
@@ -111,7 +111,7 @@ async function file(c: Context, path: string): Promise<Response> {
 
 async function bundle(name: string): Promise<string> {
   const { outputFiles } = await build({
-    entryPoints: [packagePath('trial/browser', `${name}.entry.ts`)],
+    entryPoints: [packagePath('dev/browser', `${name}.entry.ts`)],
     bundle: true,
     format: 'esm',
     write: false,

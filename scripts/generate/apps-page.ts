@@ -1,12 +1,12 @@
-// Rewrites the generated part of docs/apps.md from the specs. After `npm run build`: node dist/bench/apps-table.js
+// Rewrites the generated part of docs/apps.md from the specs. After `npm run build`: node dist/scripts/generate/apps-page.js
 import { readFile, writeFile } from 'node:fs/promises';
 import { fileURLToPath } from 'node:url';
-import { exampleOf } from '../bot/agents/recipes/nearest.ts';
-import { type App, loadCatalog } from '../catalog/catalog.ts';
-import { slotsOf } from '../catalog/recipe.ts';
-import { toolsetOf } from '../catalog/toolset.ts';
-import { DEFAULT_LIMITS } from '../core/limits.ts';
-import { packagePath } from '../core/paths.ts';
+import { exampleOf } from '../../bot/agents/recipes/nearest.ts';
+import { type App, loadCatalog } from '../../catalog/catalog.ts';
+import { slotsOf } from '../../catalog/recipe.ts';
+import { toolsetOf } from '../../catalog/toolset.ts';
+import { DEFAULT_LIMITS } from '../../core/limits.ts';
+import { packagePath } from '../../core/paths.ts';
 
 interface Verification {
   /** The vendor's document in the folder that API_CORPUS names. */
@@ -33,7 +33,7 @@ export const VERIFIED: Record<string, Verification> = {
 };
 
 export const APPS_PAGE = packagePath('docs/apps.md');
-const START = '<!-- From here on, bench/apps-table.ts writes this page. -->';
+const START = '<!-- From here on, scripts/generate/apps-page.ts writes this page. -->';
 const END = '<!-- Here its part ends. -->';
 
 const code = (texts: string[]): string => texts.map((text) => `\`${text}\``).join(', ');

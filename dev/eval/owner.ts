@@ -3,8 +3,8 @@ import { createLink, mintPath } from '../../connections/links.ts';
 import { beginPairing, pair, type Session } from '../../connections/sessions.ts';
 import { openWorkspace, setTimezone } from '../../connections/workspaces.ts';
 import { seal } from '../../core/seal.ts';
-import type { Gitea } from '../services/gitea.ts';
-import type { Google } from '../services/google.ts';
+import type { Gitea } from '../servers/gitea.ts';
+import type { Google } from '../servers/google.ts';
 
 export const OWNER = '@owner:localhost';
 

@@ -1,4 +1,4 @@
-import { type JsonObject, listOf, objectOf, textOf } from '../catalog/json.ts';
+import { type JsonObject, listOf, objectOf, textOf } from '../../catalog/json.ts';
 import { isUsable, LeftOut, looksLikeCredential } from './directory-address.ts';
 
 /** A security requirement: the schemes that go together, each with its scopes. */

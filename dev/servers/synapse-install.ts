@@ -29,7 +29,7 @@ async function fromDebian(say: Say): Promise<SynapseProgram> {
   if (!existsSync(root)) {
     if (!existsSync('/usr/sbin/debootstrap')) await aptInstall(ADVICE, 'debootstrap', say);
     say(`Installing Synapse from Debian into ${root} (once: a minute or two, 700 MB).`);
-    await install(ADVICE, 'sh', packagePath('trial/services/install-synapse.sh'), root);
+    await install(ADVICE, 'sh', packagePath('dev/servers/install-synapse.sh'), root);
   }
   return { command: ['/usr/sbin/chroot', root, '/usr/bin/python3', ...MODULE], root };
 }
