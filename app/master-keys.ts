@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { type Account, credentialOf } from '../connections/accounts.ts';
 import { SECOND } from '../core/clock.ts';
 import { Refusal } from '../core/refusal.ts';
-import { ensureKeyFile, readMasterKeys } from '../egress/key-file.ts';
+import { ensureKeyFile, readMasterKeys } from '../egress/keys/key-file.ts';
 import type { Egress } from '../egress/protocol.ts';
 import { lockName } from '../store/lock.ts';
 import type { Db, Store } from '../store/store.ts';

@@ -1,4 +1,4 @@
-import { addJob } from '../store/jobs.ts';
+import { addJob } from '../store/jobs/add-job.ts';
 import type { Db, Tx } from '../store/store.ts';
 import { dropQuestionOf } from './prompts.ts';
 import { endingOf, endTask, mayHaveActed, queueOf, type Task } from './tasks.ts';

@@ -1,7 +1,7 @@
 import { DAY } from '../core/clock.ts';
 import { randomId } from '../core/ids.ts';
 import { isOwner, standingOf } from '../core/people.ts';
-import { addJob } from '../store/jobs.ts';
+import { addJob } from '../store/jobs/add-job.ts';
 import type { Tx } from '../store/store.ts';
 import { isAddressed } from './addressed.ts';
 import { type EditProblem, redact, requestAt, supersede } from './amendments.ts';

@@ -1,5 +1,5 @@
 import { isOwner } from '../core/people.ts';
-import { addJob } from '../store/jobs.ts';
+import { addJob } from '../store/jobs/add-job.ts';
 import { lockName } from '../store/lock.ts';
 import type { Db, Tx } from '../store/store.ts';
 import type { Row } from '../store/tables.ts';

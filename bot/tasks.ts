@@ -1,7 +1,7 @@
 import type { SelectQueryBuilder } from 'kysely';
 import type { Origin } from '../core/cards.ts';
 import { digest, timedId } from '../core/ids.ts';
-import { addJob } from '../store/jobs.ts';
+import { addJob } from '../store/jobs/add-job.ts';
 import { prepared } from '../store/prepared.ts';
 import type { Db, Tx } from '../store/store.ts';
 import type { Row, Tables } from '../store/tables.ts';

@@ -6,7 +6,7 @@ import type { ServiceRequest } from '../core/http.ts';
 import { timedId } from '../core/ids.ts';
 import type { Impact } from '../core/levels.ts';
 import { Refusal } from '../core/refusal.ts';
-import { addJob } from '../store/jobs.ts';
+import { addJob } from '../store/jobs/add-job.ts';
 import { prepared } from '../store/prepared.ts';
 import type { Db, Tx } from '../store/store.ts';
 import type { Row, Tables } from '../store/tables.ts';

@@ -1,7 +1,7 @@
 import { toolName } from '../catalog/names.ts';
 import { impactOf, type Operation, type Toolset } from '../catalog/operation.ts';
 import { isAbove, isWider, LEVELS, type Level } from '../core/levels.ts';
-import { addJob } from '../store/jobs.ts';
+import { addJob } from '../store/jobs/add-job.ts';
 import type { Store, Tx } from '../store/store.ts';
 import { recordEvent } from './events.ts';
 import { type Exposure, exposureOf, exposuresOf, setLevel, withImpact } from './levels.ts';

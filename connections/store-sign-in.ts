@@ -1,6 +1,6 @@
 import type { Operation } from '../catalog/operation.ts';
 import { Refusal } from '../core/refusal.ts';
-import { addJob } from '../store/jobs.ts';
+import { addJob } from '../store/jobs/add-job.ts';
 import type { Tx } from '../store/store.ts';
 import { type Account, makeDefault, type SignedIn, saveAccount } from './accounts.ts';
 import { recordEvent } from './events.ts';

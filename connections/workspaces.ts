@@ -1,7 +1,7 @@
 import { IANAZone } from 'luxon';
 import { randomId } from '../core/ids.ts';
 import { Refusal } from '../core/refusal.ts';
-import { addJob } from '../store/jobs.ts';
+import { addJob } from '../store/jobs/add-job.ts';
 import { prepared } from '../store/prepared.ts';
 import type { Db, Tx } from '../store/store.ts';
 import type { Row } from '../store/tables.ts';

@@ -3,8 +3,8 @@ import { Pool } from 'undici';
 import { MINUTE, SECOND, systemClock } from '../core/clock.ts';
 import type { ServiceResponse } from '../core/http.ts';
 import { Refusal } from '../core/refusal.ts';
+import { type RawAnswer, roundTrip, TripFailure } from './guard/round-trip.ts';
 import type { Credential, Egress, EgressAddress, Exchanged, WorkspaceKey } from './protocol.ts';
-import { type RawAnswer, roundTrip, TripFailure } from './round-trip.ts';
 import { fromFrame, PATH, REFUSED, refusalFromWire } from './wire.ts';
 
 const PING_PATIENCE = 5 * SECOND;

@@ -5,17 +5,17 @@ import type { ServiceResponse } from '../core/http.ts';
 import type { Limits } from '../core/limits.ts';
 import type { Log } from '../core/log.ts';
 import { Refusal } from '../core/refusal.ts';
-import { Account } from './account.ts';
-import { Dialler } from './dialler.ts';
-import { Guard, type Lookup } from './guard.ts';
-import { Keyring, openSecrets, sealSecrets } from './keyring.ts';
-import { type OAuthClient, OAuthExchange } from './oauth.ts';
-import { type Allowance, Outbound, type Outgoing, type Route } from './outbound.ts';
-import { dress, outgoingOf } from './placement.ts';
+import { Dialler } from './guard/dialler.ts';
+import { Guard, type Lookup } from './guard/guard.ts';
+import { type Allowance, Outbound, type Outgoing, type Route } from './guard/outbound.ts';
+import { Account } from './keys/account.ts';
+import { Keyring, openSecrets, sealSecrets } from './keys/keyring.ts';
+import { dress, outgoingOf } from './keys/placement.ts';
+import { type OAuthClient, OAuthExchange } from './oauth/exchange.ts';
+import { registerClient } from './oauth/registration.ts';
+import { TokenCache } from './oauth/token-cache.ts';
 import { type Credential, type Egress, type Exchanged, RedirectRefusal, type WorkspaceKey } from './protocol.ts';
-import { registerClient } from './registration.ts';
 import { bindingSchema, parseJson, parseUrl } from './schemas.ts';
-import { TokenCache } from './token-cache.ts';
 
 export interface LocalEgressSettings {
   keyFile: string;

@@ -4,14 +4,14 @@ import { MINUTE } from '../core/clock.ts';
 import type { ServiceResponse } from '../core/http.ts';
 import { digest } from '../core/ids.ts';
 import { Refusal } from '../core/refusal.ts';
+import { joined } from './guard/round-trip.ts';
 import { type Listen, listen } from './listen.ts';
 import { type EgressParts, LocalEgress, type LocalEgressSettings } from './local.ts';
 import type { Egress, EgressAddress } from './protocol.ts';
-import { joined } from './round-trip.ts';
 import { orderSchemas, parseJson } from './schemas.ts';
 import { type Frame, PATH, REFUSED, refusalToWire, toFrame } from './wire.ts';
 
-export { addMasterKey } from './key-file.ts';
+export { addMasterKey } from './keys/key-file.ts';
 export { LocalEgress } from './local.ts';
 
 export interface EgressSettings extends LocalEgressSettings {

@@ -2,10 +2,10 @@ import { EventEmitter } from 'node:events';
 import type { Kysely } from 'kysely';
 import { type Clock, systemClock } from '../core/clock.ts';
 import { isPostgresUrl } from './dialect.ts';
-import { GroupCommit } from './group-commit.ts';
 import { migrate, type OnOutdated } from './migrate.ts';
 import type { Postgres } from './postgres/postgres.ts';
-import { openSqlite } from './sqlite.ts';
+import { GroupCommit } from './sqlite/group-commit.ts';
+import { openSqlite } from './sqlite/sqlite.ts';
 import type { Tables } from './tables.ts';
 
 export type Db = Kysely<Tables>;

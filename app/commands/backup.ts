@@ -3,7 +3,7 @@ import { chmod, copyFile, readFile, rm } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import { loadOperatorConfig } from '../../config/load.ts';
 import { Refusal } from '../../core/refusal.ts';
-import { parseMasterKeys } from '../../egress/key-file.ts';
+import { parseMasterKeys } from '../../egress/keys/key-file.ts';
 import { addLabel, keysNeededBy, putInPlace } from '../operator/backup-file.ts';
 import { hereOrInBot } from '../operator/database.ts';
 import { removeLeftovers, scratchName } from '../operator/scratch.ts';

@@ -2,7 +2,7 @@ import { mkdir } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { loadEgressConfig } from '../../config/load.ts';
 import { systemClock } from '../../core/clock.ts';
-import { readMasterKeys } from '../../egress/key-file.ts';
+import { readMasterKeys } from '../../egress/keys/key-file.ts';
 import { addMasterKey, startEgress } from '../../egress/server.ts';
 import { exitWithParent, isSupervised } from '../egress-process.ts';
 import { egressSettings } from '../egress-settings.ts';

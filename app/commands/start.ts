@@ -13,7 +13,7 @@ import { isLoopback } from '../../core/loopback.ts';
 import { Refusal } from '../../core/refusal.ts';
 import { EgressClient } from '../../egress/client.ts';
 import { createApi } from '../../mcp/api.ts';
-import { Seat } from '../../store/postgres/seat.ts';
+import { Seat } from '../../store/postgres/leader-lock.ts';
 import { Store } from '../../store/store.ts';
 import { healthRoutes } from '../../web/health.ts';
 import { createProxy } from '../../web/proxy.ts';

@@ -5,7 +5,7 @@ import { load } from '../../bot/matrix/saved.ts';
 import type { OperatorConfig } from '../../config/load.ts';
 import { systemClock } from '../../core/clock.ts';
 import { Refusal } from '../../core/refusal.ts';
-import { Seat } from '../../store/postgres/seat.ts';
+import { Seat } from '../../store/postgres/leader-lock.ts';
 import { type Db, Store } from '../../store/store.ts';
 import { BotClient } from '../bot-client.ts';
 

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { sql } from 'kysely';
 import { isSqlite } from '../../store/dialect.ts';
 import { migrate, migrateTo } from '../../store/migrate.ts';
-import { openSqlite } from '../../store/sqlite.ts';
+import { openSqlite } from '../../store/sqlite/sqlite.ts';
 import type { Db, Store } from '../../store/store.ts';
 import { scratchName } from './scratch.ts';
 

@@ -6,7 +6,7 @@ import type { Log } from '../../core/log.ts';
 import { Refusal } from '../../core/refusal.ts';
 import { isSqlite } from '../../store/dialect.ts';
 import type { OnOutdated } from '../../store/migrate.ts';
-import { isSeatTaken } from '../../store/postgres/seat.ts';
+import { isSeatTaken } from '../../store/postgres/leader-lock.ts';
 import { addLabel, putInPlace } from './backup-file.ts';
 import { takeSnapshot } from './snapshot.ts';
 

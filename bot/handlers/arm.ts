@@ -5,7 +5,7 @@ import type { CardApp, ConnectCard, WaitMode } from '../../core/cards.ts';
 import { timedId } from '../../core/ids.ts';
 import { md } from '../../core/markdown.ts';
 import { Refusal } from '../../core/refusal.ts';
-import { addJob } from '../../store/jobs.ts';
+import { addJob } from '../../store/jobs/add-job.ts';
 import type { Tx } from '../../store/store.ts';
 import { addCard } from '../card-store.ts';
 import { listed, summaryOf } from '../cards/wording.ts';

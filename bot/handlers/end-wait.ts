@@ -5,7 +5,7 @@ import { lockWorkspace, workspaceById, workspaceOf } from '../../connections/wor
 import type { WaitEnding } from '../../core/cards.ts';
 import { md } from '../../core/markdown.ts';
 import { isOwner } from '../../core/people.ts';
-import { addJob } from '../../store/jobs.ts';
+import { addJob } from '../../store/jobs/add-job.ts';
 import type { Db, Tx } from '../../store/store.ts';
 import { cardById, changeCard } from '../card-store.ts';
 import { areConnected, listed } from '../cards/wording.ts';

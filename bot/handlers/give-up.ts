@@ -1,7 +1,7 @@
 import { approvalById, settleApproval } from '../../connections/approvals.ts';
 import { closeJournal } from '../../connections/journal.ts';
 import type { Job, JobOf } from '../../core/jobs.ts';
-import { addJob } from '../../store/jobs.ts';
+import { addJob } from '../../store/jobs/add-job.ts';
 import type { Tx } from '../../store/store.ts';
 import { changeCard, unfinishedCards } from '../card-store.ts';
 import { handoffById } from '../handoffs.ts';

@@ -1,9 +1,9 @@
 import { lockOwner, lockWorkspace, openWorkspace, type Workspace } from '../../connections/workspaces.ts';
 import type { JobOf } from '../../core/jobs.ts';
 import { isOwner } from '../../core/people.ts';
-import { addJob } from '../../store/jobs.ts';
+import { addJob } from '../../store/jobs/add-job.ts';
+import type { Lease } from '../../store/jobs/worker.ts';
 import type { Db, Tx } from '../../store/store.ts';
-import type { Lease } from '../../store/worker.ts';
 import { cardById } from '../card-store.ts';
 import { isSendingInto, rowByEvent, rowByKey } from '../outbox.ts';
 import { clearPrompt, promptFor } from '../prompts.ts';

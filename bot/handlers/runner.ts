@@ -1,7 +1,7 @@
 import { lockOwner } from '../../connections/workspaces.ts';
 import type { Job, JobOf } from '../../core/jobs.ts';
+import type { JobRunner, Lease } from '../../store/jobs/worker.ts';
 import type { Tx } from '../../store/store.ts';
-import type { JobRunner, Lease } from '../../store/worker.ts';
 import { onAccountConnected } from './account-connected.ts';
 import { onApprovalDeadline, onApprovalRequested, onApprovalSettled, onReaction } from './approval.ts';
 import type { Context } from './context.ts';

@@ -2,7 +2,7 @@ import { type RawBuilder, sql } from 'kysely';
 import { CONSENT_LIFE } from '../../connections/consents.ts';
 import { MISS_WINDOW } from '../../connections/sessions.ts';
 import { DAY, MINUTE } from '../../core/clock.ts';
-import { addJob } from '../../store/jobs.ts';
+import { addJob } from '../../store/jobs/add-job.ts';
 import type { Tx } from '../../store/store.ts';
 import { hideCards } from '../card-store.ts';
 import type { Context } from './context.ts';

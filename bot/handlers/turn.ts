@@ -1,7 +1,7 @@
 import type { Caller } from '../../connections/call.ts';
 import { lockWorkspace, type Workspace } from '../../connections/workspaces.ts';
+import type { Lease } from '../../store/jobs/worker.ts';
 import type { Tx, Write } from '../../store/store.ts';
-import type { Lease } from '../../store/worker.ts';
 import type { AgentTask } from '../agent.ts';
 import { DOUBTS } from '../proof.ts';
 import { endingOf, type Task } from '../tasks.ts';

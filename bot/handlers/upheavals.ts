@@ -3,7 +3,7 @@ import { closeJournal } from '../../connections/journal.ts';
 import { revokeTokensIn } from '../../connections/links.ts';
 import { lockWorkspace } from '../../connections/workspaces.ts';
 import type { JobOf } from '../../core/jobs.ts';
-import { addJob } from '../../store/jobs.ts';
+import { addJob } from '../../store/jobs/add-job.ts';
 import type { Tx } from '../../store/store.ts';
 import { changeCard, postCard, unfinishedCards } from '../card-store.ts';
 import { abandon, rowByKey } from '../outbox.ts';

@@ -1,6 +1,6 @@
 import { isIP } from 'node:net';
 import { type JsonObject, listOf, objectOf, textOf } from '../../catalog/json.ts';
-import { classifyAddress } from '../../egress/address.ts';
+import { classifyAddress } from '../../egress/guard/address.ts';
 
 /** Why a document gets no listing. */
 export class LeftOut extends Error {}

@@ -1,5 +1,5 @@
 import type { Kysely } from 'kysely';
-import { index, table } from '../table.ts';
+import { index, table } from './schema.ts';
 
 export async function up(db: Kysely<unknown>): Promise<void> {
   await table(db, 'jobs', {

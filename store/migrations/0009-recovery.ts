@@ -1,5 +1,5 @@
 import { type Kysely, sql } from 'kysely';
-import { table } from '../table.ts';
+import { table } from './schema.ts';
 
 export async function up(db: Kysely<unknown>): Promise<void> {
   await table(db, 'account_claim', { generation: 'int', starts: 'int', last_sent: 'int', replaced: 'int' }).execute();

@@ -1,5 +1,5 @@
 import { type Kysely, sql } from 'kysely';
-import { table } from '../table.ts';
+import { table } from './schema.ts';
 
 export async function up(db: Kysely<unknown>): Promise<void> {
   await db.schema.alterTable('levels').addColumn('impact', 'text').execute();

@@ -12,7 +12,7 @@ import { loadConfig } from '../../config/load.ts';
 import { MINUTE, systemClock } from '../../core/clock.ts';
 import { DEFAULT_LIMITS } from '../../core/limits.ts';
 import { LocalEgress } from '../../egress/local.ts';
-import { readyJobs } from '../../store/leases.ts';
+import { readyJobs } from '../../store/jobs/leases.ts';
 import type { Store, Tx } from '../../store/store.ts';
 import { openStore } from './database.ts';
 import { ManualClock } from './world-clock.ts';

@@ -7,7 +7,7 @@ import type { Config } from '../../../config/load.ts';
 import { systemClock } from '../../../core/clock.ts';
 import { packagePath } from '../../../core/paths.ts';
 import { EgressClient } from '../../../egress/client.ts';
-import { readMasterKeys } from '../../../egress/key-file.ts';
+import { readMasterKeys } from '../../../egress/keys/key-file.ts';
 import { startEgressProcess } from '../../egress-process.ts';
 import type { Examined } from '../../operator/examine.ts';
 import { fail, ok, type Verdict } from './finding.ts';

@@ -1,6 +1,6 @@
 import { md } from '../../../core/markdown.ts';
 import { standingOf } from '../../../core/people.ts';
-import type { Lease } from '../../../store/worker.ts';
+import type { Lease } from '../../../store/jobs/worker.ts';
 import type { Model } from '../../model.ts';
 import { isOwners, type Task } from '../../tasks.ts';
 import { whileTyping } from '../../typing.ts';

@@ -4,7 +4,7 @@ import { MINUTE } from '../../../core/clock.ts';
 import type { JobOf } from '../../../core/jobs.ts';
 import { md } from '../../../core/markdown.ts';
 import { Refusal } from '../../../core/refusal.ts';
-import { addJob } from '../../../store/jobs.ts';
+import { addJob } from '../../../store/jobs/add-job.ts';
 import type { Tx } from '../../../store/store.ts';
 import { changeHandoff, type Handoff, handoffById, handoffNamed, handoffsOf, liveHandoffs } from '../../handoffs.ts';
 import { parseResult } from '../../task-file.ts';

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { lockWorkspace } from '../../../connections/workspaces.ts';
 import type { WaitEnding } from '../../../core/cards.ts';
-import { addJob } from '../../../store/jobs.ts';
+import { addJob } from '../../../store/jobs/add-job.ts';
 import type { Tx } from '../../../store/store.ts';
 import { fileEntry } from '../../card-file.ts';
 import { cardById, changeCard } from '../../card-store.ts';

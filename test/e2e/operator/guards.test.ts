@@ -6,7 +6,7 @@ import pg from 'pg';
 import { packagePath } from '../../../core/paths.ts';
 import { freePort } from '../../../dev/servers/machine.ts';
 import { startPostgres } from '../../../dev/servers/postgres.ts';
-import { ensureKeyFile } from '../../../egress/key-file.ts';
+import { ensureKeyFile } from '../../../egress/keys/key-file.ts';
 import { until } from '../../support/bot-process.ts';
 import { Running } from '../../support/running.ts';
 import { Site } from './site.ts';

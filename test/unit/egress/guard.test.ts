@@ -1,7 +1,7 @@
 // Nothing in this file opens a socket: the guard is a pure classifier and a look-up over a stub resolver.
 import { isIP } from 'node:net';
-import { classifyAddress } from '../../../egress/address.ts';
-import { Guard } from '../../../egress/guard.ts';
+import { classifyAddress } from '../../../egress/guard/address.ts';
+import { Guard } from '../../../egress/guard/guard.ts';
 
 const ONES = 'ffff:ffff:ffff:ffff:ffff:ffff:ffff';
 

@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { addMasterKey, ensureKeyFile, readMasterKeys } from '../../../egress/key-file.ts';
+import { addMasterKey, ensureKeyFile, readMasterKeys } from '../../../egress/keys/key-file.ts';
 import { folder, KEY, refusal, refused, rig, service, WORKSPACE } from './rig.ts';
 
 test('the first start makes one key file that only its owner reads, however many race', async () => {

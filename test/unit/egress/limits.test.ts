@@ -1,7 +1,7 @@
 import { gzipSync } from 'node:zlib';
 import { SECOND } from '../../../core/clock.ts';
 import { DEFAULT_LIMITS } from '../../../core/limits.ts';
-import type { Lookup } from '../../../egress/guard.ts';
+import type { Lookup } from '../../../egress/guard/guard.ts';
 import { handClock, refusal, refused, rig, service, textOf, until } from './rig.ts';
 
 const limits = { ...DEFAULT_LIMITS, answer_bytes: 1000, document_bytes: 2000, params_bytes: 1000 };

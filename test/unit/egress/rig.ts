@@ -11,7 +11,7 @@ import type { ServiceRequest, ServiceResponse } from '../../../core/http.ts';
 import { DEFAULT_LIMITS } from '../../../core/limits.ts';
 import { seal } from '../../../core/seal.ts';
 import { EgressClient } from '../../../egress/client.ts';
-import type { Lookup } from '../../../egress/guard.ts';
+import type { Lookup } from '../../../egress/guard/guard.ts';
 import type { Binding, Credential, Egress } from '../../../egress/protocol.ts';
 import { type EgressSettings, startEgress } from '../../../egress/server.ts';
 

@@ -1,6 +1,6 @@
 import { brotliCompressSync, deflateRawSync, deflateSync, gunzipSync, gzipSync } from 'node:zlib';
 import fc from 'fast-check';
-import { Scrubber } from '../../../egress/scrubber.ts';
+import { Scrubber } from '../../../egress/scrub/scrubber.ts';
 import { KEY, refusal, refused, rig, service, textOf } from './rig.ts';
 
 const PLACEHOLDER = '{{acme.api_key}}';

@@ -6,7 +6,7 @@ import { sql } from 'kysely';
 import { accountsOf, credentialOf } from '../../../connections/accounts.ts';
 import { exposureOf } from '../../../connections/levels.ts';
 import { packagePath } from '../../../core/paths.ts';
-import { Keyring, openSecrets } from '../../../egress/keyring.ts';
+import { Keyring, openSecrets } from '../../../egress/keys/keyring.ts';
 import { type Db, Store } from '../../../store/store.ts';
 import { database } from '../../support/database.ts';
 import { World } from '../../support/world.ts';

@@ -4,7 +4,7 @@ import { mcpToolsOf } from '../../../catalog/mcp-tools.ts';
 import { mcpToolsetOf } from '../../../catalog/mcp-toolset.ts';
 import { readSpec } from '../../../catalog/read-spec.ts';
 import { DEFAULT_LIMITS as limits } from '../../../core/limits.ts';
-import { ResponseFinder } from '../../../egress/event-stream.ts';
+import { ResponseFinder } from '../../../egress/guard/event-stream.ts';
 
 const url = 'https://mcp.example.org/mcp';
 const specOf = (more: object = {}) => readSpec(JSON.stringify({ label: 'X', mcp: { url }, ...more }), { limits, appDomains: [] });

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { loadConfig } from '../../../config/load.ts';
 import { credentialOf } from '../../../connections/accounts.ts';
 import { MINUTE } from '../../../core/clock.ts';
-import { addMasterKey } from '../../../egress/key-file.ts';
+import { addMasterKey } from '../../../egress/keys/key-file.ts';
 import type { World } from '../../support/world.ts';
 import { until } from '../egress/rig.ts';
 import { rig } from './rig.ts';

@@ -1,6 +1,6 @@
 import { MINUTE } from '../../../core/clock.ts';
-import { addJob } from '../../../store/jobs.ts';
-import { Worker } from '../../../store/worker.ts';
+import { addJob } from '../../../store/jobs/add-job.ts';
+import { Worker } from '../../../store/jobs/worker.ts';
 import { until } from '../../support/bot-process.ts';
 import { openStore } from '../../support/database.ts';
 import { gate } from '../../support/gate.ts';

@@ -1,12 +1,12 @@
-import { backoff } from '../core/clock.ts';
-import type { Job } from '../core/jobs.ts';
-import type { Log } from '../core/log.ts';
-import { JOBS_TOPIC } from './jobs.ts';
+import { backoff } from '../../core/clock.ts';
+import type { Job } from '../../core/jobs.ts';
+import type { Log } from '../../core/log.ts';
+import { SharedFeed } from '../postgres/job-source.ts';
+import { Pump } from '../pump.ts';
+import { SoleFeed } from '../sqlite/job-source.ts';
+import type { Store, Tx, Write } from '../store.ts';
+import { JOBS_TOPIC } from './add-job.ts';
 import { type Feed, holdLease, type JobRow } from './leases.ts';
-import { SharedFeed } from './postgres/shared-feed.ts';
-import { Pump } from './pump.ts';
-import { SoleFeed } from './sole-feed.ts';
-import type { Store, Tx, Write } from './store.ts';
 
 /** A job's right to write. Once another holder has taken the job over, both throw and nothing is written. */
 export interface Lease {

@@ -1,7 +1,7 @@
-import type { Job } from '../core/jobs.ts';
-import { isSqlite } from './dialect.ts';
-import { addTicket } from './postgres/tickets.ts';
-import type { Tx } from './store.ts';
+import type { Job } from '../../core/jobs.ts';
+import { isSqlite } from '../dialect.ts';
+import { addTicket } from '../postgres/tickets.ts';
+import type { Tx } from '../store.ts';
 
 export const JOBS_TOPIC = 'jobs';
 

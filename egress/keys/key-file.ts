@@ -1,8 +1,8 @@
 import { createHash, randomBytes } from 'node:crypto';
 import { appendFile, mkdir, readFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
-import { Refusal } from '../core/refusal.ts';
-import { createFile } from '../core/whole-file.ts';
+import { Refusal } from '../../core/refusal.ts';
+import { createFile } from '../../core/whole-file.ts';
 
 export interface MasterKeys {
   current: string;

@@ -1,5 +1,5 @@
 import { type CreateTableBuilder, type Kysely, sql } from 'kysely';
-import { isSqlite } from './dialect.ts';
+import { isSqlite } from '../dialect.ts';
 
 /** `id` is a text primary key and `serial` a counted one; `?` allows null. */
 type Column = 'id' | 'serial' | 'text' | 'text?' | 'int' | 'int?' | 'bytes';

@@ -1,6 +1,6 @@
-import { randomId } from '../core/ids.ts';
-import { type Feed, type JobRow, nextDue, takeJobs, takeOver } from './leases.ts';
-import type { Store } from './store.ts';
+import { randomId } from '../../core/ids.ts';
+import { type Feed, type JobRow, nextDue, takeJobs, takeOver } from '../jobs/leases.ts';
+import type { Store } from '../store.ts';
 
 interface Parts {
   store: Store;

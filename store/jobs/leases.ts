@@ -1,9 +1,9 @@
 import type { Compilable, SelectQueryBuilder } from 'kysely';
-import { SECOND } from '../core/clock.ts';
-import { isSqlite } from './dialect.ts';
-import { prepared } from './prepared.ts';
-import type { Db, Tx } from './store.ts';
-import type { Row, Tables } from './tables.ts';
+import { SECOND } from '../../core/clock.ts';
+import { isSqlite } from '../dialect.ts';
+import { prepared } from '../prepared.ts';
+import type { Db, Tx } from '../store.ts';
+import type { Row, Tables } from '../tables.ts';
 
 export type JobRow = Row<'jobs'>;
 type Ready = SelectQueryBuilder<Tables & { job: Tables['jobs'] }, 'job', { id: number }>;

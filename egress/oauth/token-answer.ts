@@ -1,5 +1,5 @@
-import type { Answer } from './decode.ts';
-import { Scrubber, type Secrets } from './scrubber.ts';
+import type { Answer } from '../guard/decode.ts';
+import { Scrubber, type Secrets } from '../scrub/scrubber.ts';
 
 export interface Tokens {
   access: string;

@@ -1,8 +1,8 @@
 import { constants, gunzipSync, gzipSync } from 'node:zlib';
-import { Refusal } from '../core/refusal.ts';
-import type { Answer } from './decode.ts';
+import { Refusal } from '../../core/refusal.ts';
+import type { Answer } from '../guard/decode.ts';
+import { Sieve } from './candidate-filter.ts';
 import { bytesOf, isBase64At, offsetsInto, unescapeOnce } from './escapes.ts';
-import { Sieve } from './sieve.ts';
 import { LAYERS, type Spelling, spellingsOf } from './spellings.ts';
 
 export type Secrets = readonly (readonly [field: string, secret: string])[];

@@ -1,10 +1,10 @@
-import { Refusal } from '../core/refusal.ts';
-import type { Account } from './account.ts';
-import type { Allowance, Outbound } from './outbound.ts';
-import { place } from './placement.ts';
-import type { Grant, OAuthBinding } from './protocol.ts';
-import { parseUrl } from './schemas.ts';
-import type { Secrets } from './scrubber.ts';
+import { Refusal } from '../../core/refusal.ts';
+import type { Allowance, Outbound } from '../guard/outbound.ts';
+import type { Account } from '../keys/account.ts';
+import { place } from '../keys/placement.ts';
+import type { Grant, OAuthBinding } from '../protocol.ts';
+import { parseUrl } from '../schemas.ts';
+import type { Secrets } from '../scrub/scrubber.ts';
 import { readTokenAnswer, type TokenAnswer, type Tokens, tokenRequest } from './token-answer.ts';
 
 export interface OAuthClient {

@@ -2,7 +2,7 @@ import { sql } from 'kysely';
 import { SECOND } from '../../core/clock.ts';
 import { randomId } from '../../core/ids.ts';
 import type { Log } from '../../core/log.ts';
-import { type Feed, type JobRow, nextDue, readyJobs, takeJobOf, takeOver } from '../leases.ts';
+import { type Feed, type JobRow, nextDue, readyJobs, takeJobOf, takeOver } from '../jobs/leases.ts';
 import { lockName } from '../lock.ts';
 import type { Store, Tx } from '../store.ts';
 import type { Postgres } from './postgres.ts';

@@ -1,10 +1,10 @@
 import { hkdfSync } from 'node:crypto';
 import type { KeyPair } from 'hpke';
 import { LRUCache } from 'lru-cache';
-import { Refusal } from '../core/refusal.ts';
-import { seal, sealContext, sealedParts, suite } from '../core/seal.ts';
+import { Refusal } from '../../core/refusal.ts';
+import { seal, sealContext, sealedParts, suite } from '../../core/seal.ts';
+import type { Credential, WorkspaceKey } from '../protocol.ts';
 import { ensureKeyFile, type MasterKeys, readMasterKeys } from './key-file.ts';
-import type { Credential, WorkspaceKey } from './protocol.ts';
 
 /** A workspace's key under one master key. */
 export interface DerivedKey extends WorkspaceKey {

@@ -1,10 +1,10 @@
-import { type Clock, SECOND } from '../core/clock.ts';
-import type { Limits } from '../core/limits.ts';
-import { Refusal } from '../core/refusal.ts';
+import { type Clock, SECOND } from '../../core/clock.ts';
+import type { Limits } from '../../core/limits.ts';
+import { Refusal } from '../../core/refusal.ts';
+import { RedirectRefusal } from '../protocol.ts';
 import { ACCEPT_ENCODING, type Answer, decode } from './decode.ts';
 import type { Dialler } from './dialler.ts';
 import { onlyResponse, untilResponse } from './event-stream.ts';
-import { RedirectRefusal } from './protocol.ts';
 import { roundTrip, TripFailure } from './round-trip.ts';
 
 export interface Outgoing {

@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import { Refusal } from '../core/refusal.ts';
-import type { Outbound } from './outbound.ts';
-import type { Binding, Grant, OAuthBinding } from './protocol.ts';
-import { parseUrl } from './schemas.ts';
+import { Refusal } from '../../core/refusal.ts';
+import type { Outbound } from '../guard/outbound.ts';
+import type { Binding, Grant, OAuthBinding } from '../protocol.ts';
+import { parseUrl } from '../schemas.ts';
 import { readTokenAnswer } from './token-answer.ts';
 
 const METHODS = { none: 'body', client_secret_post: 'body', client_secret_basic: 'basic' } as const;

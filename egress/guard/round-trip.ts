@@ -1,5 +1,5 @@
 import type { Dispatcher } from 'undici';
-import { type Clock, SECOND } from '../core/clock.ts';
+import { type Clock, SECOND } from '../../core/clock.ts';
 
 export interface RawAnswer {
   status: number;

@@ -1,11 +1,11 @@
 import { LRUCache } from 'lru-cache';
-import { type Clock, MINUTE, SECOND } from '../core/clock.ts';
-import { Refusal } from '../core/refusal.ts';
-import type { Account } from './account.ts';
-import type { Allowance, Outbound } from './outbound.ts';
-import { fill } from './placement.ts';
-import type { Binding } from './protocol.ts';
-import { parseUrl } from './schemas.ts';
+import { type Clock, MINUTE, SECOND } from '../../core/clock.ts';
+import { Refusal } from '../../core/refusal.ts';
+import type { Allowance, Outbound } from '../guard/outbound.ts';
+import type { Account } from '../keys/account.ts';
+import { fill } from '../keys/placement.ts';
+import type { Binding } from '../protocol.ts';
+import { parseUrl } from '../schemas.ts';
 import { readTokenAnswer, tokenRequest } from './token-answer.ts';
 
 type Exchange = NonNullable<Binding['token']>;

@@ -1,9 +1,9 @@
 import { unescape as percentDecode } from 'node:querystring';
-import { canonicalHeader, framesRequest, HTTP_TOKEN, type ServiceRequest } from '../core/http.ts';
-import { Refusal } from '../core/refusal.ts';
-import type { Outgoing } from './outbound.ts';
-import type { Placement } from './protocol.ts';
-import { parseUrl } from './schemas.ts';
+import { canonicalHeader, framesRequest, HTTP_TOKEN, type ServiceRequest } from '../../core/http.ts';
+import { Refusal } from '../../core/refusal.ts';
+import type { Outgoing } from '../guard/outbound.ts';
+import type { Placement } from '../protocol.ts';
+import { parseUrl } from '../schemas.ts';
 
 /** A placement with its formats filled in. */
 export interface Placed {

@@ -1,9 +1,9 @@
-import { Refusal } from '../core/refusal.ts';
-import { endpointOf } from './guard.ts';
+import { Refusal } from '../../core/refusal.ts';
+import { endpointOf } from '../guard/guard.ts';
+import type { Binding } from '../protocol.ts';
+import { Scrubber, type Secrets } from '../scrub/scrubber.ts';
 import type { DerivedKey } from './keyring.ts';
 import { type Placed, place } from './placement.ts';
-import type { Binding } from './protocol.ts';
-import { Scrubber, type Secrets } from './scrubber.ts';
 
 /** What a call needs: the secrets in their places, and a scrubber that knows them all. */
 interface Outfit {
