@@ -1,10 +1,10 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
-import { splitUrl } from '../catalog/address.ts';
 import type { Contents } from '../catalog/documents/compiled.ts';
 import type { Toolset } from '../catalog/operation.ts';
-import { readSpec } from '../catalog/read-spec.ts';
+import { splitUrl } from '../catalog/spec/address.ts';
+import { readSpec } from '../catalog/spec/read.ts';
 import { toolsetOf } from '../catalog/toolset.ts';
 import { DEFAULT_LIMITS as limits } from '../core/limits.ts';
 

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { type JsonObject, listOf, objectOf } from '../catalog/json.ts';
 import type { JsonSchema } from '../catalog/operation.ts';
-import { linearPattern } from '../catalog/pattern.ts';
+import { linearPattern } from '../catalog/requests/pattern.ts';
 
 /** A text that fits, if one is found: not every pattern can be run backwards. */
 function textMatching(pattern: string, least: number, most: number): string {

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { readDocument } from '../catalog/documents/read.ts';
 import { toolName } from '../catalog/names.ts';
-import { type SearchedSet, searchTools } from '../catalog/search.ts';
+import { type SearchedSet, searchTools } from '../catalog/search/search.ts';
 import { DEFAULT_LIMITS as limits } from '../core/limits.ts';
 import { packagePath } from '../core/paths.ts';
 import { corpusFile, toolsOf } from './documents.ts';

@@ -3,13 +3,13 @@ import { join, parse } from 'node:path';
 import { distance } from 'fastest-levenshtein';
 import { packagePath } from '../core/paths.ts';
 import { Refusal } from '../core/refusal.ts';
-import type { Directory } from './directory.ts';
-import { type AppOverride, withOverride } from './instance.ts';
+import type { Directory } from './directory/directory.ts';
 import { own } from './json.ts';
 import { checkName, keyOf, wordsOf } from './names.ts';
-import { readSpec, type SpecRules } from './read-spec.ts';
-import type { Spec } from './spec.ts';
-import { specText } from './spec-yaml.ts';
+import { type AppOverride, withOverride } from './spec/instance.ts';
+import { readSpec, type SpecRules } from './spec/read.ts';
+import type { Spec } from './spec/spec.ts';
+import { specText } from './spec/yaml.ts';
 
 export interface App {
   name: string;

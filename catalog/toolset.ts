@@ -7,12 +7,12 @@ import { readOpenApi } from './documents/openapi.ts';
 import { isNested, isObject, type JsonObject, own, stringifyJson, tooDeep } from './json.ts';
 import { patternFinder } from './names.ts';
 import type { JsonSchema, Matched, Operation, Reading, Toolset } from './operation.ts';
-import { readOutcome } from './outcome.ts';
 import { graphqlRequest, graphqlSchema } from './requests/graphql-call.ts';
 import { httpRequest, httpSchema } from './requests/http-call.ts';
 import { inputWords, standalone } from './requests/input-schema.ts';
 import { matchRequest } from './requests/match.ts';
-import type { Spec } from './spec.ts';
+import { readOutcome } from './responses/outcome.ts';
+import type { Spec } from './spec/spec.ts';
 
 /** A full document has too many operations for a spec to list every one that may answer with a credential. */
 export const ABOUT_CREDENTIALS =

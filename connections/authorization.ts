@@ -1,4 +1,4 @@
-import { fillPlain } from '../catalog/fields.ts';
+import { fillPlain } from '../catalog/spec/fields.ts';
 import { Refusal } from '../core/refusal.ts';
 import type { Binding, OAuthBinding } from '../egress/protocol.ts';
 import { bindingOf, credentialOf } from './accounts.ts';

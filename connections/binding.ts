@@ -1,5 +1,5 @@
-import { checkPlainFields, fillPlain, hostsOf } from '../catalog/fields.ts';
-import type { Spec } from '../catalog/spec.ts';
+import { checkPlainFields, fillPlain, hostsOf } from '../catalog/spec/fields.ts';
+import type { Spec } from '../catalog/spec/spec.ts';
 import { Refusal } from '../core/refusal.ts';
 import { isSealed } from '../core/seal.ts';
 import type { Binding, OAuthBinding } from '../egress/protocol.ts';

@@ -1,6 +1,6 @@
-import { hostsOf } from '../catalog/fields.ts';
 import type { Operation, Reading, Toolset } from '../catalog/operation.ts';
-import type { Spec } from '../catalog/spec.ts';
+import { hostsOf } from '../catalog/spec/fields.ts';
+import type { Spec } from '../catalog/spec/spec.ts';
 import type { ServiceRequest, ServiceResponse } from '../core/http.ts';
 import type { Visibility } from '../core/levels.ts';
 import { Refusal } from '../core/refusal.ts';

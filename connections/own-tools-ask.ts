@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { stringifyJson } from '../catalog/json.ts';
 import { checkName, slugOf } from '../catalog/names.ts';
-import { readSpec } from '../catalog/read-spec.ts';
+import { readSpec } from '../catalog/spec/read.ts';
 import { SECOND } from '../core/clock.ts';
 import { Refusal } from '../core/refusal.ts';
 import { accountsNamed, accountsOf } from './accounts.ts';

@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { pickFields, shorten } from '../catalog/answer.ts';
 import { parseJson } from '../catalog/json.ts';
+import { pickFields, shorten } from '../catalog/responses/shorten.ts';
 import { Refusal } from '../core/refusal.ts';
 import { OWN_TOOLS } from './own-levels.ts';
 import { type OwnToolInfo, type Scene, words } from './own-tool.ts';

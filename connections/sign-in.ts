@@ -1,6 +1,6 @@
 import { calculatePKCECodeChallenge, generateRandomCodeVerifier } from 'oauth4webapi';
 import type { Operation } from '../catalog/operation.ts';
-import type { OAuthSpec } from '../catalog/spec.ts';
+import type { OAuthSpec } from '../catalog/spec/spec.ts';
 import { SECOND } from '../core/clock.ts';
 import { digest, randomToken } from '../core/ids.ts';
 import { Refusal } from '../core/refusal.ts';

@@ -1,6 +1,6 @@
 import { LRUCache } from 'lru-cache';
-import { readSpec } from '../catalog/read-spec.ts';
-import type { Spec } from '../catalog/spec.ts';
+import { readSpec } from '../catalog/spec/read.ts';
+import type { Spec } from '../catalog/spec/spec.ts';
 import { digest } from '../core/ids.ts';
 import { Refusal } from '../core/refusal.ts';
 import type { Parts } from './parts.ts';

@@ -1,4 +1,4 @@
-import type { Spec } from '../catalog/spec.ts';
+import type { Spec } from '../catalog/spec/spec.ts';
 import { DAY } from '../core/clock.ts';
 import type { Parts } from './parts.ts';
 import type { Specs } from './specs.ts';

@@ -1,6 +1,6 @@
 import { matchesPattern, toolName } from '../catalog/names.ts';
 import type { Operation, Toolset } from '../catalog/operation.ts';
-import { searchTools } from '../catalog/search.ts';
+import { searchTools } from '../catalog/search/search.ts';
 import type { Level, Visibility } from '../core/levels.ts';
 import { Refusal } from '../core/refusal.ts';
 import type { Tx } from '../store/store.ts';

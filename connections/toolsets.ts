@@ -1,8 +1,8 @@
 import { LRUCache } from 'lru-cache';
-import { type CompiledDocument, compileDocument, introspectionRequest } from '../catalog/compile.ts';
-import { fillPlain } from '../catalog/fields.ts';
+import { type CompiledDocument, compileDocument, introspectionRequest } from '../catalog/documents/compile.ts';
 import type { Toolset } from '../catalog/operation.ts';
-import type { Spec } from '../catalog/spec.ts';
+import { fillPlain } from '../catalog/spec/fields.ts';
+import type { Spec } from '../catalog/spec/spec.ts';
 import { toolsetOf } from '../catalog/toolset.ts';
 import { DAY, MINUTE } from '../core/clock.ts';
 import type { ServiceResponse } from '../core/http.ts';

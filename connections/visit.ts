@@ -1,4 +1,4 @@
-import type { Spec } from '../catalog/spec.ts';
+import type { Spec } from '../catalog/spec/spec.ts';
 import { digest } from '../core/ids.ts';
 import { isOwner } from '../core/people.ts';
 import type { Db } from '../store/store.ts';

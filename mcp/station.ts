@@ -4,7 +4,7 @@ import type { Desk } from '../bot/handlers/outside/command.ts';
 import type { Outside } from '../bot/handlers/outside/outside.ts';
 import { send, sendInput } from '../bot/handlers/outside/send.ts';
 import { keyOf, toolName } from '../catalog/names.ts';
-import { searchTools } from '../catalog/search.ts';
+import { searchTools } from '../catalog/search/search.ts';
 import type { Caller } from '../connections/call.ts';
 import { ownLevelsOf } from '../connections/own-levels.ts';
 import { checked, type OwnToolInfo, words } from '../connections/own-tool.ts';

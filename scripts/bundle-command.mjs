@@ -27,11 +27,11 @@ const leftOut = {
   },
 };
 
-/** Replaces the compiled `app/cli.js` and `catalog/compile-process.js` in `draft`. Their parts go to `app/bundle/`. */
+/** Replaces the compiled `app/cli.js` and `catalog/documents/compile-process.js` in `draft`. Their parts go to `app/bundle/`. */
 export async function bundleCommand(root, draft) {
   const { metafile } = await esbuild.build({
     absWorkingDir: root,
-    entryPoints: ['app/cli.ts', 'catalog/compile-process.ts'],
+    entryPoints: ['app/cli.ts', 'catalog/documents/compile-process.ts'],
     outdir: draft,
     chunkNames: 'app/bundle/[name]-[hash]',
     bundle: true,

@@ -1,5 +1,5 @@
 import { html } from 'hono/html';
-import type { Spec } from '../catalog/spec.ts';
+import type { Spec } from '../catalog/spec/spec.ts';
 import type { Note } from './cookies.ts';
 
 /** Markup in which every interpolated string has been escaped. */

@@ -1,20 +1,20 @@
 import { readFile, stat } from 'node:fs/promises';
 import { parse } from 'node:path';
-import { SLOT, slotsOf } from '../../catalog/address.ts';
 import type { CompiledDocument } from '../../catalog/documents/compiled.ts';
 import { readOpenApi } from '../../catalog/documents/openapi.ts';
 import { type DocumentText, decodeDocument, readDocument, readDocumentText } from '../../catalog/documents/read.ts';
+import { uncheckedPatternsOf } from '../../catalog/documents/unchecked-patterns.ts';
 import { own, parseJson } from '../../catalog/json.ts';
 import { checkName, matchesPattern, slugOf, splitTool, toolName } from '../../catalog/names.ts';
 import type { Operation, Toolset } from '../../catalog/operation.ts';
 import { percentEncode } from '../../catalog/requests/styles.ts';
-import { searchTools } from '../../catalog/search.ts';
-import type { Placed, Spec } from '../../catalog/spec.ts';
-import { checkedSpec } from '../../catalog/spec-check.ts';
-import { specSchemaWith } from '../../catalog/spec-schema.ts';
-import { specText } from '../../catalog/spec-yaml.ts';
+import { searchTools } from '../../catalog/search/search.ts';
+import { SLOT, slotsOf } from '../../catalog/spec/address.ts';
+import { checkedSpec } from '../../catalog/spec/check.ts';
+import { specSchemaWith } from '../../catalog/spec/schema.ts';
+import type { Placed, Spec } from '../../catalog/spec/spec.ts';
+import { specText } from '../../catalog/spec/yaml.ts';
 import { toolsetOf } from '../../catalog/toolset.ts';
-import { uncheckedPatternsOf } from '../../catalog/unchecked-patterns.ts';
 import type { ServiceRequest } from '../../core/http.ts';
 import { DEFAULT_LIMITS as limits } from '../../core/limits.ts';
 import { Refusal } from '../../core/refusal.ts';
@@ -143,7 +143,7 @@ async function documentIn(file: string): Promise<DocumentText> {
 
 async function specIn(file: string): Promise<Spec> {
   const source = specText(await bytesOf(file, 'spec_bytes'));
-  const recipes = source.includes('recipes') ? await import('../../catalog/recipe.ts') : undefined;
+  const recipes = source.includes('recipes') ? await import('../../catalog/spec/recipe.ts') : undefined;
   return checkedSpec(source, specSchemaWith(recipes?.recipesSchema), { limits, appDomains: [] });
 }
 

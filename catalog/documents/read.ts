@@ -1,7 +1,7 @@
 import { digest as digestOf } from '../../core/ids.ts';
 import type { Limits } from '../../core/limits.ts';
 import { Refusal } from '../../core/refusal.ts';
-import { OUTLINE, outlineDigest } from '../directory-outline.ts';
+import { OUTLINE, outlineDigest } from '../directory/outline.ts';
 import { checkNesting, isObject, listOf, objectOf } from '../json.ts';
 import type { CompiledDocument, Contents } from './compiled.ts';
 import { readDiscovery } from './discovery.ts';

@@ -3,10 +3,10 @@ import { Refusal } from '../../core/refusal.ts';
 import type { Contents, GraphqlOperation } from '../documents/compiled.ts';
 import { type JsonObject, stringifyJson, textOf } from '../json.ts';
 import type { JsonSchema } from '../operation.ts';
-import type { Spec } from '../spec.ts';
-import { conform } from './conform.ts';
+import type { Spec } from '../spec/spec.ts';
 import { checkedSelection } from './own-selection.ts';
 import { filledUrl, onOwnHost } from './server.ts';
+import { conform } from './validate-params.ts';
 
 /** Some services refuse a list that is asked for without a size. */
 const PAGE_SIZE = 25;

@@ -1,16 +1,16 @@
 import { framesRequest, HTTP_TOKEN, type ServiceRequest } from '../../core/http.ts';
 import { Refusal } from '../../core/refusal.ts';
-import { splitUrl } from '../address.ts';
 import type { Definitions, HttpOperation, Parameter } from '../documents/compiled.ts';
 import { PATH_SLOT } from '../documents/openapi.ts';
 import { FILE } from '../documents/schemas.ts';
 import { type JsonObject, own } from '../json.ts';
 import type { JsonSchema } from '../operation.ts';
-import type { Spec } from '../spec.ts';
+import { splitUrl } from '../spec/address.ts';
+import type { Spec } from '../spec/spec.ts';
 import { encodeBody, encodeUpload } from './body.ts';
-import { conform } from './conform.ts';
 import { baseOf, onOwnHost } from './server.ts';
 import { inlineText, pairsOf, percentEncode } from './styles.ts';
+import { conform } from './validate-params.ts';
 
 type Fields = Readonly<Record<string, string>>;
 

@@ -1,8 +1,8 @@
 import { isLosslessNumber } from 'lossless-json';
 import { numberOf } from '../json.ts';
 import type { JsonSchema } from '../operation.ts';
-import { linearPattern, type Pattern } from '../pattern.ts';
-import { Effort } from './effort.ts';
+import { linearPattern, type Pattern } from './pattern.ts';
+import { Effort } from './step-budget.ts';
 
 const NUMBER = /^-?(0|[1-9]\d*)(\.\d+)?([eE][+-]?\d+)?$/;
 

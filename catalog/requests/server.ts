@@ -1,9 +1,9 @@
 import { Refusal } from '../../core/refusal.ts';
-import { type Address, normalHost, slotsOf, splitUrl } from '../address.ts';
 import type { HttpOperation, Server } from '../documents/compiled.ts';
-import { fillPlain, hostsOf } from '../fields.ts';
 import { own } from '../json.ts';
-import type { Spec } from '../spec.ts';
+import { type Address, normalHost, slotsOf, splitUrl } from '../spec/address.ts';
+import { fillPlain, hostsOf } from '../spec/fields.ts';
+import type { Spec } from '../spec/spec.ts';
 import { percentEncode } from './styles.ts';
 
 type Fields = Readonly<Record<string, string>>;

@@ -1,10 +1,10 @@
 import { readFileSync } from 'node:fs';
 import { LRUCache } from 'lru-cache';
 import { listOf, objectOf, parseJson, stringifyJson, textOf } from '../../catalog/json.ts';
-import { readRpc } from '../../catalog/mcp-reading.ts';
-import { mcpHeaderValue } from '../../catalog/mcp-tools.ts';
-import { rpcRequest } from '../../catalog/mcp-toolset.ts';
-import { readResponse } from '../../catalog/reading.ts';
+import { readRpc } from '../../catalog/mcp/parse-response.ts';
+import { mcpHeaderValue } from '../../catalog/mcp/tools.ts';
+import { rpcRequest } from '../../catalog/mcp/toolset.ts';
+import { readResponse } from '../../catalog/responses/parse-response.ts';
 import type { ServiceResponse } from '../../core/http.ts';
 import { digest, randomId } from '../../core/ids.ts';
 import { packagePath } from '../../core/paths.ts';

@@ -1,7 +1,7 @@
 import { LRUCache } from 'lru-cache';
-import { readRpc } from '../../catalog/mcp-reading.ts';
-import { rpcRequest } from '../../catalog/mcp-toolset.ts';
-import type { Spec } from '../../catalog/spec.ts';
+import { readRpc } from '../../catalog/mcp/parse-response.ts';
+import { rpcRequest } from '../../catalog/mcp/toolset.ts';
+import type { Spec } from '../../catalog/spec/spec.ts';
 import { MINUTE } from '../../core/clock.ts';
 import { digest } from '../../core/ids.ts';
 import { Refusal } from '../../core/refusal.ts';

@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { checkAppHost, normalHost } from '../../catalog/address.ts';
-import { readResponse } from '../../catalog/reading.ts';
-import type { OAuthSpec } from '../../catalog/spec.ts';
+import { readResponse } from '../../catalog/responses/parse-response.ts';
+import { checkAppHost, normalHost } from '../../catalog/spec/address.ts';
+import type { OAuthSpec } from '../../catalog/spec/spec.ts';
 import { Refusal } from '../../core/refusal.ts';
 import type { Parts } from '../parts.ts';
 

@@ -1,12 +1,12 @@
 import { isDeepStrictEqual } from 'node:util';
 import { LRUCache } from 'lru-cache';
-import { fillPlain } from '../../catalog/fields.ts';
 import { listOf, objectOf } from '../../catalog/json.ts';
-import { readRpc } from '../../catalog/mcp-reading.ts';
-import { mcpToolsOf } from '../../catalog/mcp-tools.ts';
-import { mcpToolsetOf, rpcRequest } from '../../catalog/mcp-toolset.ts';
+import { readRpc } from '../../catalog/mcp/parse-response.ts';
+import { mcpToolsOf } from '../../catalog/mcp/tools.ts';
+import { mcpToolsetOf, rpcRequest } from '../../catalog/mcp/toolset.ts';
 import type { Toolset } from '../../catalog/operation.ts';
-import type { Spec } from '../../catalog/spec.ts';
+import { fillPlain } from '../../catalog/spec/fields.ts';
+import type { Spec } from '../../catalog/spec/spec.ts';
 import { MINUTE, SECOND } from '../../core/clock.ts';
 import { digest } from '../../core/ids.ts';
 import { Refusal } from '../../core/refusal.ts';

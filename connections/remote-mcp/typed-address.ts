@@ -1,6 +1,6 @@
 import { isIP } from 'node:net';
 import { checkName, slugOf } from '../../catalog/names.ts';
-import { readSpec } from '../../catalog/read-spec.ts';
+import { readSpec } from '../../catalog/spec/read.ts';
 import { Refusal } from '../../core/refusal.ts';
 import type { Db } from '../../store/store.ts';
 import type { Connections } from '../connections.ts';

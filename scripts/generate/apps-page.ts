@@ -3,7 +3,7 @@ import { readFile, writeFile } from 'node:fs/promises';
 import { fileURLToPath } from 'node:url';
 import { exampleOf } from '../../bot/agents/recipes/nearest.ts';
 import { type App, loadCatalog } from '../../catalog/catalog.ts';
-import { slotsOf } from '../../catalog/recipe.ts';
+import { slotsOf } from '../../catalog/spec/recipe.ts';
 import { toolsetOf } from '../../catalog/toolset.ts';
 import { DEFAULT_LIMITS } from '../../core/limits.ts';
 import { packagePath } from '../../core/paths.ts';

@@ -3,14 +3,14 @@
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { DIRECTORY_INDEX, type Listing } from '../../catalog/directory.ts';
-import { OUTLINE, outlineDigest } from '../../catalog/directory-outline.ts';
+import { DIRECTORY_INDEX, type Listing } from '../../catalog/directory/directory.ts';
+import { OUTLINE, outlineDigest } from '../../catalog/directory/outline.ts';
 import type { HttpOperation } from '../../catalog/documents/compiled.ts';
 import { readOpenApi } from '../../catalog/documents/openapi.ts';
 import { lineOf } from '../../catalog/documents/prose.ts';
 import { isObject, type JsonObject, listOf, objectOf, textOf } from '../../catalog/json.ts';
 import { checkName, keyOf, slugOf } from '../../catalog/names.ts';
-import { readSpec } from '../../catalog/read-spec.ts';
+import { readSpec } from '../../catalog/spec/read.ts';
 import { digest } from '../../core/ids.ts';
 import { DEFAULT_LIMITS as limits } from '../../core/limits.ts';
 import { Refusal } from '../../core/refusal.ts';

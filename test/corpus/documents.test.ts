@@ -6,7 +6,7 @@ import { Ajv2020 } from 'ajv/dist/2020.js';
 import { buildClientSchema, buildSchema, getVariableValues, parse, validate } from 'graphql';
 import { corpusFile, toolsOf } from '../../bench/documents.ts';
 import { sampleParams } from '../../bench/sample-params.ts';
-import { compileDocument } from '../../catalog/compile.ts';
+import { compileDocument } from '../../catalog/documents/compile.ts';
 import { readDocument } from '../../catalog/documents/read.ts';
 import type { Toolset } from '../../catalog/operation.ts';
 import { DEFAULT_LIMITS as limits } from '../../core/limits.ts';

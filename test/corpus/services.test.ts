@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { buildSchema } from 'graphql';
 import { createYoga } from 'graphql-yoga';
 import { corpusFile } from '../../bench/documents.ts';
-import { compileDocument, introspectionRequest } from '../../catalog/compile.ts';
+import { compileDocument, introspectionRequest } from '../../catalog/documents/compile.ts';
 import type { Toolset } from '../../catalog/operation.ts';
 import { toolsetOf } from '../../catalog/toolset.ts';
 import type { ServiceRequest } from '../../core/http.ts';

@@ -7,7 +7,7 @@ import { Bot } from '../../app/bot.ts';
 import { egressSettings } from '../../app/egress-settings.ts';
 import type { Agent } from '../../bot/agent.ts';
 import { Catalog } from '../../catalog/catalog.ts';
-import { readSpec } from '../../catalog/read-spec.ts';
+import { readSpec } from '../../catalog/spec/read.ts';
 import { loadConfig } from '../../config/load.ts';
 import { MINUTE, systemClock } from '../../core/clock.ts';
 import { DEFAULT_LIMITS } from '../../core/limits.ts';

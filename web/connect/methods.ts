@@ -1,6 +1,6 @@
-import { SLOT, splitUrl } from '../../catalog/address.ts';
-import { checkPlainFields, fillPlain } from '../../catalog/fields.ts';
-import type { Spec } from '../../catalog/spec.ts';
+import { SLOT, splitUrl } from '../../catalog/spec/address.ts';
+import { checkPlainFields, fillPlain } from '../../catalog/spec/fields.ts';
+import type { Spec } from '../../catalog/spec/spec.ts';
 import { bindingOf, credentialOf } from '../../connections/accounts.ts';
 import { takesKey } from '../../connections/binding.ts';
 import type { Step } from '../../connections/visit.ts';

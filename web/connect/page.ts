@@ -1,8 +1,8 @@
 import { html } from 'hono/html';
 import { listed } from '../../bot/cards/wording.ts';
-import { splitUrl } from '../../catalog/address.ts';
 import { own } from '../../catalog/json.ts';
-import type { Field, Spec } from '../../catalog/spec.ts';
+import { splitUrl } from '../../catalog/spec/address.ts';
+import type { Field, Spec } from '../../catalog/spec/spec.ts';
 import type { Step } from '../../connections/visit.ts';
 import type { Level } from '../../core/levels.ts';
 import type { Note } from '../cookies.ts';

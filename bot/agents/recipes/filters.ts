@@ -1,7 +1,7 @@
 import type { FilterImplOptions } from 'liquidjs';
 import { DateTime } from 'luxon';
 import { isObject, type JsonObject, listOf, own, stringifyJson } from '../../../catalog/json.ts';
-import type { FilterName } from '../../../catalog/recipe.ts';
+import type { FilterName } from '../../../catalog/spec/recipe.ts';
 import { decodeEntities } from '../../../core/entities.ts';
 import { escapeMarkdown } from '../../../core/markdown.ts';
 import { link, readableList } from './readable.ts';

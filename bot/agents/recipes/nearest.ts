@@ -1,5 +1,5 @@
 import { distance } from 'fastest-levenshtein';
-import { SLOT, wordingsOf } from '../../../catalog/recipe.ts';
+import { SLOT, wordingsOf } from '../../../catalog/spec/recipe.ts';
 import { md } from '../../../core/markdown.ts';
 import type { Moment } from './dates.ts';
 import { singular } from './match.ts';

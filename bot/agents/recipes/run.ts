@@ -1,5 +1,5 @@
 import { objectOf } from '../../../catalog/json.ts';
-import type { Recipe } from '../../../catalog/recipe.ts';
+import type { Recipe } from '../../../catalog/spec/recipe.ts';
 import { md } from '../../../core/markdown.ts';
 import type { Pause, ToolOrder, ToolResult } from '../../agent.ts';
 import type { Moment } from './dates.ts';

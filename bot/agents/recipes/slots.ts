@@ -1,5 +1,5 @@
 import { RE2JS } from 're2js';
-import type { Slot } from '../../../catalog/recipe.ts';
+import type { Slot } from '../../../catalog/spec/recipe.ts';
 import { type Moment, spanOf } from './dates.ts';
 import { trimEnd } from './words.ts';
 

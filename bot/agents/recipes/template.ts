@@ -1,6 +1,6 @@
 import { Context } from 'liquidjs';
 import { DateTime } from 'luxon';
-import { PLACEHOLDER, recipeLiquid } from '../../../catalog/recipe.ts';
+import { PLACEHOLDER, recipeLiquid } from '../../../catalog/spec/recipe.ts';
 import { SECOND } from '../../../core/clock.ts';
 import { escapeMarkdown } from '../../../core/markdown.ts';
 import type { Moment } from './dates.ts';

@@ -1,4 +1,4 @@
-import type { Spec } from '../../../catalog/spec.ts';
+import type { Spec } from '../../../catalog/spec/spec.ts';
 import { escapeMarkdown } from '../../../core/markdown.ts';
 import { bodiesOf } from '../../cards/markdown.ts';
 

@@ -1,5 +1,5 @@
 import { toolName } from '../../../catalog/names.ts';
-import { searchTools } from '../../../catalog/search.ts';
+import { searchTools } from '../../../catalog/search/search.ts';
 import { accountsOf } from '../../../connections/accounts.ts';
 import type { Briefing, Exchange } from '../../model.ts';
 import { MOST_APPS } from '../../waits.ts';

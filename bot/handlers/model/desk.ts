@@ -1,6 +1,6 @@
-import { shorten } from '../../../catalog/answer.ts';
 import { objectOf, stringifyJson, textOf } from '../../../catalog/json.ts';
 import type { Operation, Toolset } from '../../../catalog/operation.ts';
+import { shorten } from '../../../catalog/responses/shorten.ts';
 import { accountsOf } from '../../../connections/accounts.ts';
 import type { NeedsApp } from '../../../connections/call.ts';
 import { closeLink, linkByToken } from '../../../connections/links.ts';

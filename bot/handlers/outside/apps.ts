@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { keyOf } from '../../../catalog/names.ts';
-import type { Spec } from '../../../catalog/spec.ts';
+import type { Spec } from '../../../catalog/spec/spec.ts';
 import { type Account, accountsNamed, accountsOf, makeDefault } from '../../../connections/accounts.ts';
 import { PRIVATE_RESULT } from '../../../connections/call.ts';
 import { recordEvent } from '../../../connections/events.ts';

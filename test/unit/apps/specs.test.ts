@@ -1,4 +1,4 @@
-import { SLOT, slotsOf, wordingsOf } from '../../../catalog/recipe.ts';
+import { SLOT, slotsOf, wordingsOf } from '../../../catalog/spec/recipe.ts';
 import { toolsetOf } from '../../../catalog/toolset.ts';
 import { DEFAULT_LIMITS } from '../../../core/limits.ts';
 import { Owner, shipped } from '../recipes/owner.ts';

@@ -1,6 +1,6 @@
 import { readDocument } from '../../../catalog/documents/read.ts';
 import { stringifyJson } from '../../../catalog/json.ts';
-import { readSpec } from '../../../catalog/read-spec.ts';
+import { readSpec } from '../../../catalog/spec/read.ts';
 import { toolsetOf } from '../../../catalog/toolset.ts';
 import { DEFAULT_LIMITS as limits } from '../../../core/limits.ts';
 import { Refusal } from '../../../core/refusal.ts';

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
-import { pickFields, shorten } from '../../../catalog/answer.ts';
 import { parseJson, stringifyJson } from '../../../catalog/json.ts';
+import { pickFields, shorten } from '../../../catalog/responses/shorten.ts';
 import { oneTool } from './acme.ts';
 
 const responses = { 200: { content: { 'application/json': { schema: { type: 'array' } } } } };

@@ -2,7 +2,7 @@ import { type ChildProcess, spawn } from 'node:child_process';
 import { subscribe, unsubscribe } from 'node:diagnostics_channel';
 import { text } from 'node:stream/consumers';
 import { pathToFileURL } from 'node:url';
-import { compileDocument } from '../../../catalog/compile.ts';
+import { compileDocument } from '../../../catalog/documents/compile.ts';
 import { digest } from '../../../core/ids.ts';
 import { packagePath } from '../../../core/paths.ts';
 import { Refusal } from '../../../core/refusal.ts';
@@ -45,7 +45,7 @@ async function readAfter(prelude: string) {
   const script = `
     import { subscribe } from 'node:diagnostics_channel';
     import { openSync } from 'node:fs';
-    import { compileDocument } from '${pathToFileURL(packagePath('dist/catalog/compile.js'))}';
+    import { compileDocument } from '${pathToFileURL(packagePath('dist/catalog/documents/compile.js'))}';
     console.log('reading');
     ${prelude}
     const reading = compileDocument(Buffer.from(${JSON.stringify(TEXT)}), ${JSON.stringify({ limits })});

@@ -1,7 +1,7 @@
 import { Ajv2020 } from 'ajv/dist/2020.js';
 import fc from 'fast-check';
 import { DEFINITIONS } from '../../../catalog/documents/compiled.ts';
-import { conform } from '../../../catalog/requests/conform.ts';
+import { conform } from '../../../catalog/requests/validate-params.ts';
 import { oneTool, refusalOf } from './acme.ts';
 
 const ref = (name: string) => ({ $ref: `#/components/schemas/${name}` });

@@ -1,4 +1,4 @@
-import { checkPlainFields, fillPlain, hostsOf } from '../../../catalog/fields.ts';
+import { checkPlainFields, fillPlain, hostsOf } from '../../../catalog/spec/fields.ts';
 import { ACME, refusalOf, specOf } from './acme.ts';
 
 const shop = specOf({

@@ -1,5 +1,5 @@
 import { buildSchema, graphql, parse, validate } from 'graphql';
-import { introspectionRequest } from '../../../catalog/compile.ts';
+import { introspectionRequest } from '../../../catalog/documents/compile.ts';
 import { parseJson } from '../../../catalog/json.ts';
 import { refusalOf, toolsOf } from './acme.ts';
 

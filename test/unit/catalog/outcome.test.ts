@@ -1,6 +1,6 @@
 import { buildSchema, graphql } from 'graphql';
 import { loadCatalog } from '../../../catalog/catalog.ts';
-import { readRpc } from '../../../catalog/mcp-reading.ts';
+import { readRpc } from '../../../catalog/mcp/parse-response.ts';
 import { toolsetOf } from '../../../catalog/toolset.ts';
 import { limits, oneTool, toolsOf } from './acme.ts';
 

@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { linearPattern, sizeBound } from '../../../catalog/pattern.ts';
+import { linearPattern, sizeBound } from '../../../catalog/requests/pattern.ts';
 import { oneTool, refusalOf } from './acme.ts';
 
 const UUID = '[0-9a-fA-F]{8}-[0-9a-fA-F]{4}-[0-9a-fA-F]{4}-[0-9a-fA-F]{4}-[0-9a-fA-F]{12}';

@@ -1,4 +1,4 @@
-import { readSpec } from '../../../catalog/read-spec.ts';
+import { readSpec } from '../../../catalog/spec/read.ts';
 import { limits, refusalOf, specOf } from './acme.ts';
 
 const DIGEST = 'ab12'.repeat(16);

@@ -1,4 +1,4 @@
-import { searchTools } from '../../../catalog/search.ts';
+import { searchTools } from '../../../catalog/search/search.ts';
 import { toolsOf } from './acme.ts';
 
 const shop = await toolsOf({

@@ -1,7 +1,7 @@
 import { stringify } from 'yaml';
-import { OUTLINE } from '../../../catalog/directory-outline.ts';
+import { OUTLINE } from '../../../catalog/directory/outline.ts';
 import { readDocument } from '../../../catalog/documents/read.ts';
-import { readSpec } from '../../../catalog/read-spec.ts';
+import { readSpec } from '../../../catalog/spec/read.ts';
 import { DEFAULT_LIMITS as limits } from '../../../core/limits.ts';
 import { isInternal } from '../../../scripts/generate/directory-address.ts';
 import { listingOf, withDistinctNames } from '../../../scripts/generate/directory-index.ts';

@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { configuredCatalog } from '../../../app/load-catalog.ts';
-import { secretUrlsOf } from '../../../catalog/address.ts';
 import { Catalog } from '../../../catalog/catalog.ts';
-import { DIRECTORY_INDEX, DIRECTORY_URL, Directory } from '../../../catalog/directory.ts';
+import { DIRECTORY_INDEX, DIRECTORY_URL, Directory } from '../../../catalog/directory/directory.ts';
 import { checkName } from '../../../catalog/names.ts';
+import { secretUrlsOf } from '../../../catalog/spec/address.ts';
 import { egressSchema } from '../../../config/schema.ts';
 import { packagePath } from '../../../core/paths.ts';
 import { isInternal } from '../../../scripts/generate/directory-address.ts';

@@ -5,7 +5,7 @@ import { readSdl } from '../../../catalog/documents/graphql.ts';
 import { parseYamlDocument } from '../../../catalog/documents/yaml.ts';
 import { parseJson } from '../../../catalog/json.ts';
 import type { Toolset } from '../../../catalog/operation.ts';
-import { readSpec } from '../../../catalog/read-spec.ts';
+import { readSpec } from '../../../catalog/spec/read.ts';
 import { toolsetOf } from '../../../catalog/toolset.ts';
 import { packagePath } from '../../../core/paths.ts';
 import { specOf as widgetsSpec } from '../../support/world-service.ts';

@@ -4,7 +4,7 @@ import { intentOf, TYPED } from '../../../bot/handlers/commands/intent.ts';
 import { paramsOf } from '../../../bot/handlers/commands/params.ts';
 import { maskContent } from '../../../bot/pasted-keys.ts';
 import { saidIn } from '../../../bot/said.ts';
-import { wordingsOf } from '../../../catalog/recipe.ts';
+import { wordingsOf } from '../../../catalog/spec/recipe.ts';
 import { DEFAULT_LIMITS } from '../../../core/limits.ts';
 import { BOT, World } from '../../support/world.ts';
 import { Owner, shipped } from '../recipes/owner.ts';

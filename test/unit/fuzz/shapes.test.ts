@@ -1,7 +1,7 @@
 import { jest } from '@jest/globals';
 import { entriesOf } from '../../../bot/agents/recipes/phrasebook.ts';
 import { readSdl } from '../../../catalog/documents/graphql.ts';
-import { readSpec } from '../../../catalog/read-spec.ts';
+import { readSpec } from '../../../catalog/spec/read.ts';
 import { toolsetOf } from '../../../catalog/toolset.ts';
 import { ACME, documentOf, limits, specOf } from '../catalog/acme.ts';
 import { HANG, unlessRefused } from './mutations.ts';

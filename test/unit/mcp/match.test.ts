@@ -1,4 +1,4 @@
-import { readSpec } from '../../../catalog/read-spec.ts';
+import { readSpec } from '../../../catalog/spec/read.ts';
 import { toolsetOf } from '../../../catalog/toolset.ts';
 import { DEFAULT_LIMITS as limits } from '../../../core/limits.ts';
 

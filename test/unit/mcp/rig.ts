@@ -3,7 +3,7 @@ import { getRequestListener } from '@hono/node-server';
 import { Hono } from 'hono';
 import { pino } from 'pino';
 import { Catalog } from '../../../catalog/catalog.ts';
-import { readSpec } from '../../../catalog/read-spec.ts';
+import { readSpec } from '../../../catalog/spec/read.ts';
 import { approvalById, keepOutcome, openApprovals, settleApproval } from '../../../connections/approvals.ts';
 import { Connections } from '../../../connections/connections.ts';
 import { eventsOf } from '../../../connections/events.ts';

@@ -2,7 +2,7 @@ import MarkdownIt from 'markdown-it';
 import type { Outcome, ToolOrder, ToolResult } from '../../../bot/agent.ts';
 import { RecipesAgent } from '../../../bot/agents/recipes.ts';
 import { Catalog, loadCatalog } from '../../../catalog/catalog.ts';
-import { readSpec } from '../../../catalog/read-spec.ts';
+import { readSpec } from '../../../catalog/spec/read.ts';
 import { DEFAULT_LIMITS } from '../../../core/limits.ts';
 
 export const rules = { limits: DEFAULT_LIMITS, appDomains: [] };

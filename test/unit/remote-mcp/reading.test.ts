@@ -1,8 +1,8 @@
 import fc from 'fast-check';
-import { readToolResult } from '../../../catalog/mcp-reading.ts';
-import { mcpToolsOf } from '../../../catalog/mcp-tools.ts';
-import { mcpToolsetOf } from '../../../catalog/mcp-toolset.ts';
-import { readSpec } from '../../../catalog/read-spec.ts';
+import { readToolResult } from '../../../catalog/mcp/parse-response.ts';
+import { mcpToolsOf } from '../../../catalog/mcp/tools.ts';
+import { mcpToolsetOf } from '../../../catalog/mcp/toolset.ts';
+import { readSpec } from '../../../catalog/spec/read.ts';
 import { DEFAULT_LIMITS as limits } from '../../../core/limits.ts';
 import { ResponseFinder } from '../../../egress/guard/event-stream.ts';
 

@@ -1,5 +1,5 @@
 import { Catalog } from '../../../catalog/catalog.ts';
-import { readSpec } from '../../../catalog/read-spec.ts';
+import { readSpec } from '../../../catalog/spec/read.ts';
 import { Specs } from '../../../connections/specs.ts';
 import { sweepDocuments } from '../../../connections/sweep-documents.ts';
 import { DAY } from '../../../core/clock.ts';

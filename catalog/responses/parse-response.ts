@@ -1,11 +1,11 @@
 import { isUtf8 } from 'node:buffer';
 import { STATUS_CODES } from 'node:http';
-import type { ServiceResponse } from '../core/http.ts';
-import { Refusal } from '../core/refusal.ts';
-import { isJsonType } from './documents/bodies.ts';
-import { lineOf } from './documents/prose.ts';
-import { listOf, objectOf, parseJson, textOf } from './json.ts';
-import type { Reading } from './operation.ts';
+import type { ServiceResponse } from '../../core/http.ts';
+import { Refusal } from '../../core/refusal.ts';
+import { isJsonType } from '../documents/bodies.ts';
+import { lineOf } from '../documents/prose.ts';
+import { listOf, objectOf, parseJson, textOf } from '../json.ts';
+import type { Reading } from '../operation.ts';
 
 type Failure = Extract<Reading, { kind: 'failed' }>;
 type Cause = Failure['cause'];

@@ -1,7 +1,7 @@
+import { checkedSpec, type SpecRules } from './check.ts';
 import { recipesSchema } from './recipe.ts';
+import { specSchemaWith } from './schema.ts';
 import type { Spec } from './spec.ts';
-import { checkedSpec, type SpecRules } from './spec-check.ts';
-import { specSchemaWith } from './spec-schema.ts';
 
 export type { SpecRules };
 

@@ -1,4 +1,4 @@
-import { isObject, type JsonObject, stringifyJson } from './json.ts';
+import { isObject, type JsonObject, stringifyJson } from '../json.ts';
 
 /**
  * Only the named fields, in the shape that the answer has them. A path is dotted (`items.user.login`), passes through lists by itself,

@@ -1,7 +1,7 @@
-import { splitTool } from './names.ts';
-import type { Operation, Toolset } from './operation.ts';
-import { type Entry, type Index, indexOf, termsNear } from './search-index.ts';
-import { type Action, actionsOf, askedActions, isPlainVerb, MYSELF, synonymsOf, termsOf, wordsOf } from './search-words.ts';
+import { splitTool } from '../names.ts';
+import type { Operation, Toolset } from '../operation.ts';
+import { type Entry, type Index, indexOf, termsNear } from './index-tools.ts';
+import { type Action, actionsOf, askedActions, isPlainVerb, MYSELF, synonymsOf, termsOf, wordsOf } from './words.ts';
 
 // An operation is ranked by how much of the query it covers, how little else it is about, and whether it does what the verb asks.
 // Counting words misses the last two: "create refund" is `post_refunds`, and not a longer operation that says "refund" more often.

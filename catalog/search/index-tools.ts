@@ -1,5 +1,5 @@
 import { distance } from 'fastest-levenshtein';
-import type { Operation, Toolset } from './operation.ts';
+import type { Operation, Toolset } from '../operation.ts';
 import {
   type Action,
   actionOf,
@@ -11,7 +11,7 @@ import {
   termsOf,
   wordsOf,
   wordsUnder,
-} from './search-words.ts';
+} from './words.ts';
 
 export interface Entry {
   operation: Operation;

@@ -3,9 +3,9 @@ import { Refusal } from '../../core/refusal.ts';
 import type { Definitions } from '../documents/compiled.ts';
 import { isObject, type JsonObject, listOf, objectOf, own } from '../json.ts';
 import type { JsonSchema } from '../operation.ts';
-import { Effort, tooInvolved } from './effort.ts';
 import { definitionName } from './input-schema.ts';
 import { brokenRule, type Complaint, converted, hasType } from './scalar-rules.ts';
+import { Effort, tooInvolved } from './step-budget.ts';
 
 // Schemas are walked, not compiled: a validator for one of Stripe's bodies would hold up the event loop while it is generated, and
 // would round long numbers.

@@ -1,7 +1,7 @@
-import { Refusal } from '../core/refusal.ts';
+import { Refusal } from '../../core/refusal.ts';
+import { own } from '../json.ts';
+import { linearPattern } from '../requests/pattern.ts';
 import { checkAppHost, normalHost, SLOT, secretUrlsOf, slotsOf, splitUrl } from './address.ts';
-import { own } from './json.ts';
-import { linearPattern } from './pattern.ts';
 import type { Field, Spec } from './spec.ts';
 
 type Fields = Readonly<Record<string, string>>;

@@ -1,14 +1,14 @@
 import { closest, distance } from 'fastest-levenshtein';
 import type { z } from 'zod';
-import { knownKeys, wrongValue } from '../core/issues.ts';
-import type { Limits } from '../core/limits.ts';
-import { Refusal } from '../core/refusal.ts';
-import type { Path } from '../core/yaml-path.ts';
+import { knownKeys, wrongValue } from '../../core/issues.ts';
+import type { Limits } from '../../core/limits.ts';
+import { Refusal } from '../../core/refusal.ts';
+import type { Path } from '../../core/yaml-path.ts';
+import { own } from '../json.ts';
 import { checkAppHost, secretUrlsOf, slotsOf, splitUrl } from './address.ts';
 import { withAbsoluteUrls } from './instance.ts';
-import { own } from './json.ts';
 import type { Spec } from './spec.ts';
-import { parseSpecYaml } from './spec-yaml.ts';
+import { parseSpecYaml } from './yaml.ts';
 
 export interface SpecRules {
   limits: Limits;

@@ -1,5 +1,5 @@
 import { stemmer } from 'stemmer';
-import type { Operation } from './operation.ts';
+import type { Operation } from '../operation.ts';
 
 // What everyday English has to do with the names of operations. Nothing here is about one service.
 

@@ -1,7 +1,7 @@
 import * as z from 'zod';
-import { framesRequest, HTTP_TOKEN } from '../core/http.ts';
+import { framesRequest, HTTP_TOKEN } from '../../core/http.ts';
+import { linearPattern } from '../requests/pattern.ts';
 import { normalHost, SLOT, splitUrl } from './address.ts';
-import { linearPattern } from './pattern.ts';
 import type { Recipe } from './recipe.ts';
 import type { Spec } from './spec.ts';
 

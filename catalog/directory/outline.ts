@@ -1,6 +1,6 @@
-import { digest } from '../core/ids.ts';
-import { splitUrl } from './address.ts';
-import type { Contents, HttpOperation } from './documents/compiled.ts';
+import { digest } from '../../core/ids.ts';
+import type { Contents, HttpOperation } from '../documents/compiled.ts';
+import { splitUrl } from '../spec/address.ts';
 
 /** No spec file can write a digest that starts so: only the directory pins by outline. */
 export const OUTLINE = 'outline:';

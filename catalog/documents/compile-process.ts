@@ -1,6 +1,6 @@
-import { Refusal } from '../core/refusal.ts';
-import type { CompiledDocument } from './documents/compiled.ts';
-import { type DocumentRules, readDocument } from './documents/read.ts';
+import { Refusal } from '../../core/refusal.ts';
+import type { CompiledDocument } from './compiled.ts';
+import { type DocumentRules, readDocument } from './read.ts';
 
 export interface Order {
   bytes: Uint8Array;

@@ -1,6 +1,6 @@
 import { Refusal } from '../../core/refusal.ts';
 import { isObject } from '../json.ts';
-import type { Pattern } from '../pattern.ts';
+import type { Pattern } from './pattern.ts';
 
 /** A step holds one value against one schema. Any parameters get `least`, and each value in them adds `each`, up to `most`. */
 const STEPS = { least: 100_000, each: 200, most: 3_000_000 };

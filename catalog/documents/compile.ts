@@ -1,13 +1,13 @@
 import { type ChildProcess, fork } from 'node:child_process';
 import { once } from 'node:events';
 import { getIntrospectionQuery } from 'graphql/utilities/getIntrospectionQuery.js';
-import { MINUTE } from '../core/clock.ts';
-import type { ServiceRequest } from '../core/http.ts';
-import { packagePath } from '../core/paths.ts';
-import { Refusal } from '../core/refusal.ts';
+import { MINUTE } from '../../core/clock.ts';
+import type { ServiceRequest } from '../../core/http.ts';
+import { packagePath } from '../../core/paths.ts';
+import { Refusal } from '../../core/refusal.ts';
 import type { Order, Outcome } from './compile-process.ts';
-import type { CompiledDocument } from './documents/compiled.ts';
-import { checkDocumentSize, type DocumentRules } from './documents/read.ts';
+import type { CompiledDocument } from './compiled.ts';
+import { checkDocumentSize, type DocumentRules } from './read.ts';
 
 export type { CompiledDocument };
 
@@ -32,7 +32,7 @@ export async function compileDocument(bytes: Uint8Array, rules: DocumentRules): 
 }
 
 async function startReader(): Promise<ChildProcess> {
-  const child = fork(packagePath('dist/catalog/compile-process.js'), {
+  const child = fork(packagePath('dist/catalog/documents/compile-process.js'), {
     // In a process group of its own, so that Ctrl-C reaches only the bot, which finishes its calls before it stops.
     detached: true,
     env: {},

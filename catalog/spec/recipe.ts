@@ -1,7 +1,7 @@
 import { type FilterImplOptions, Liquid, type LiquidOptions } from 'liquidjs';
 import { RE2JS } from 're2js';
 import * as z from 'zod';
-import { sizeBound } from './pattern.ts';
+import { sizeBound } from '../requests/pattern.ts';
 
 const name = z.string().regex(/^[A-Za-z_]\w*$/, 'must be letters, digits and underscores');
 

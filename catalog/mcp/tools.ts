@@ -1,11 +1,11 @@
-import { HTTP_TOKEN } from '../core/http.ts';
-import { digest } from '../core/ids.ts';
-import type { Definitions } from './documents/compiled.ts';
-import { snakeOf } from './documents/naming.ts';
-import { firstSentence, lineOf } from './documents/prose.ts';
-import { SchemaReader } from './documents/schemas.ts';
-import { isObject, type JsonObject, objectOf, own, textOf } from './json.ts';
-import type { JsonSchema } from './operation.ts';
+import { HTTP_TOKEN } from '../../core/http.ts';
+import { digest } from '../../core/ids.ts';
+import type { Definitions } from '../documents/compiled.ts';
+import { snakeOf } from '../documents/naming.ts';
+import { firstSentence, lineOf } from '../documents/prose.ts';
+import { SchemaReader } from '../documents/schemas.ts';
+import { isObject, type JsonObject, objectOf, own, textOf } from '../json.ts';
+import type { JsonSchema } from '../operation.ts';
 
 /** A tool as an MCP server lists it. */
 export interface McpTool {

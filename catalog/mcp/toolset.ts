@@ -1,16 +1,16 @@
-import type { ServiceRequest, ServiceResponse } from '../core/http.ts';
-import type { Limits } from '../core/limits.ts';
-import { Refusal } from '../core/refusal.ts';
-import { fillPlain } from './fields.ts';
-import { objectOf, stringifyJson } from './json.ts';
-import { readToolResult } from './mcp-reading.ts';
-import { type McpTool, mcpSchema, mirroredHeaders } from './mcp-tools.ts';
-import { matchesPattern } from './names.ts';
-import type { JsonSchema, Operation, Reading, Toolset } from './operation.ts';
-import { conform } from './requests/conform.ts';
-import { standalone } from './requests/input-schema.ts';
-import type { Spec } from './spec.ts';
-import { ABOUT_CREDENTIALS, withinLimits } from './toolset.ts';
+import type { ServiceRequest, ServiceResponse } from '../../core/http.ts';
+import type { Limits } from '../../core/limits.ts';
+import { Refusal } from '../../core/refusal.ts';
+import { objectOf, stringifyJson } from '../json.ts';
+import { matchesPattern } from '../names.ts';
+import type { JsonSchema, Operation, Reading, Toolset } from '../operation.ts';
+import { standalone } from '../requests/input-schema.ts';
+import { conform } from '../requests/validate-params.ts';
+import { fillPlain } from '../spec/fields.ts';
+import type { Spec } from '../spec/spec.ts';
+import { ABOUT_CREDENTIALS, withinLimits } from '../toolset.ts';
+import { readToolResult } from './parse-response.ts';
+import { type McpTool, mcpSchema, mirroredHeaders } from './tools.ts';
 
 /** A JSON-RPC request as it is stored. Its id, and what its revision and session need, are added as it is sent. */
 export function rpcRequest(url: string, method: string, params: object, headers: Record<string, string> = {}): ServiceRequest {

@@ -1,10 +1,10 @@
 import { readFileSync } from 'node:fs';
-import { packagePath } from '../core/paths.ts';
-import { Refusal } from '../core/refusal.ts';
-import type { App } from './catalog.ts';
-import { OUTLINE } from './directory-outline.ts';
-import { keyOf, wordsOf } from './names.ts';
-import { readSpec, type SpecRules } from './read-spec.ts';
+import { packagePath } from '../../core/paths.ts';
+import { Refusal } from '../../core/refusal.ts';
+import type { App } from '../catalog.ts';
+import { keyOf, wordsOf } from '../names.ts';
+import { readSpec, type SpecRules } from '../spec/read.ts';
+import { OUTLINE } from './outline.ts';
 
 /** One API a line, written by scripts/generate/directory-index.ts. */
 export const DIRECTORY_INDEX = packagePath('catalog/apps/directory.jsonl');

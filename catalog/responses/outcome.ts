@@ -1,9 +1,9 @@
-import type { ServiceResponse } from '../core/http.ts';
-import { lineOf } from './documents/prose.ts';
-import { isNested, isObject, listOf, objectOf, own, textOf } from './json.ts';
-import type { Operation, Reading } from './operation.ts';
-import { codesOf, failureIn, NO_WORDS, readResponse } from './reading.ts';
-import type { FailureRule, Spec } from './spec.ts';
+import type { ServiceResponse } from '../../core/http.ts';
+import { lineOf } from '../documents/prose.ts';
+import { isNested, isObject, listOf, objectOf, own, textOf } from '../json.ts';
+import type { Operation, Reading } from '../operation.ts';
+import type { FailureRule, Spec } from '../spec/spec.ts';
+import { codesOf, failureIn, NO_WORDS, readResponse } from './parse-response.ts';
 
 /** Error codes that say what HTTP 500 says, written as `codesOf` gives them. */
 const SERVER_FAULTS = ['internalerror', 'internalservererror', 'fatalerror', 'serviceunavailable'];

@@ -1,4 +1,4 @@
-import { Refusal } from '../core/refusal.ts';
+import { Refusal } from '../../core/refusal.ts';
 import type { Spec } from './spec.ts';
 
 // A spec's hosts and URLs may hold a `{field}`, which `URL` would mangle, so they are taken apart as text.

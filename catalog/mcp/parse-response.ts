@@ -1,9 +1,9 @@
-import type { ServiceResponse } from '../core/http.ts';
-import { Refusal } from '../core/refusal.ts';
-import { lineOf } from './documents/prose.ts';
-import { isObject, listOf, objectOf, parseJson, textOf } from './json.ts';
-import type { Reading } from './operation.ts';
-import { readResponse } from './reading.ts';
+import type { ServiceResponse } from '../../core/http.ts';
+import { Refusal } from '../../core/refusal.ts';
+import { lineOf } from '../documents/prose.ts';
+import { isObject, listOf, objectOf, parseJson, textOf } from '../json.ts';
+import type { Reading } from '../operation.ts';
+import { readResponse } from '../responses/parse-response.ts';
 
 /** JSON-RPC's HTTP 500. */
 const INTERNAL_ERROR = -32603;
