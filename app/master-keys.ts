@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type Account, credentialOf } from '../connections/accounts.ts';
+import { type Account, credentialOf } from '../connections/accounts/accounts.ts';
 import { SECOND } from '../core/clock.ts';
 import { Refusal } from '../core/refusal.ts';
 import { ensureKeyFile, readMasterKeys } from '../egress/keys/key-file.ts';

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { Pool } from 'undici';
 import { BotClient } from '../app/bot-client.ts';
-import { expose } from '../connections/levels.ts';
+import { expose } from '../connections/toolsets/levels.ts';
 import { startBot } from '../dev/servers/bot.ts';
 import { startSynapse } from '../dev/servers/synapse.ts';
 import { Store } from '../store/store.ts';

@@ -1,17 +1,17 @@
 import type { Write } from '../store/store.ts';
-import type { Account } from './accounts.ts';
-import type { Approval } from './approvals.ts';
-import type { CallResult } from './call.ts';
-import { type Disconnected, removeAccounts } from './disconnect.ts';
-import { Gate } from './gate.ts';
-import { runApproved } from './own-tools.ts';
+import type { Account } from './accounts/accounts.ts';
+import { type Disconnected, removeAccounts } from './accounts/disconnect.ts';
+import { Refresher } from './accounts/refresh.ts';
+import { Resealer } from './accounts/reseal.ts';
+import { runApproved } from './builtin-tools/run.ts';
+import type { Approval } from './gate/approvals.ts';
+import type { CallResult } from './gate/call.ts';
+import { Gate } from './gate/gate.ts';
 import type { Parts } from './parts.ts';
-import { Refresher } from './refresh.ts';
-import { Resealer } from './reseal.ts';
-import { SignIn } from './sign-in.ts';
-import { Specs } from './specs.ts';
-import { Tools } from './tools.ts';
-import { Toolsets } from './toolsets.ts';
+import { SignIn } from './sign-in/sign-in.ts';
+import { Specs } from './toolsets/specs.ts';
+import { Tools } from './toolsets/tools.ts';
+import { Toolsets } from './toolsets/toolsets.ts';
 
 /** The parts of this folder that reach beyond SQL, wired together. The rest are functions of a transaction. */
 export class Connections {

@@ -4,7 +4,7 @@ import type { Log } from '../core/log.ts';
 import type { People } from '../core/people.ts';
 import type { Egress } from '../egress/protocol.ts';
 import type { Store } from '../store/store.ts';
-import type { Caller, CallResult } from './call.ts';
+import type { Caller, CallResult } from './gate/call.ts';
 
 /** The settings and I/O that this folder is given. */
 export interface Parts {

@@ -5,12 +5,12 @@ import type { Spec } from '../catalog/spec/spec.ts';
 import { isAbove, type Level, type Visibility } from '../core/levels.ts';
 import { Refusal } from '../core/refusal.ts';
 import type { Db, Tx } from '../store/store.ts';
-import { type Account, accountsOf } from './accounts.ts';
+import { type Account, accountsOf } from './accounts/accounts.ts';
+import { type Connection, liveConnection, liveConnections } from './accounts/connections.ts';
 import type { Connections } from './connections.ts';
-import { createLink, type Link, mintPath } from './links.ts';
-import { type Connection, liveConnection, liveConnections } from './records.ts';
-import type { Session } from './sessions.ts';
-import { exposeTools, type Listing, type Tool } from './tools.ts';
+import { createLink, type Link, mintPath } from './sign-in/links.ts';
+import type { Session } from './sign-in/sessions.ts';
+import { exposeTools, type Listing, type Tool } from './toolsets/tools.ts';
 import type { Workspace } from './workspaces.ts';
 
 // What an owner does in a browser. They are there in person, so nothing here asks for approval.

@@ -1,7 +1,7 @@
 import { timingSafeEqual } from 'node:crypto';
-import type { Caller } from '../connections/call.ts';
+import type { Caller } from '../connections/gate/call.ts';
 import type { Parts } from '../connections/parts.ts';
-import { bearerOf } from '../connections/tokens.ts';
+import { bearerOf } from '../connections/tokens/tokens.ts';
 import { openWorkspace, workspaceOf } from '../connections/workspaces.ts';
 import { digest } from '../core/ids.ts';
 import { isOwner } from '../core/people.ts';

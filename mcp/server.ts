@@ -13,13 +13,13 @@ import {
 import { z } from 'zod';
 import type { Outside } from '../bot/handlers/outside/outside.ts';
 import { stringifyJson } from '../catalog/json.ts';
-import type { Caller } from '../connections/call.ts';
+import type { OwnToolInfo } from '../connections/builtin-tools/builtin-tool.ts';
+import { callOwnTool, OWN_TOOL_LIST, type OwnResult } from '../connections/builtin-tools/run.ts';
 import type { Connections } from '../connections/connections.ts';
-import type { OwnToolInfo } from '../connections/own-tool.ts';
-import { callOwnTool, OWN_TOOL_LIST, type OwnResult } from '../connections/own-tools.ts';
-import { problemOf } from '../connections/problems.ts';
+import type { Caller } from '../connections/gate/call.ts';
+import { problemOf } from '../connections/gate/problems.ts';
 import { packagePath } from '../core/paths.ts';
-import { callStationTool, STATION_TOOLS } from './station.ts';
+import { callStationTool, STATION_TOOLS } from './ag2-tools.ts';
 
 const { name, version } = JSON.parse(readFileSync(packagePath('package.json'), 'utf8')) as { name: string; version: string };
 

@@ -2,7 +2,7 @@ import type { Context } from 'hono';
 import { deleteCookie, getCookie, setCookie } from 'hono/cookie';
 import type { CookieOptions } from 'hono/utils/cookie';
 import { z } from 'zod';
-import { CODE_LIFE, SESSION_LIFE } from '../connections/sessions.ts';
+import { CODE_LIFE, SESSION_LIFE } from '../connections/sign-in/sessions.ts';
 import { MINUTE, SECOND } from '../core/clock.ts';
 import { clipped } from '../core/text.ts';
 

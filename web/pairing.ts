@@ -3,8 +3,15 @@ import { type Context, Hono } from 'hono';
 import { html } from 'hono/html';
 import { z } from 'zod';
 import type { Parts } from '../connections/parts.ts';
-import { beginPairing, endSessions, noteTimezone, type Session, sessionByCookie, sessionTopic } from '../connections/sessions.ts';
 import { movePairing } from '../connections/settings.ts';
+import {
+  beginPairing,
+  endSessions,
+  noteTimezone,
+  type Session,
+  sessionByCookie,
+  sessionTopic,
+} from '../connections/sign-in/sessions.ts';
 import { isOwner } from '../core/people.ts';
 import type { Cookies } from './cookies.ts';
 import { jsonOf } from './guard.ts';

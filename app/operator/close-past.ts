@@ -2,7 +2,7 @@ import { changeCard } from '../../bot/card-store.ts';
 import { noteRemembered } from '../../bot/handlers/outside/knowledge.ts';
 import { retireDevice } from '../../bot/matrix/retire.ts';
 import { endTask } from '../../bot/tasks.ts';
-import { listTokens } from '../../connections/tokens.ts';
+import { listTokens } from '../../connections/tokens/tokens.ts';
 import { md } from '../../core/markdown.ts';
 import { isOwner, type People } from '../../core/people.ts';
 import { clipped } from '../../core/text.ts';

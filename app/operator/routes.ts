@@ -1,9 +1,9 @@
 import { type Context, Hono } from 'hono';
 import { z } from 'zod';
 import type { Config } from '../../config/load.ts';
-import { checked } from '../../connections/own-tool.ts';
+import { checked } from '../../connections/builtin-tools/builtin-tool.ts';
+import { statusOf } from '../../connections/gate/problems.ts';
 import type { Parts } from '../../connections/parts.ts';
-import { statusOf } from '../../connections/problems.ts';
 import { Refusal } from '../../core/refusal.ts';
 import { accessOf } from '../../mcp/access.ts';
 import { examine } from './examine.ts';

@@ -1,6 +1,6 @@
-import { accountsOf } from '../../connections/accounts.ts';
-import { recordEvent } from '../../connections/events.ts';
-import { listTokens } from '../../connections/tokens.ts';
+import { accountsOf } from '../../connections/accounts/accounts.ts';
+import { recordEvent } from '../../connections/gate/events.ts';
+import { listTokens } from '../../connections/tokens/tokens.ts';
 import { lockWorkspace, resetWorkspace, type Workspace, workspaceOf } from '../../connections/workspaces.ts';
 import { isOwner, type People } from '../../core/people.ts';
 import { Refusal } from '../../core/refusal.ts';

@@ -1,4 +1,4 @@
-import type { SignIn } from '../../connections/sign-in.ts';
+import type { SignIn } from '../../connections/sign-in/sign-in.ts';
 import { seal } from '../../core/seal.ts';
 
 /** What a browser does on the connect page, over plain HTTP. */

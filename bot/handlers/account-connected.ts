@@ -1,4 +1,4 @@
-import { accountsOf } from '../../connections/accounts.ts';
+import { accountsOf } from '../../connections/accounts/accounts.ts';
 import type { JobOf } from '../../core/jobs.ts';
 import { md } from '../../core/markdown.ts';
 import { clipped } from '../../core/text.ts';

@@ -1,4 +1,4 @@
-import { liveConnection } from '../../connections/records.ts';
+import { liveConnection } from '../../connections/accounts/connections.ts';
 import type { CardApp } from '../../core/cards.ts';
 import { Refusal } from '../../core/refusal.ts';
 import type { Db } from '../../store/store.ts';

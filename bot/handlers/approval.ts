@@ -1,5 +1,5 @@
-import { type Approval, approvalById, keepOutcome, settleApproval } from '../../connections/approvals.ts';
-import { closeJournal } from '../../connections/journal.ts';
+import { type Approval, approvalById, keepOutcome, settleApproval } from '../../connections/gate/approvals.ts';
+import { closeJournal } from '../../connections/gate/journal.ts';
 import { lockWorkspace, workspaceById } from '../../connections/workspaces.ts';
 import { MINUTE, SECOND } from '../../core/clock.ts';
 import type { JobOf } from '../../core/jobs.ts';

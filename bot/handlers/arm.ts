@@ -1,6 +1,6 @@
-import { type Account, accountsOf } from '../../connections/accounts.ts';
-import { createLink } from '../../connections/links.ts';
-import { liveConnection } from '../../connections/records.ts';
+import { type Account, accountsOf } from '../../connections/accounts/accounts.ts';
+import { liveConnection } from '../../connections/accounts/connections.ts';
+import { createLink } from '../../connections/sign-in/links.ts';
 import type { CardApp, ConnectCard, WaitMode } from '../../core/cards.ts';
 import { timedId } from '../../core/ids.ts';
 import { md } from '../../core/markdown.ts';

@@ -1,7 +1,7 @@
 import { toolName } from '../../catalog/names.ts';
-import { accountsOf, credentialOf } from '../../connections/accounts.ts';
-import { exposureOf } from '../../connections/levels.ts';
-import { liveConnection } from '../../connections/records.ts';
+import { accountsOf, credentialOf } from '../../connections/accounts/accounts.ts';
+import { liveConnection } from '../../connections/accounts/connections.ts';
+import { exposureOf } from '../../connections/toolsets/levels.ts';
 import type { AgentTools, Outcome } from '../agent.ts';
 import type { Plan } from '../tasks.ts';
 import { paramsOf } from './commands/params.ts';

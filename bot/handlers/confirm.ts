@@ -1,5 +1,5 @@
-import { approvalById, askApproval } from '../../connections/approvals.ts';
-import { detailsOf } from '../../connections/question.ts';
+import { detailsOf } from '../../connections/gate/approval-details.ts';
+import { approvalById, askApproval } from '../../connections/gate/approvals.ts';
 import type { Tx } from '../../store/store.ts';
 import type { AgentTools } from '../agent.ts';
 import { DOUBTS } from '../proof.ts';

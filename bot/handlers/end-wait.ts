@@ -1,6 +1,6 @@
-import { accountsOf, makeDefault } from '../../connections/accounts.ts';
-import { closeJournal } from '../../connections/journal.ts';
-import { closeLink } from '../../connections/links.ts';
+import { accountsOf, makeDefault } from '../../connections/accounts/accounts.ts';
+import { closeJournal } from '../../connections/gate/journal.ts';
+import { closeLink } from '../../connections/sign-in/links.ts';
 import { lockWorkspace, workspaceById, workspaceOf } from '../../connections/workspaces.ts';
 import type { WaitEnding } from '../../core/cards.ts';
 import { md } from '../../core/markdown.ts';

@@ -1,5 +1,5 @@
-import { approvalById, settleApproval } from '../../connections/approvals.ts';
-import { closeJournal } from '../../connections/journal.ts';
+import { approvalById, settleApproval } from '../../connections/gate/approvals.ts';
+import { closeJournal } from '../../connections/gate/journal.ts';
 import type { Job, JobOf } from '../../core/jobs.ts';
 import { addJob } from '../../store/jobs/add-job.ts';
 import type { Tx } from '../../store/store.ts';

@@ -1,4 +1,4 @@
-import { approvalById } from '../../connections/approvals.ts';
+import { approvalById } from '../../connections/gate/approvals.ts';
 import { workspaceById } from '../../connections/workspaces.ts';
 import type { Job } from '../../core/jobs.ts';
 import type { Db } from '../../store/store.ts';

@@ -1,4 +1,4 @@
-import { isAwaitedCode } from '../../connections/sessions.ts';
+import { isAwaitedCode } from '../../connections/sign-in/sessions.ts';
 import type { Db, Tx } from '../../store/store.ts';
 import type { AgentTools } from '../agent.ts';
 import { rowByEvent } from '../outbox.ts';

@@ -1,4 +1,4 @@
-import { closeJournal } from '../../connections/journal.ts';
+import { closeJournal } from '../../connections/gate/journal.ts';
 import type { Message, TextCard } from '../../core/cards.ts';
 import type { Tx } from '../../store/store.ts';
 import { audienceOf } from '../audience.ts';

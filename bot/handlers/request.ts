@@ -1,7 +1,7 @@
 import { toolName } from '../../catalog/names.ts';
-import { accountsOf } from '../../connections/accounts.ts';
-import { approvalById } from '../../connections/approvals.ts';
-import type { CallResult, NeedsApp } from '../../connections/call.ts';
+import { accountsOf } from '../../connections/accounts/accounts.ts';
+import { approvalById } from '../../connections/gate/approvals.ts';
+import type { CallResult, NeedsApp } from '../../connections/gate/call.ts';
 import { codeSpan, md } from '../../core/markdown.ts';
 import type { Tx } from '../../store/store.ts';
 import type { AgentTools, Outcome, ToolOrder, ToolResult } from '../agent.ts';

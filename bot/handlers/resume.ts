@@ -1,4 +1,4 @@
-import { accountsOf } from '../../connections/accounts.ts';
+import { accountsOf } from '../../connections/accounts/accounts.ts';
 import { lockOwner, workspaceById } from '../../connections/workspaces.ts';
 import type { JobOf } from '../../core/jobs.ts';
 import { md } from '../../core/markdown.ts';

@@ -1,6 +1,6 @@
 import { type RawBuilder, sql } from 'kysely';
-import { CONSENT_LIFE } from '../../connections/consents.ts';
-import { MISS_WINDOW } from '../../connections/sessions.ts';
+import { CONSENT_LIFE } from '../../connections/gate/consents.ts';
+import { MISS_WINDOW } from '../../connections/sign-in/sessions.ts';
 import { DAY, MINUTE } from '../../core/clock.ts';
 import { addJob } from '../../store/jobs/add-job.ts';
 import type { Tx } from '../../store/store.ts';

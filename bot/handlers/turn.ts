@@ -1,4 +1,4 @@
-import type { Caller } from '../../connections/call.ts';
+import type { Caller } from '../../connections/gate/call.ts';
 import { lockWorkspace, type Workspace } from '../../connections/workspaces.ts';
 import type { Lease } from '../../store/jobs/worker.ts';
 import type { Tx, Write } from '../../store/store.ts';

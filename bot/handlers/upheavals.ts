@@ -1,6 +1,6 @@
-import { settleApproval } from '../../connections/approvals.ts';
-import { closeJournal } from '../../connections/journal.ts';
-import { revokeTokensIn } from '../../connections/links.ts';
+import { settleApproval } from '../../connections/gate/approvals.ts';
+import { closeJournal } from '../../connections/gate/journal.ts';
+import { revokeTokensIn } from '../../connections/sign-in/links.ts';
 import { lockWorkspace } from '../../connections/workspaces.ts';
 import type { JobOf } from '../../core/jobs.ts';
 import { addJob } from '../../store/jobs/add-job.ts';

@@ -6,9 +6,9 @@ import { MINUTE } from '../../core/clock.ts';
 import { digest } from '../../core/ids.ts';
 import { Refusal } from '../../core/refusal.ts';
 import type { Credential, Egress } from '../../egress/protocol.ts';
-import { keyBinding } from '../binding.ts';
 import type { Parts } from '../parts.ts';
-import type { Step } from '../visit.ts';
+import { keyBinding } from '../sign-in/binding.ts';
+import type { Step } from '../sign-in/visit.ts';
 import { challengeOf, discoverOAuth } from './metadata.ts';
 import { isMcp, type McpSpec } from './servers.ts';
 

@@ -11,9 +11,9 @@ import { MINUTE, SECOND } from '../../core/clock.ts';
 import { digest } from '../../core/ids.ts';
 import { Refusal } from '../../core/refusal.ts';
 import type { Credential } from '../../egress/protocol.ts';
-import { type Account, bindingOf, credentialOf } from '../accounts.ts';
+import { type Account, bindingOf, credentialOf } from '../accounts/accounts.ts';
+import type { Refresher } from '../accounts/refresh.ts';
 import type { Parts } from '../parts.ts';
-import type { Refresher } from '../refresh.ts';
 import { Channel } from './channel.ts';
 
 const MOST_TOOLS = 2000;

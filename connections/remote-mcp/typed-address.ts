@@ -3,10 +3,10 @@ import { checkName, slugOf } from '../../catalog/names.ts';
 import { readSpec } from '../../catalog/spec/read.ts';
 import { Refusal } from '../../core/refusal.ts';
 import type { Db } from '../../store/store.ts';
+import { liveConnections } from '../accounts/connections.ts';
+import { checkNameFree } from '../builtin-tools/connections.ts';
 import type { Connections } from '../connections.ts';
-import type { LinkApp } from '../links.ts';
-import { checkNameFree } from '../own-tools-connections.ts';
-import { liveConnections } from '../records.ts';
+import type { LinkApp } from '../sign-in/links.ts';
 
 const COMMON_LABEL = /^(mcp|www|api|app|connection|tool|composio|station)$/;
 

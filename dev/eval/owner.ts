@@ -1,6 +1,6 @@
 import type { Connections } from '../../connections/connections.ts';
-import { createLink, mintPath } from '../../connections/links.ts';
-import { beginPairing, pair, type Session } from '../../connections/sessions.ts';
+import { createLink, mintPath } from '../../connections/sign-in/links.ts';
+import { beginPairing, pair, type Session } from '../../connections/sign-in/sessions.ts';
 import { openWorkspace, setTimezone } from '../../connections/workspaces.ts';
 import { seal } from '../../core/seal.ts';
 import type { Gitea } from '../servers/gitea.ts';

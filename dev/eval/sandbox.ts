@@ -14,7 +14,7 @@ import { clearPrompt } from '../../bot/prompts.ts';
 import { endTask, openTask } from '../../bot/tasks.ts';
 import type { Intake, RoomFacts, Transport } from '../../bot/transport.ts';
 import { type Config, loadConfig, loadEgressConfig } from '../../config/load.ts';
-import { openApprovals, settleApproval } from '../../connections/approvals.ts';
+import { openApprovals, settleApproval } from '../../connections/gate/approvals.ts';
 import { systemClock } from '../../core/clock.ts';
 import { randomId } from '../../core/ids.ts';
 import { LocalEgress } from '../../egress/local.ts';

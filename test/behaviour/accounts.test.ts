@@ -1,4 +1,4 @@
-import { accountsOf } from '../../connections/accounts.ts';
+import { accountsOf } from '../../connections/accounts/accounts.ts';
 import { HOUR } from '../../core/clock.ts';
 import { eachInAWorld } from '../support/world.ts';
 import { specOf } from '../support/world-service.ts';

@@ -1,5 +1,5 @@
-import { accountsOf } from '../../connections/accounts.ts';
-import { eventsOf } from '../../connections/events.ts';
+import { accountsOf } from '../../connections/accounts/accounts.ts';
+import { eventsOf } from '../../connections/gate/events.ts';
 import { MINUTE } from '../../core/clock.ts';
 import { eachInAWorld } from '../support/world.ts';
 import { specOf } from '../support/world-service.ts';

@@ -1,5 +1,5 @@
 import { TYPED } from '../../bot/handlers/commands/intent.ts';
-import { noteTimezone } from '../../connections/sessions.ts';
+import { noteTimezone } from '../../connections/sign-in/sessions.ts';
 import { HOUR } from '../../core/clock.ts';
 import { eachInAWorld } from '../support/world.ts';
 import { specOf } from '../support/world-service.ts';

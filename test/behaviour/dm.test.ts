@@ -1,5 +1,5 @@
 import { MatrixFailure } from '../../bot/transport.ts';
-import { beginPairing, sessionByCookie } from '../../connections/sessions.ts';
+import { beginPairing, sessionByCookie } from '../../connections/sign-in/sessions.ts';
 import { MINUTE } from '../../core/clock.ts';
 import { BOT, eachInAWorld } from '../support/world.ts';
 import { tokenIn } from '../support/world-people.ts';

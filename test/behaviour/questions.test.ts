@@ -1,6 +1,6 @@
 import { HostedAgent } from '../../app/hosted-agent.ts';
 import { RecipesAgent } from '../../bot/agents/recipes.ts';
-import { mintPath } from '../../connections/links.ts';
+import { mintPath } from '../../connections/sign-in/links.ts';
 import { MINUTE } from '../../core/clock.ts';
 import { eachInAWorld } from '../support/world.ts';
 import { specOf } from '../support/world-service.ts';

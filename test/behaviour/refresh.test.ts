@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { jest } from '@jest/globals';
 import { sql } from 'kysely';
-import { accountsOf } from '../../connections/accounts.ts';
-import { Refresher } from '../../connections/refresh.ts';
+import { accountsOf } from '../../connections/accounts/accounts.ts';
+import { Refresher } from '../../connections/accounts/refresh.ts';
 import { HOUR, SECOND } from '../../core/clock.ts';
 import { database } from '../support/database.ts';
 import { gate } from '../support/gate.ts';

@@ -1,5 +1,5 @@
 import { closePast } from '../../app/operator/close-past.ts';
-import { bearerOf, createToken, revokeToken } from '../../connections/tokens.ts';
+import { bearerOf, createToken, revokeToken } from '../../connections/tokens/tokens.ts';
 import { MINUTE } from '../../core/clock.ts';
 import { eachInAWorld, type World } from '../support/world.ts';
 

@@ -1,4 +1,4 @@
-import { sessionsOf } from '../../connections/sessions.ts';
+import { sessionsOf } from '../../connections/sign-in/sessions.ts';
 import { resetWorkspace } from '../../connections/workspaces.ts';
 import { eachInAWorld } from '../support/world.ts';
 import { everything } from '../unit/remote-mcp/rig.ts';

@@ -1,4 +1,4 @@
-import { sessionsOf } from '../../connections/sessions.ts';
+import { sessionsOf } from '../../connections/sign-in/sessions.ts';
 import { eachInAWorld } from '../support/world.ts';
 
 // What takes authority away: cancel, no, sign out and lowering a level.

@@ -1,6 +1,6 @@
 import { runTrustOrder } from '../../app/operator/trust.ts';
-import { beginPairing, sessionsOf } from '../../connections/sessions.ts';
-import { createToken } from '../../connections/tokens.ts';
+import { beginPairing, sessionsOf } from '../../connections/sign-in/sessions.ts';
+import { createToken } from '../../connections/tokens/tokens.ts';
 import { MINUTE } from '../../core/clock.ts';
 import { eachInAWorld } from '../support/world.ts';
 import { eachWithAnAgent } from './external/rig.ts';

@@ -1,6 +1,6 @@
 import { moveWait } from '../../bot/handlers/end-wait.ts';
 import { openWaits, resumedWaits } from '../../bot/waits.ts';
-import { mintPath } from '../../connections/links.ts';
+import { mintPath } from '../../connections/sign-in/links.ts';
 import { resetWorkspace } from '../../connections/workspaces.ts';
 import { DAY, HOUR, MINUTE } from '../../core/clock.ts';
 import { eachInAWorld } from '../support/world.ts';

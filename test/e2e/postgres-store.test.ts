@@ -1,6 +1,6 @@
 import { sql } from 'kysely';
 import { withdrawEnded } from '../../bot/handlers/outside/close.ts';
-import { beginPairing, noteTimezone, pair } from '../../connections/sessions.ts';
+import { beginPairing, noteTimezone, pair } from '../../connections/sign-in/sessions.ts';
 import { lockOwner, openWorkspace, workspaceOf } from '../../connections/workspaces.ts';
 import { startPostgres } from '../../dev/servers/postgres.ts';
 import { addJob } from '../../store/jobs/add-job.ts';

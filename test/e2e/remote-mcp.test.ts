@@ -1,6 +1,6 @@
 import { createServer } from 'node:http';
 import { getRequestListener } from '@hono/node-server';
-import { pair } from '../../connections/sessions.ts';
+import { pair } from '../../connections/sign-in/sessions.ts';
 import { createWeb } from '../../web/web.ts';
 import { onLoopback } from '../unit/egress/rig.ts';
 import { rig } from '../unit/remote-mcp/rig.ts';

@@ -1,5 +1,5 @@
-import { createLink, mintPath } from '../../connections/links.ts';
-import { beginPairing, pair } from '../../connections/sessions.ts';
+import { createLink, mintPath } from '../../connections/sign-in/links.ts';
+import { beginPairing, pair } from '../../connections/sign-in/sessions.ts';
 import { openWorkspace } from '../../connections/workspaces.ts';
 import { seal } from '../../core/seal.ts';
 import type { World } from './world.ts';

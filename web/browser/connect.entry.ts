@@ -1,4 +1,4 @@
-import type { Form, SignIn } from '../../connections/sign-in.ts';
+import type { Form, SignIn } from '../../connections/sign-in/sign-in.ts';
 import { seal } from '../../core/seal.ts';
 import { enableCopyButtons } from './copy.ts';
 import { all, one } from './dom.ts';

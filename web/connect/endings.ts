@@ -1,5 +1,5 @@
 import { html } from 'hono/html';
-import type { Visit } from '../../connections/visit.ts';
+import type { Visit } from '../../connections/sign-in/visit.ts';
 import { type Html, messagePage, SETTINGS_LINK } from '../layout.ts';
 
 type Why = Extract<Visit, { kind: 'unusable' }>['why'];

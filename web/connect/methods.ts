@@ -1,9 +1,9 @@
 import { SLOT, splitUrl } from '../../catalog/spec/address.ts';
 import { checkPlainFields, fillPlain } from '../../catalog/spec/fields.ts';
 import type { Spec } from '../../catalog/spec/spec.ts';
-import { bindingOf, credentialOf } from '../../connections/accounts.ts';
-import { takesKey } from '../../connections/binding.ts';
-import type { Step } from '../../connections/visit.ts';
+import { bindingOf, credentialOf } from '../../connections/accounts/accounts.ts';
+import { takesKey } from '../../connections/sign-in/binding.ts';
+import type { Step } from '../../connections/sign-in/visit.ts';
 import { Refusal } from '../../core/refusal.ts';
 
 /** `oauth` uses the operator's client or one that the bot registers, and `client` the owner's own. */

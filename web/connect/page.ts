@@ -3,7 +3,7 @@ import { listed } from '../../bot/cards/wording.ts';
 import { own } from '../../catalog/json.ts';
 import { splitUrl } from '../../catalog/spec/address.ts';
 import type { Field, Spec } from '../../catalog/spec/spec.ts';
-import type { Step } from '../../connections/visit.ts';
+import type { Step } from '../../connections/sign-in/visit.ts';
 import type { Level } from '../../core/levels.ts';
 import type { Note } from '../cookies.ts';
 import { banner, copyable, type Html, icon, isWebUrl, noteBanner, outsideLink, page, tile } from '../layout.ts';

@@ -1,8 +1,8 @@
 import { type Context, Hono } from 'hono';
 import { z } from 'zod';
 import type { Connections } from '../../connections/connections.ts';
-import { mintPath } from '../../connections/links.ts';
-import type { Connected } from '../../connections/store-sign-in.ts';
+import { mintPath } from '../../connections/sign-in/links.ts';
+import type { Connected } from '../../connections/sign-in/store-sign-in.ts';
 import { LEVELS } from '../../core/levels.ts';
 import { Refusal } from '../../core/refusal.ts';
 import type { Cookies } from '../cookies.ts';

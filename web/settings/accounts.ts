@@ -1,9 +1,9 @@
 import { type Context, Hono } from 'hono';
 import { z } from 'zod';
-import { makeDefault } from '../../connections/accounts.ts';
+import { makeDefault } from '../../connections/accounts/accounts.ts';
+import type { Disconnected } from '../../connections/accounts/disconnect.ts';
+import { archiving } from '../../connections/builtin-tools/connections.ts';
 import type { Connections } from '../../connections/connections.ts';
-import type { Disconnected } from '../../connections/disconnect.ts';
-import { archiving } from '../../connections/own-tools-connections.ts';
 import { accountIn, type Integration, integrationsOf, startSignIn } from '../../connections/settings.ts';
 import { formOf } from '../guard.ts';
 import { confirmation, type Signed } from './frame.ts';

@@ -2,7 +2,7 @@ import { sentenceCase } from 'change-case';
 import { Hono } from 'hono';
 import { html } from 'hono/html';
 import { z } from 'zod';
-import { type Event, eventsOf } from '../../connections/events.ts';
+import { type Event, eventsOf } from '../../connections/gate/events.ts';
 import type { Parts } from '../../connections/parts.ts';
 import { decisionsOf } from '../../connections/settings.ts';
 import type { Workspace } from '../../connections/workspaces.ts';

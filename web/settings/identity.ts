@@ -3,7 +3,7 @@ import { html } from 'hono/html';
 import { z } from 'zod';
 import { acceptIdentity, codeOf, type Pin, type Published, readPin, readProtection, turnOff, turnOn } from '../../bot/pins.ts';
 import type { Parts } from '../../connections/parts.ts';
-import type { Session } from '../../connections/sessions.ts';
+import type { Session } from '../../connections/sign-in/sessions.ts';
 import type { Workspace } from '../../connections/workspaces.ts';
 import { Refusal } from '../../core/refusal.ts';
 import { formOf } from '../guard.ts';

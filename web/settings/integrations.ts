@@ -2,7 +2,7 @@ import { Hono } from 'hono';
 import { html } from 'hono/html';
 import { z } from 'zod';
 import type { App } from '../../catalog/catalog.ts';
-import type { Account } from '../../connections/accounts.ts';
+import type { Account } from '../../connections/accounts/accounts.ts';
 import type { Connections } from '../../connections/connections.ts';
 import { type Integration, integrationsOf, type SignInWish } from '../../connections/settings.ts';
 import { parsed } from '../guard.ts';

@@ -1,5 +1,5 @@
 import { listed } from '../../bot/cards/wording.ts';
-import type { Disconnected } from '../../connections/disconnect.ts';
+import type { Disconnected } from '../../connections/accounts/disconnect.ts';
 
 export function isStillValid({ revocation }: Disconnected): boolean {
   return revocation.kind !== 'revoked';

@@ -1,6 +1,6 @@
 import { html } from 'hono/html';
 import type { Integration } from '../../connections/settings.ts';
-import type { Listing, Tool } from '../../connections/tools.ts';
+import type { Listing, Tool } from '../../connections/toolsets/tools.ts';
 import type { Level } from '../../core/levels.ts';
 import { banner, type Html } from '../layout.ts';
 import { badge, counted, filter, searchBox } from './frame.ts';

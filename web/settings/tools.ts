@@ -1,7 +1,7 @@
 import { type Context, Hono } from 'hono';
 import { z } from 'zod';
+import { OWN_TOOLS, ownLevelsOf, setOwnLevel } from '../../connections/builtin-tools/levels.ts';
 import type { Connections } from '../../connections/connections.ts';
-import { OWN_TOOLS, ownLevelsOf, setOwnLevel } from '../../connections/own-levels.ts';
 import { coveredBy, findTools, integrationsOf, setTools, type ToolChange, widens } from '../../connections/settings.ts';
 import { LEVELS } from '../../core/levels.ts';
 import { Refusal } from '../../core/refusal.ts';

@@ -1,6 +1,6 @@
 import { html } from 'hono/html';
 import type { Integration } from '../../connections/settings.ts';
-import type { Tool } from '../../connections/tools.ts';
+import type { Tool } from '../../connections/toolsets/tools.ts';
 import { digest } from '../../core/ids.ts';
 import type { Html } from '../layout.ts';
 import { badge, counted } from './frame.ts';

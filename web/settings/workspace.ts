@@ -1,11 +1,11 @@
 import { Hono } from 'hono';
 import { html } from 'hono/html';
 import { z } from 'zod';
-import { accountsOf } from '../../connections/accounts.ts';
+import { accountsOf } from '../../connections/accounts/accounts.ts';
+import { type Disconnected, removeAccounts } from '../../connections/accounts/disconnect.ts';
 import type { Connections } from '../../connections/connections.ts';
-import { type Disconnected, removeAccounts } from '../../connections/disconnect.ts';
-import { endSessions, type Session, sessionsOf } from '../../connections/sessions.ts';
-import { type ListedToken, listTokens, revokeToken } from '../../connections/tokens.ts';
+import { endSessions, type Session, sessionsOf } from '../../connections/sign-in/sessions.ts';
+import { type ListedToken, listTokens, revokeToken } from '../../connections/tokens/tokens.ts';
 import { lockWorkspace, resetWorkspace, setTimezone, type Workspace } from '../../connections/workspaces.ts';
 import { formOf } from '../guard.ts';
 import { banner, type Html, messagePage, SETTINGS_LINK } from '../layout.ts';

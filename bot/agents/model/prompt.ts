@@ -2,7 +2,7 @@ import { jsonSchema, type ModelMessage, type ToolSet } from 'ai';
 import { DateTime } from 'luxon';
 import { z } from 'zod';
 import { stringifyJson } from '../../../catalog/json.ts';
-import { OWN_TOOL_LIST } from '../../../connections/own-tools.ts';
+import { OWN_TOOL_LIST } from '../../../connections/builtin-tools/run.ts';
 import type { AgentTask } from '../../agent.ts';
 import type { Briefing, Exchange } from '../../model.ts';
 

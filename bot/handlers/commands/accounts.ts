@@ -1,4 +1,4 @@
-import { accountsNamed, accountsOf, makeDefault } from '../../../connections/accounts.ts';
+import { accountsNamed, accountsOf, makeDefault } from '../../../connections/accounts/accounts.ts';
 import { appAt, mayHoldSecret, startsWithUrl } from '../../../connections/remote-mcp/typed-address.ts';
 import { md } from '../../../core/markdown.ts';
 import { Refusal } from '../../../core/refusal.ts';

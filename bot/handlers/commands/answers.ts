@@ -1,4 +1,4 @@
-import { settleApproval } from '../../../connections/approvals.ts';
+import { settleApproval } from '../../../connections/gate/approvals.ts';
 import { MINUTE } from '../../../core/clock.ts';
 import { md } from '../../../core/markdown.ts';
 import type { Db, Tx } from '../../../store/store.ts';

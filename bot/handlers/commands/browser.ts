@@ -1,5 +1,5 @@
-import { linkById } from '../../../connections/links.ts';
-import { endSessions, pair } from '../../../connections/sessions.ts';
+import { linkById } from '../../../connections/sign-in/links.ts';
+import { endSessions, pair } from '../../../connections/sign-in/sessions.ts';
 import { md } from '../../../core/markdown.ts';
 import type { Turn } from '../turn.ts';
 import type { Intent } from './intent.ts';

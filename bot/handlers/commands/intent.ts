@@ -1,4 +1,4 @@
-import { codeIn } from '../../../connections/sessions.ts';
+import { codeIn } from '../../../connections/sign-in/sessions.ts';
 import { isThanks } from '../../said.ts';
 
 /** What can be typed after a `!`. */

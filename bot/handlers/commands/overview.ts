@@ -1,4 +1,4 @@
-import { accountsOf } from '../../../connections/accounts.ts';
+import { accountsOf } from '../../../connections/accounts/accounts.ts';
 import { codeSpan, md } from '../../../core/markdown.ts';
 import { unfinishedCards } from '../../card-store.ts';
 import { approvalLine, summaryOf } from '../../cards/wording.ts';

@@ -1,5 +1,5 @@
-import { ownLevelsOf, ownToolsMatching, setOwnLevel } from '../../../connections/own-levels.ts';
-import { exposeTools, type Listing, type Tool } from '../../../connections/tools.ts';
+import { ownLevelsOf, ownToolsMatching, setOwnLevel } from '../../../connections/builtin-tools/levels.ts';
+import { exposeTools, type Listing, type Tool } from '../../../connections/toolsets/tools.ts';
 import { LEVELS, type Level, type Visibility } from '../../../core/levels.ts';
 import { codeSpan, md } from '../../../core/markdown.ts';
 import { Refusal } from '../../../core/refusal.ts';

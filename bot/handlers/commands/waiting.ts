@@ -1,4 +1,4 @@
-import { accountsOf } from '../../../connections/accounts.ts';
+import { accountsOf } from '../../../connections/accounts/accounts.ts';
 import { md } from '../../../core/markdown.ts';
 import { cardById, changeCard } from '../../card-store.ts';
 import { listed, summaryOf } from '../../cards/wording.ts';

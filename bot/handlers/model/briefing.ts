@@ -1,6 +1,6 @@
 import { toolName } from '../../../catalog/names.ts';
 import { searchTools } from '../../../catalog/search/search.ts';
-import { accountsOf } from '../../../connections/accounts.ts';
+import { accountsOf } from '../../../connections/accounts/accounts.ts';
 import type { Briefing, Exchange } from '../../model.ts';
 import { MOST_APPS } from '../../waits.ts';
 import type { Turn } from '../turn.ts';

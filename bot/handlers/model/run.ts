@@ -1,5 +1,5 @@
 import type { Catalog } from '../../../catalog/catalog.ts';
-import { hasWritten } from '../../../connections/journal.ts';
+import { hasWritten } from '../../../connections/gate/journal.ts';
 import { md } from '../../../core/markdown.ts';
 import type { AgentTask, Outcome } from '../../agent.ts';
 import { bodiesOf } from '../../cards/markdown.ts';

@@ -1,11 +1,11 @@
 import { z } from 'zod';
 import { keyOf } from '../../../catalog/names.ts';
 import type { Spec } from '../../../catalog/spec/spec.ts';
-import { type Account, accountsNamed, accountsOf, makeDefault } from '../../../connections/accounts.ts';
-import { PRIVATE_RESULT } from '../../../connections/call.ts';
-import { recordEvent } from '../../../connections/events.ts';
-import { words } from '../../../connections/own-tool.ts';
-import { liveConnections } from '../../../connections/records.ts';
+import { type Account, accountsNamed, accountsOf, makeDefault } from '../../../connections/accounts/accounts.ts';
+import { liveConnections } from '../../../connections/accounts/connections.ts';
+import { words } from '../../../connections/builtin-tools/builtin-tool.ts';
+import { PRIVATE_RESULT } from '../../../connections/gate/call.ts';
+import { recordEvent } from '../../../connections/gate/events.ts';
 import { slugFor } from '../../../core/cards.ts';
 import { Refusal } from '../../../core/refusal.ts';
 import { fileEntry } from '../../card-file.ts';

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { words } from '../../../connections/own-tool.ts';
+import { words } from '../../../connections/builtin-tools/builtin-tool.ts';
 import { lockWorkspace } from '../../../connections/workspaces.ts';
 import { slugFor } from '../../../core/cards.ts';
 import { Refusal } from '../../../core/refusal.ts';

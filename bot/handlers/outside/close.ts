@@ -1,4 +1,4 @@
-import type { NeedsApp } from '../../../connections/call.ts';
+import type { NeedsApp } from '../../../connections/gate/call.ts';
 import { lockOwner, lockWorkspace } from '../../../connections/workspaces.ts';
 import { MINUTE } from '../../../core/clock.ts';
 import type { JobOf } from '../../../core/jobs.ts';

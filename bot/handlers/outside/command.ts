@@ -1,5 +1,5 @@
 import type { z } from 'zod';
-import type { Caller } from '../../../connections/call.ts';
+import type { Caller } from '../../../connections/gate/call.ts';
 import type { Workspace } from '../../../connections/workspaces.ts';
 import type { Context } from '../context.ts';
 import type { Exchange } from './exchange.ts';

@@ -1,4 +1,4 @@
-import { accountsOf } from '../../../connections/accounts.ts';
+import { accountsOf } from '../../../connections/accounts/accounts.ts';
 import { slugFor } from '../../../core/cards.ts';
 import type { Db, Tx } from '../../../store/store.ts';
 import { cardById } from '../../card-store.ts';

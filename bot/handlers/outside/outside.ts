@@ -1,6 +1,6 @@
-import type { Caller } from '../../../connections/call.ts';
-import { ownLevelsOf } from '../../../connections/own-levels.ts';
-import { checked } from '../../../connections/own-tool.ts';
+import { checked } from '../../../connections/builtin-tools/builtin-tool.ts';
+import { ownLevelsOf } from '../../../connections/builtin-tools/levels.ts';
+import type { Caller } from '../../../connections/gate/call.ts';
 import { workspaceById } from '../../../connections/workspaces.ts';
 import { Refusal } from '../../../core/refusal.ts';
 import { waitById } from '../../waits.ts';

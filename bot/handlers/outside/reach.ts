@@ -1,6 +1,6 @@
-import { type Account, accountsOf } from '../../../connections/accounts.ts';
-import type { CallResult } from '../../../connections/call.ts';
-import { TOKEN } from '../../../connections/tokens.ts';
+import { type Account, accountsOf } from '../../../connections/accounts/accounts.ts';
+import type { CallResult } from '../../../connections/gate/call.ts';
+import { TOKEN } from '../../../connections/tokens/tokens.ts';
 import type { Db, Tx } from '../../../store/store.ts';
 import { bodiesOf } from '../../cards/markdown.ts';
 import { partsOf } from '../../cards/parts.ts';

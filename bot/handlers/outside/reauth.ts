@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { type Account, accountsNamed } from '../../../connections/accounts.ts';
-import type { NeedsApp } from '../../../connections/call.ts';
-import { words } from '../../../connections/own-tool.ts';
+import { type Account, accountsNamed } from '../../../connections/accounts/accounts.ts';
+import { words } from '../../../connections/builtin-tools/builtin-tool.ts';
+import type { NeedsApp } from '../../../connections/gate/call.ts';
 import { slugFor } from '../../../core/cards.ts';
 import { Refusal } from '../../../core/refusal.ts';
 import { handoffNamed } from '../../handoffs.ts';

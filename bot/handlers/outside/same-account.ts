@@ -1,4 +1,4 @@
-import { accountsOf, credentialOf } from '../../../connections/accounts.ts';
+import { accountsOf, credentialOf } from '../../../connections/accounts/accounts.ts';
 import { Refusal } from '../../../core/refusal.ts';
 import type { Desk } from './command.ts';
 

@@ -1,4 +1,4 @@
-import type { Caller, CallResult } from '../../../connections/call.ts';
+import type { Caller, CallResult } from '../../../connections/gate/call.ts';
 import type { AgentWatch } from '../../../connections/parts.ts';
 import { workspaceById } from '../../../connections/workspaces.ts';
 import { Refusal } from '../../../core/refusal.ts';

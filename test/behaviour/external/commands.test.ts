@@ -1,6 +1,6 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { expose } from '../../../connections/levels.ts';
+import { expose } from '../../../connections/toolsets/levels.ts';
 import { resetWorkspace } from '../../../connections/workspaces.ts';
 import { MINUTE } from '../../../core/clock.ts';
 import { Refusal } from '../../../core/refusal.ts';

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { Readable } from 'node:stream';
 import { getRequestListener } from '@hono/node-server';
 import { runAgentCommand } from '../../../app/commands/agent-client.ts';
-import { createToken } from '../../../connections/tokens.ts';
+import { createToken } from '../../../connections/tokens/tokens.ts';
 import { HOUR } from '../../../core/clock.ts';
 import { createApi } from '../../../mcp/api.ts';
 import { eachInAWorld, type World } from '../../support/world.ts';

@@ -1,4 +1,4 @@
-import { openSandbox } from '../../../connections/sandbox.ts';
+import { openSandbox } from '../../../connections/tokens/sandbox.ts';
 import { MINUTE } from '../../../core/clock.ts';
 import { createProxy } from '../../../web/proxy.ts';
 import { problem } from '../../unit/mcp/client.ts';

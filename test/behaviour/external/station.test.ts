@@ -1,4 +1,4 @@
-import { expose } from '../../../connections/levels.ts';
+import { expose } from '../../../connections/toolsets/levels.ts';
 import { PENDING, problem } from '../../unit/mcp/client.ts';
 import { eachWithAnAgent, type Hand } from './rig.ts';
 

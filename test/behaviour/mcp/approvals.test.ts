@@ -1,5 +1,5 @@
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
-import { createToken } from '../../../connections/tokens.ts';
+import { createToken } from '../../../connections/tokens/tokens.ts';
 import { resetWorkspace } from '../../../connections/workspaces.ts';
 import { MINUTE } from '../../../core/clock.ts';
 import { createApi } from '../../../mcp/api.ts';

@@ -1,6 +1,6 @@
-import { accountsOf } from '../../../connections/accounts.ts';
-import { dispatch } from '../../../connections/dispatch.ts';
-import { Refresher } from '../../../connections/refresh.ts';
+import { accountsOf } from '../../../connections/accounts/accounts.ts';
+import { Refresher } from '../../../connections/accounts/refresh.ts';
+import { dispatch } from '../../../connections/gate/dispatch.ts';
 import { eachInAWorld } from '../../support/world.ts';
 
 let world;

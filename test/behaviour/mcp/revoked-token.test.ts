@@ -1,6 +1,6 @@
-import { openApprovals, settleApproval } from '../../../connections/approvals.ts';
-import { archiveConnection, liveConnection } from '../../../connections/records.ts';
-import { bearerOf, createToken, revokeToken } from '../../../connections/tokens.ts';
+import { archiveConnection, liveConnection } from '../../../connections/accounts/connections.ts';
+import { openApprovals, settleApproval } from '../../../connections/gate/approvals.ts';
+import { bearerOf, createToken, revokeToken } from '../../../connections/tokens/tokens.ts';
 import { eachInAWorld } from '../../support/world.ts';
 
 let world, ada, dm, workspace;

@@ -1,4 +1,4 @@
-import { accountsOf } from '../../../connections/accounts.ts';
+import { accountsOf } from '../../../connections/accounts/accounts.ts';
 import { BOT } from '../../support/world.ts';
 import { specOf } from '../../support/world-service.ts';
 import { call, use } from './endpoint.ts';

@@ -1,4 +1,4 @@
-import { mintPath } from '../../../connections/links.ts';
+import { mintPath } from '../../../connections/sign-in/links.ts';
 import { MINUTE } from '../../../core/clock.ts';
 import { call, use } from './endpoint.ts';
 import { eachWithAModel } from './scene.ts';

@@ -1,4 +1,4 @@
-import { sessionsOf } from '../../../connections/sessions.ts';
+import { sessionsOf } from '../../../connections/sign-in/sessions.ts';
 import { MINUTE } from '../../../core/clock.ts';
 import { until } from '../../unit/egress/rig.ts';
 import { ADA, BOB, site } from '../../unit/web/rig.ts';

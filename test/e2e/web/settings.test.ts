@@ -1,7 +1,7 @@
 import type { ServerResponse } from 'node:http';
 import type { Page } from 'playwright-core';
-import { ownLevelsOf } from '../../../connections/own-levels.ts';
-import { createToken, listTokens } from '../../../connections/tokens.ts';
+import { ownLevelsOf } from '../../../connections/builtin-tools/levels.ts';
+import { createToken, listTokens } from '../../../connections/tokens/tokens.ts';
 import { until } from '../../unit/egress/rig.ts';
 import { ADA, type Site, site } from '../../unit/web/rig.ts';
 import { KEYS } from '../../unit/web/services.ts';

@@ -1,6 +1,6 @@
-import type { Caller } from '../../../connections/call.ts';
-import { OWN_TOOLS } from '../../../connections/own-levels.ts';
-import { callOwnTool } from '../../../connections/own-tools.ts';
+import { OWN_TOOLS } from '../../../connections/builtin-tools/levels.ts';
+import { callOwnTool } from '../../../connections/builtin-tools/run.ts';
+import type { Caller } from '../../../connections/gate/call.ts';
 import { MINUTE } from '../../../core/clock.ts';
 import { PENDING, problem } from './client.ts';
 import { ADA, rig } from './rig.ts';

@@ -1,4 +1,4 @@
-import { OWN_TOOLS } from '../../../connections/own-levels.ts';
+import { OWN_TOOLS } from '../../../connections/builtin-tools/levels.ts';
 import { resetWorkspace } from '../../../connections/workspaces.ts';
 import { ERAS, PENDING, problem } from './client.ts';
 import { KEY, LONG } from './notes.ts';

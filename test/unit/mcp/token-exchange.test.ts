@@ -1,4 +1,4 @@
-import { accountsOf } from '../../../connections/accounts.ts';
+import { accountsOf } from '../../../connections/accounts/accounts.ts';
 import { json, service } from '../egress/rig.ts';
 import { rig } from './rig.ts';
 

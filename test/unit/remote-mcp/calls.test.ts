@@ -1,4 +1,4 @@
-import { eventsOf } from '../../../connections/events.ts';
+import { eventsOf } from '../../../connections/gate/events.ts';
 import { MINUTE } from '../../../core/clock.ts';
 import { rig } from './rig.ts';
 import { ERAS } from './tracker.ts';

@@ -1,7 +1,7 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { loadConfig } from '../../../config/load.ts';
-import { credentialOf } from '../../../connections/accounts.ts';
+import { credentialOf } from '../../../connections/accounts/accounts.ts';
 import { MINUTE } from '../../../core/clock.ts';
 import { addMasterKey } from '../../../egress/keys/key-file.ts';
 import type { World } from '../../support/world.ts';

@@ -1,7 +1,7 @@
-import { accountsOf } from '../../../connections/accounts.ts';
-import type { Caller } from '../../../connections/call.ts';
-import type { LevelChoice } from '../../../connections/levels.ts';
-import type { Step } from '../../../connections/visit.ts';
+import { accountsOf } from '../../../connections/accounts/accounts.ts';
+import type { Caller } from '../../../connections/gate/call.ts';
+import type { Step } from '../../../connections/sign-in/visit.ts';
+import type { LevelChoice } from '../../../connections/toolsets/levels.ts';
 import { seal } from '../../../core/seal.ts';
 import { World, type WorldOptions } from '../../support/world.ts';
 import { afterTest } from '../egress/rig.ts';

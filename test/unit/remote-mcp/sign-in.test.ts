@@ -1,5 +1,5 @@
-import { bindingOf, credentialOf } from '../../../connections/accounts.ts';
-import { callOwnTool } from '../../../connections/own-tools.ts';
+import { bindingOf, credentialOf } from '../../../connections/accounts/accounts.ts';
+import { callOwnTool } from '../../../connections/builtin-tools/run.ts';
 import { challengeOf } from '../../../connections/remote-mcp/metadata.ts';
 import { MINUTE } from '../../../core/clock.ts';
 import { refusal, refused, service } from '../egress/rig.ts';

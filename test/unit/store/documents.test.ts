@@ -1,7 +1,7 @@
 import { Catalog } from '../../../catalog/catalog.ts';
 import { readSpec } from '../../../catalog/spec/read.ts';
-import { Specs } from '../../../connections/specs.ts';
-import { sweepDocuments } from '../../../connections/sweep-documents.ts';
+import { Specs } from '../../../connections/toolsets/specs.ts';
+import { sweepDocuments } from '../../../connections/toolsets/sweep-documents.ts';
 import { DAY } from '../../../core/clock.ts';
 import { DEFAULT_LIMITS as limits } from '../../../core/limits.ts';
 import { openStore } from '../../support/database.ts';

@@ -1,5 +1,5 @@
 import { addCard, changeCard } from '../../../bot/card-store.ts';
-import { createLink } from '../../../connections/links.ts';
+import { createLink } from '../../../connections/sign-in/links.ts';
 import type { ApprovalCard, ConnectCard } from '../../../core/cards.ts';
 import { randomId } from '../../../core/ids.ts';
 import type { Site } from './rig.ts';

@@ -1,5 +1,5 @@
 import { Hono } from 'hono';
-import { sessionsOf } from '../../../connections/sessions.ts';
+import { sessionsOf } from '../../../connections/sign-in/sessions.ts';
 import { DAY, MINUTE } from '../../../core/clock.ts';
 import { isWebUrl } from '../../../web/layout.ts';
 import { POLL_TIME } from '../../../web/long-poll.ts';

@@ -1,6 +1,6 @@
-import { recordEvent } from '../../../connections/events.ts';
-import { sessionsOf } from '../../../connections/sessions.ts';
-import { createToken, listTokens } from '../../../connections/tokens.ts';
+import { recordEvent } from '../../../connections/gate/events.ts';
+import { sessionsOf } from '../../../connections/sign-in/sessions.ts';
+import { createToken, listTokens } from '../../../connections/tokens/tokens.ts';
 import { ADA, BOB, site } from './rig.ts';
 
 const PAGES = ['/settings', '/settings/tools', '/settings/events', '/settings/workspace'];

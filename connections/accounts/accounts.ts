@@ -1,0 +1,112 @@
+import type { SelectQueryBuilder } from 'kysely';
+import { randomId } from '../../core/ids.ts';
+import type { Binding, Credential } from '../../egress/protocol.ts';
+import { prepared } from '../../store/prepared.ts';
+import type { Db, Tx } from '../../store/store.ts';
+import type { Row, Tables } from '../../store/tables.ts';
+import { lockWorkspace } from '../workspaces.ts';
+
+/** `app` is the connection's name. */
+export type Account = Row<'accounts'> & { app: string };
+
+function liveAccounts(
+  db: Db,
+  { workspace }: { workspace: string },
+): SelectQueryBuilder<Tables, 'accounts' | 'connections', Account> {
+  return db
+    .selectFrom('accounts')
+    .innerJoin('connections', 'connections.id', 'accounts.connection')
+    .selectAll('accounts')
+    .select('connections.name as app')
+    .where('accounts.workspace', '=', workspace)
+    .where('connections.workspace', '=', workspace)
+    .where('connections.archived_at', 'is', null)
+    .orderBy('accounts.created_at')
+    .orderBy('accounts.id');
+}
+
+const ofWorkspace = prepared(liveAccounts);
+const ofApp = prepared((db, values: { workspace: string; app: string }) =>
+  liveAccounts(db, values).where('connections.name', '=', values.app),
+);
+
+/** The accounts of the workspace's live connections, or of one of them; oldest first. */
+export function accountsOf(db: Db, workspace: string, app?: string): Promise<Account[]> {
+  return app === undefined ? ofWorkspace(db, { workspace }) : ofApp(db, { workspace, app });
+}
+
+export function credentialOf(account: Pick<Account, 'credential'>): Credential {
+  return JSON.parse(account.credential) as Credential;
+}
+
+export function bindingOf(credential: Credential): Binding {
+  return JSON.parse(credential.binding) as Binding;
+}
+
+/** By id, else by whole label, else by a part of the label. More than one means that the owner must be asked. */
+export function accountsNamed(accounts: readonly Account[], words: string): Account[] {
+  const typed = words.trim().toLowerCase();
+  const tests: ((account: Account) => boolean)[] = [
+    ({ id }) => id === typed,
+    ({ label }) => label.toLowerCase() === typed,
+    ({ label }) => label.toLowerCase().includes(typed),
+  ];
+  return tests.map((test) => accounts.filter(test)).find((found) => found.length > 0) ?? [];
+}
+
+export async function makeDefault(
+  tx: Tx,
+  { id, workspace, connection }: Pick<Account, 'id' | 'workspace' | 'connection'>,
+): Promise<void> {
+  await lockWorkspace(tx, workspace);
+  await tx.db
+    .updateTable('accounts')
+    .set((row) => ({ is_default: row.case().when('id', '=', id).then(1).else(0).end() }))
+    .where('connection', '=', connection)
+    .where(({ exists, selectFrom }) => exists(selectFrom('accounts as chosen').select('chosen.id').where('chosen.id', '=', id)))
+    .execute();
+}
+
+/** If it was the default, the oldest that is left takes over, an active one first. */
+export async function removeAccount(tx: Tx, account: Account): Promise<void> {
+  await lockWorkspace(tx, account.workspace);
+  await tx.db.deleteFrom('accounts').where('id', '=', account.id).execute();
+  const left = await accountsOf(tx.db, account.workspace, account.app);
+  const heir = left.find(({ status }) => status === 'active') ?? left[0];
+  if (heir && !left.some(({ is_default }) => is_default)) await makeDefault(tx, heir);
+}
+
+export interface SignedIn {
+  workspace: string;
+  connection: string;
+  label: string;
+  identity: string | null;
+  credential: Credential;
+  expiresAt: number | null;
+}
+
+/** Stores a sign-in as a new account, or in place of `existing`'s. Returns the account's id. */
+export async function saveAccount(tx: Tx, signedIn: SignedIn, existing: Account | undefined): Promise<string> {
+  const { workspace, connection, label, identity } = signedIn;
+  const fresh = {
+    label,
+    identity,
+    status: 'active',
+    credential: JSON.stringify(signedIn.credential),
+    revision: (existing?.revision ?? 0) + 1,
+    sign_in: randomId(),
+    signed_in_at: tx.now,
+    expires_at: signedIn.expiresAt,
+    refreshing_until: null,
+  } as const;
+  if (existing) {
+    await tx.db.updateTable('accounts').set(fresh).where('id', '=', existing.id).execute();
+    return existing.id;
+  }
+  const id = randomId();
+  await tx.db
+    .insertInto('accounts')
+    .values({ ...fresh, id, workspace, connection, is_default: 0, created_at: tx.now })
+    .execute();
+  return id;
+}

@@ -1,0 +1,58 @@
+import { isNested, isObject, listOf, objectOf, own, stringifyJson } from '../../catalog/json.ts';
+import type { Question } from '../../core/cards.ts';
+import { Refusal } from '../../core/refusal.ts';
+
+/** A card is one Matrix event, which holds its text twice and grows by a third when it is encrypted. */
+const MOST_BYTES = 16_000;
+const ROW_BYTES = 16;
+/** What a card writes as an escape, of up to `ESCAPE_BYTES`. */
+const ESCAPED = /[\p{Cc}\p{Cf}\p{Cs}\p{DI}"&<>\\]/gu;
+const ESCAPE_BYTES = 7;
+
+/** The parameters of a call as rows of a name and a value. The owner approves only what they see, so it is all or a refusal. */
+export function detailsOf(params: unknown): Question['details'] {
+  const rows: Question['details'] = [];
+  let bytes = 0;
+  const walk = (value: unknown, path: string[]): void => {
+    const entries = isNested(value) ? Object.entries(value) : [];
+    for (const [key, inner] of entries)
+      walk(inner, path.length === 0 && key === 'body' && isNested(inner) ? ['', ...path] : [...path, key]);
+    if (entries.length > 0 || path.length === 0 || value === undefined) return;
+    const row = {
+      name: path.filter(Boolean).join('.') || 'body',
+      value: typeof value === 'string' ? value : stringifyJson(value),
+    };
+    bytes += ROW_BYTES + bytesShown(row.name) + bytesShown(row.value);
+    if (bytes > MOST_BYTES) {
+      throw new Refusal(
+        'too_large',
+        `This needs the owner's approval, and its values are more than a card can show whole (about ${MOST_BYTES} bytes), so nothing was done. Send less at a time.`,
+      );
+    }
+    rows.push(row);
+  };
+  walk(params, []);
+  return rows;
+}
+
+function bytesShown(text: string): number {
+  return Buffer.byteLength(text) + ESCAPE_BYTES * (text.slice(0, MOST_BYTES).match(ESCAPED)?.length ?? 0);
+}
+
+/**
+ * The parameters less those that tell the owner nothing: required, and with one possible value, such as the text of a bundled
+ * GraphQL query. An optional one stays, since that it was given is a choice.
+ */
+export function withoutFixed(params: unknown, schema: unknown): unknown {
+  if (!isObject(params)) return params;
+  const { properties, required } = objectOf(schema);
+  const open = Object.entries(params).flatMap(([name, value]) => {
+    const rules = objectOf(own(objectOf(properties), name));
+    const choices = 'const' in rules ? [rules.const] : listOf(rules.enum);
+    const rest = withoutFixed(value, rules);
+    const emptied = isObject(value) && Object.keys(value).length > 0 && Object.keys(objectOf(rest)).length === 0;
+    const fixed = emptied || (choices.length === 1 && choices[0] === value);
+    return fixed && listOf(required).includes(name) ? [] : [[name, rest]];
+  });
+  return Object.fromEntries(open);
+}

@@ -1,0 +1,194 @@
+import type { SelectQueryBuilder } from 'kysely';
+import { parseJson, stringifyJson } from '../../catalog/json.ts';
+import type { Question } from '../../core/cards.ts';
+import { MINUTE } from '../../core/clock.ts';
+import type { ServiceRequest } from '../../core/http.ts';
+import { timedId } from '../../core/ids.ts';
+import type { Impact } from '../../core/levels.ts';
+import { Refusal } from '../../core/refusal.ts';
+import { addJob } from '../../store/jobs/add-job.ts';
+import { prepared } from '../../store/prepared.ts';
+import type { Db, Tx } from '../../store/store.ts';
+import type { Row, Tables } from '../../store/tables.ts';
+import { lockWorkspace } from '../workspaces.ts';
+import type { Caller, CallResult, Finished } from './call.ts';
+import type { TaskWrite } from './task-writes.ts';
+
+const APPROVAL_LIFE = 30 * MINUTE;
+/** An outcome that was fetched stays this long, for a caller that lost the answer. Afterwards the same call is a new one. */
+const OUTCOME_GRACE = 2 * MINUTE;
+/** So that an agent in a loop cannot bury the owner in cards. */
+const MOST_OPEN = 20;
+
+/** Exactly what runs if the owner says yes. */
+export type Action = Pick<Caller, 'actor' | 'conversation'> &
+  (
+    | {
+        kind: 'call';
+        app: string;
+        connection: string;
+        operation: string;
+        account: string;
+        request: ServiceRequest;
+        verbatim?: boolean;
+        /** What the tool did when the owner was asked. */
+        impact?: Impact;
+        taskWrite?: TaskWrite;
+      }
+    /** One of our own tools. */
+    | { kind: 'own'; tool: string; params: unknown }
+    /** An unproven message, which then runs as its owner's. */
+    | { kind: 'message' }
+  );
+
+export type Approval = Omit<Row<'approvals'>, 'action' | 'question'> & { action: Action; question: Question };
+
+function parsed(row: Row<'approvals'>): Approval {
+  return { ...row, action: JSON.parse(row.action) as Action, question: JSON.parse(row.question) as Question };
+}
+
+export async function approvalById(db: Db, id: string): Promise<Approval | undefined> {
+  const row = await db.selectFrom('approvals').selectAll().where('id', '=', id).executeTakeFirst();
+  return row && parsed(row);
+}
+
+/** Oldest first. */
+export async function openApprovals(db: Db, workspace: string): Promise<Approval[]> {
+  const rows = await db
+    .selectFrom('approvals')
+    .selectAll()
+    .where('workspace', '=', workspace)
+    .where('state', '=', 'open')
+    .orderBy('id')
+    .execute();
+  return rows.map(parsed);
+}
+
+function newestOf(db: Db, workspace: string): SelectQueryBuilder<Tables, 'approvals', Row<'approvals'>> {
+  return db.selectFrom('approvals').selectAll().where('workspace', '=', workspace).orderBy('id', 'desc').limit(1);
+}
+
+const atStep = prepared((db, { workspace, id, step }: { workspace: string; id: string; step: number }) =>
+  newestOf(db, workspace).where('request', '=', id).where('step', '=', step),
+);
+const forSameCall = prepared((db, { workspace, fingerprint, now }: { workspace: string; fingerprint: string; now: number }) =>
+  newestOf(db, workspace).where('request', 'is', null).where('fingerprint', '=', fingerprint).where('deadline_at', '>', now),
+);
+
+/** The approval that stands for this call: its request's at this step or, without a request, the same call's while it lasts. */
+export async function approvalFor(
+  db: Db,
+  { workspace, request }: Caller,
+  fingerprint: string,
+  now: number,
+): Promise<Approval | undefined> {
+  const [row] = await (request
+    ? atStep(db, { workspace, id: request.id, step: request.step })
+    : forSameCall(db, { workspace, fingerprint, now }));
+  return row && parsed(row);
+}
+
+/** Returns the approval's id. The card is the bot's to post: with the request's pause, or else through a job. */
+export async function askApproval(
+  tx: Tx,
+  caller: Caller,
+  ask: Pick<Approval, 'fingerprint' | 'action' | 'question'>,
+): Promise<string> {
+  const { workspace, request } = caller;
+  await lockWorkspace(tx, workspace);
+  const twin = await approvalFor(tx.db, caller, ask.fingerprint, tx.now);
+  if (twin) return twin.id;
+  if ((await openApprovals(tx.db, workspace)).length >= MOST_OPEN) {
+    throw new Refusal('too_large', `${MOST_OPEN} approvals are open already. Settle some, or let them lapse, and try again.`);
+  }
+  const id = timedId(tx.now);
+  const deadline_at = tx.now + APPROVAL_LIFE;
+  await tx.db
+    .insertInto('approvals')
+    .values({
+      id,
+      workspace,
+      request: request?.id,
+      step: request?.step,
+      fingerprint: ask.fingerprint,
+      action: JSON.stringify(ask.action),
+      question: JSON.stringify({ ...ask.question, caution: caller.caution }),
+      state: 'open',
+      created_at: tx.now,
+      deadline_at,
+    })
+    .execute();
+  if (!request) await addJob(tx, id, { kind: 'approval_requested', approval: id });
+  await addJob(tx, id, { kind: 'approval_deadline', approval: id }, deadline_at);
+  return id;
+}
+
+/** Settles an open approval, once, and returns the state it got. An answer that comes too late finds it `lapsed`. */
+export async function settleApproval(
+  tx: Tx,
+  { id, workspace, deadline_at }: Approval,
+  answer: Exclude<Approval['state'], 'open'>,
+): Promise<Approval['state'] | undefined> {
+  await lockWorkspace(tx, workspace);
+  const state = answer === 'approved' && tx.now >= deadline_at ? 'lapsed' : answer;
+  const settled = await tx.db
+    .updateTable('approvals')
+    .set({ state, deadline_at: tx.now + APPROVAL_LIFE })
+    .where('id', '=', id)
+    .where('state', '=', 'open')
+    .returning('id')
+    .executeTakeFirst();
+  if (settled) await addJob(tx, id, { kind: 'approval_settled', approval: id });
+  return settled && state;
+}
+
+export async function keepOutcome(tx: Tx, id: string, outcome: CallResult): Promise<void> {
+  await tx.db
+    .updateTable('approvals')
+    .set({ outcome: stringifyJson(outcome) })
+    .where('id', '=', id)
+    .execute();
+}
+
+/** From now on, the same call is a new one and no fetch of this approval's outcome. */
+export async function expireOutcome(tx: Tx, id: string): Promise<void> {
+  await tx.db.updateTable('approvals').set({ deadline_at: tx.now }).where('id', '=', id).execute();
+}
+
+/** Empties the values of a request's approvals, or of a retired workspace's. None of them will run. */
+export async function forgetApprovals(tx: Tx, workspace: string, request?: string): Promise<void> {
+  const all = tx.db.selectFrom('approvals').selectAll().where('workspace', '=', workspace);
+  const own = request === undefined ? all : all.where('request', '=', request);
+  for (const { id, action, question } of (await own.execute()).map(parsed)) {
+    const emptied: Action =
+      action.kind === 'call'
+        ? { ...action, request: { method: '', url: '', headers: {} } }
+        : { ...action, ...(action.kind === 'own' && { params: null }) };
+    await tx.db
+      .updateTable('approvals')
+      .set({
+        action: JSON.stringify(emptied),
+        question: JSON.stringify({ ...question, account: undefined, details: [] }),
+        outcome: null,
+      })
+      .where('id', '=', id)
+      .execute();
+  }
+}
+
+const NOT_APPROVED: Partial<Record<Approval['state'], string>> = {
+  declined: 'The owner said no, so it was not done.',
+  lapsed: 'The owner did not answer in 30 minutes, so it was not done.',
+  withdrawn: 'The approval was withdrawn, so it was not done.',
+};
+
+/** What a caller hears of an approval that it does not run itself. */
+export async function outcomeOf(tx: Tx, approval: Approval): Promise<CallResult> {
+  const message = NOT_APPROVED[approval.state];
+  if (!message && approval.outcome === null) return { kind: 'needs_approval', approval: approval.id };
+  const deadline_at = Math.min(approval.deadline_at, tx.now + OUTCOME_GRACE);
+  await tx.db.updateTable('approvals').set({ deadline_at }).where('id', '=', approval.id).execute();
+  return message
+    ? ({ kind: 'failed', code: 'declined', message } satisfies Finished)
+    : (parseJson(approval.outcome ?? '') as CallResult);
+}

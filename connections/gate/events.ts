@@ -1,0 +1,47 @@
+import { toolName } from '../../catalog/names.ts';
+import { prepared } from '../../store/prepared.ts';
+import type { Db, Tx } from '../../store/store.ts';
+import type { Row } from '../../store/tables.ts';
+import type { Caller, Order } from './call.ts';
+
+export type Event = Row<'events'>;
+
+/** Parameters and answers are never part of an event, so no secret and no private text is either. */
+export type NewEvent = Pick<Event, 'workspace' | 'actor' | 'tool' | 'decision'> &
+  Partial<Pick<Event, 'task' | 'host' | 'status' | 'duration'>>;
+
+const insertEvent = prepared((db, { workspace, at, actor, task, tool, decision, host, status, duration }: Omit<Event, 'id'>) =>
+  db.insertInto('events').values({ workspace, at, actor, task, tool, decision, host, status, duration }),
+);
+
+export async function recordEvent(tx: Tx, event: NewEvent): Promise<void> {
+  const { task = null, host = null, status = null, duration = null } = event;
+  await insertEvent(tx.db, { ...event, task, host, status, duration, at: tx.now });
+}
+
+/** Who called which tool. */
+export function callEvent(
+  { workspace, actor, request }: Caller,
+  { app, operation }: Omit<Order, 'params'>,
+): Omit<NewEvent, 'decision'> {
+  return { workspace, actor, task: request?.id, tool: toolName(app, operation).slice(0, 200) };
+}
+
+interface EventFilter {
+  /** A part of the tool's name. */
+  tool?: string;
+  decision?: string;
+  /** The id of the last event of the page before. */
+  before?: number;
+  limit: number;
+}
+
+/** Newest first. */
+export function eventsOf(db: Db, workspace: string, { tool, decision, before, limit }: EventFilter): Promise<Event[]> {
+  let query = db.selectFrom('events').selectAll().where('workspace', '=', workspace);
+  if (tool)
+    query = query.where((row) => row(row.fn<string>('replace', ['tool', row.val(tool), row.val('')]), '!=', row.ref('tool')));
+  if (decision) query = query.where('decision', '=', decision);
+  if (before) query = query.where('id', '<', before);
+  return query.orderBy('id', 'desc').limit(limit).execute();
+}

@@ -1,0 +1,58 @@
+import { randomUUID } from 'node:crypto';
+import { digest } from '../../core/ids.ts';
+import type { Store, Tx } from '../../store/store.ts';
+import { lockWorkspace } from '../workspaces.ts';
+import type { Caller, CallResult, Finished } from './call.ts';
+import { type Cleared, dispatch, type Senders, unknownOutcome } from './dispatch.ts';
+import { callEvent, recordEvent } from './events.ts';
+import { entryAt, finishEntry, hasDoubtfulWrite, startEntry } from './journal.ts';
+import { earlierOutcome, finishTaskWrite, startTaskWrite, type TaskWrite } from './task-writes.ts';
+
+/** A call that has passed the gate, with what the journal knows it by. */
+export interface Outgoing extends Cleared {
+  fingerprint: string;
+  taskWrite?: TaskWrite;
+}
+
+/** Records the call, sends it unless that could repeat a write, and records what came of it. */
+export async function sendJournalled(store: Store, senders: Senders, caller: Caller, given: Outgoing): Promise<CallResult> {
+  // A server's own word never makes a call safe to send twice.
+  const call: Outgoing = given.operation.claimed ? { ...given, operation: { ...given.operation, effect: 'write' } } : given;
+  const { account, operation, request, taskWrite } = call;
+  const place = caller.request;
+  const instead = (place ?? taskWrite) && (await (place?.write ?? store.write)((tx) => begin(tx, caller, call)));
+  if (instead) return instead;
+
+  const began = store.clock.now();
+  const key = place ? digest(`${place.id} ${place.step}`).slice(0, 32) : randomUUID();
+  const { result, status } = await dispatch(senders, call, key);
+  const finished = result.kind === 'needs_app' ? undefined : result;
+  const decision = result.kind === 'ok' ? 'allowed' : (finished?.kind === 'failed' && finished.code) || 'connect_required';
+  // Not fenced: what reached the service is recorded even if the request has ended meanwhile.
+  await store.write(async (tx) => {
+    if (place) await finishEntry(tx, place, finished, result.kind === 'ok' ? given.operation.effect : undefined);
+    if (taskWrite) await finishTaskWrite(tx, taskWrite, finished);
+    const event = callEvent(caller, { app: account.app, operation: operation.name });
+    await recordEvent(tx, { ...event, decision, host: new URL(request.url).host, status, duration: tx.now - began });
+  });
+  return result;
+}
+
+/** Returns the call's result where it must not be sent. */
+async function begin(tx: Tx, { workspace, request: place }: Caller, call: Outgoing): Promise<Finished | undefined> {
+  const { spec, operation, fingerprint, taskWrite } = call;
+  const earlier = place && (await entryAt(tx.db, place));
+  const repeatable = spec.idempotency_header !== undefined && earlier?.fingerprint === fingerprint;
+  const cutShort = earlier?.effect === 'write' && !repeatable;
+  if (cutShort || (place && operation.effect === 'write' && (await hasDoubtfulWrite(tx.db, place))))
+    return unknownOutcome(spec.label);
+  // With an earlier entry, this is the same attempt going on after a crash.
+  if (taskWrite && !earlier) {
+    await lockWorkspace(tx, workspace);
+    const outcome = await earlierOutcome(tx.db, taskWrite, spec.label);
+    if (outcome) return outcome;
+    await startTaskWrite(tx, taskWrite);
+  }
+  if (place) await startEntry(tx, place, { fingerprint, effect: operation.effect });
+  return undefined;
+}

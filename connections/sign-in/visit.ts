@@ -1,0 +1,92 @@
+import type { Spec } from '../../catalog/spec/spec.ts';
+import { digest } from '../../core/ids.ts';
+import { isOwner } from '../../core/people.ts';
+import type { Db } from '../../store/store.ts';
+import { type Account, accountsOf } from '../accounts/accounts.ts';
+import { type Connection, liveConnection } from '../accounts/connections.ts';
+import type { Parts } from '../parts.ts';
+import { hasLevels } from '../toolsets/levels.ts';
+import type { Specs } from '../toolsets/specs.ts';
+import { workspaceById } from '../workspaces.ts';
+import type { Target } from './binding.ts';
+import type { Link, LinkApp } from './links.ts';
+import type { Session } from './sessions.ts';
+
+/** The next app to sign in to on a link that the browser may use. */
+export interface Step extends Target {
+  kind: 'step';
+  link: Link;
+  app: LinkApp;
+  owner: string;
+  origin: Connection['origin'];
+  /** The apps that follow this one. */
+  later: LinkApp[];
+  accounts: Account[];
+  /** The connection has no levels yet, so the page asks for them. */
+  asksLevels: boolean;
+  /** The operator's OAuth client. Only a catalog app may use one: an agent's spec, or a generated one, could name any URL. */
+  client?: { provider: string; id: string };
+  /** Stands for the sign-in that an MCP server described. The page sends it back, so that the owner gets the one that they saw. */
+  shown?: string;
+}
+
+export type Visit =
+  | Step
+  /** `used` also stands for a link whose apps were all connected some other way. */
+  | { kind: 'unusable'; why: 'unknown' | 'used' | 'revoked' | 'lapsed' | 'other_owner' }
+  /** The browser has no session, and learns nothing of the connection. */
+  | { kind: 'pair'; link: string }
+  /** The link has lapsed, but it is this owner's own: they get a new one. */
+  | { kind: 'renew'; link: string };
+
+/** What a browser may do with a link. Reads only, so that a preview or a second tab spends nothing. */
+export async function visitOf(
+  { db, parts, specs }: { db: Db; parts: Parts; specs: Specs },
+  link: Link | undefined,
+  lapsed: boolean,
+  session: Session | undefined,
+): Promise<Visit> {
+  const workspace = link && (await workspaceById(db, link.workspace));
+  if (!link || !workspace) return { kind: 'unusable', why: 'unknown' };
+  if (link.state !== 'open') return { kind: 'unusable', why: link.state };
+  if (workspace.retired_at !== null || !isOwner(workspace.owner, parts.people)) return { kind: 'unusable', why: 'revoked' };
+  if (!session?.owner) return lapsed ? { kind: 'unusable', why: 'lapsed' } : { kind: 'pair', link: link.id };
+  if (session.owner !== workspace.owner) return { kind: 'unusable', why: 'other_owner' };
+  if (lapsed) return { kind: 'renew', link: link.id };
+
+  const all = await accountsOf(db, workspace.id);
+  const connected = ({ name }: LinkApp): boolean => all.some(({ app, status }) => app === name && status === 'active');
+  const [app, ...later] = link.apps.filter((each) => link.purpose !== 'connect' || each.spec || !connected(each));
+  if (!app) return { kind: 'unusable', why: 'used' };
+  const existing = await liveConnection(db, workspace.id, app.name);
+  // Another spec has taken the name since. Signing in here would put this key under that spec's levels and tools.
+  if (app.spec && existing) return { kind: 'unusable', why: existing.spec === app.spec ? 'used' : 'revoked' };
+  if (!existing && !app.spec && !parts.catalog.listed(app.name)) return { kind: 'unusable', why: 'revoked' };
+  const spec = specs.of(existing ?? app);
+  const origin = existing?.origin ?? (app.spec ? 'agent' : parts.catalog.get(app.name) ? 'catalog' : 'directory');
+  return {
+    kind: 'step',
+    link,
+    app,
+    later,
+    owner: workspace.owner,
+    workspace: workspace.id,
+    // Seals name the connection before it exists, so its id is derived and nothing need be written yet.
+    connection: existing?.id ?? digest(`${link.id} ${app.name}`).slice(0, 24),
+    name: app.name,
+    spec,
+    appDomains: parts.appDomains,
+    origin,
+    accounts: all.filter((account) => account.app === app.name),
+    asksLevels: !existing || !(await hasLevels(db, existing.id)),
+    client: origin === 'catalog' ? operatorClient(parts.clientIds, app.name, spec) : undefined,
+  };
+}
+
+/** The app's own section under `apps` wins over its provider's. */
+function operatorClient(clientIds: Record<string, string>, name: string, { oauth }: Spec): Step['client'] {
+  if (!oauth) return undefined;
+  const provider = [name, oauth.provider].find((section) => section !== undefined && Object.hasOwn(clientIds, section));
+  const id = provider && clientIds[provider];
+  return provider && id ? { provider, id } : undefined;
+}

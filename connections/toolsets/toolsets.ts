@@ -1,0 +1,158 @@
+import { LRUCache } from 'lru-cache';
+import { type CompiledDocument, compileDocument, introspectionRequest } from '../../catalog/documents/compile.ts';
+import type { Toolset } from '../../catalog/operation.ts';
+import { fillPlain } from '../../catalog/spec/fields.ts';
+import type { Spec } from '../../catalog/spec/spec.ts';
+import { toolsetOf } from '../../catalog/toolset.ts';
+import { DAY, MINUTE } from '../../core/clock.ts';
+import type { ServiceResponse } from '../../core/http.ts';
+import { digest } from '../../core/ids.ts';
+import { Refusal } from '../../core/refusal.ts';
+import type { Credential, Egress } from '../../egress/protocol.ts';
+import { type Account, bindingOf } from '../accounts/accounts.ts';
+import type { Refresher } from '../accounts/refresh.ts';
+import type { Parts } from '../parts.ts';
+import { isMcp, Servers } from '../remote-mcp/servers.ts';
+
+export interface Tools {
+  toolset: Toolset;
+  /** Why the spec's document could not be read. The bundled operations work all the same. */
+  unavailable?: string;
+}
+
+/** Where a spec's document comes from. Those with the same `key` are compiled once, whichever workspace asks. */
+interface Source {
+  key: string;
+  pinned?: string;
+  /** How long it is kept if it is not pinned. */
+  life: number;
+  load(): Promise<ServiceResponse>;
+}
+
+interface Cached {
+  document: Promise<CompiledDocument>;
+  until: number;
+}
+
+/** Its operations are listed by the service itself, for an account. */
+export function introspects({ graphql, mcp }: Spec): boolean {
+  return mcp !== undefined || (graphql !== undefined && !graphql.schema);
+}
+
+/** Gives each spec its operations: fetches documents through the egress, keeps pinned ones in SQL, and caches what is compiled. */
+export class Toolsets {
+  readonly servers: Servers;
+  readonly #parts: Parts;
+  readonly #refresher: Refresher;
+  readonly #documents = new LRUCache<string, Cached>({ max: 32 });
+  readonly #bundled = new WeakMap<Spec, Toolset>();
+  readonly #whole = new WeakMap<CompiledDocument, WeakMap<Spec, Toolset>>();
+
+  constructor(parts: Parts, refresher: Refresher) {
+    this.servers = new Servers(parts, refresher);
+    this.#parts = parts;
+    this.#refresher = refresher;
+  }
+
+  /** What takes the requests that the spec's toolset builds. */
+  carrier(spec: Spec): Pick<Egress, 'call'> {
+    return spec.mcp ? this.servers.channel : this.#parts.egress;
+  }
+
+  /** The account, fit to list the spec's operations with: listing is a call too, and needs a live token. `undefined` means signed out. */
+  async lister(spec: Spec, account: Account): Promise<Account | undefined> {
+    if (isMcp(spec)) return this.servers.ready(spec, account);
+    return introspects(spec) ? this.#refresher.ready(account) : account;
+  }
+
+  /** Needs no network. */
+  bundled(spec: Spec): Toolset {
+    const toolset = this.#bundled.get(spec) ?? toolsetOf(spec, this.#parts.limits);
+    this.#bundled.set(spec, toolset);
+    return toolset;
+  }
+
+  /** With the document's operations. A GraphQL endpoint is introspected with the `credential`. */
+  async whole(spec: Spec, credential?: Credential): Promise<Tools> {
+    try {
+      if (isMcp(spec) && credential) return { toolset: await this.servers.toolset(spec, credential) };
+      const source = this.#sourceOf(spec, credential);
+      if (!source) return { toolset: this.bundled(spec) };
+      const document = await this.#document(source);
+      const bySpec = this.#whole.get(document) ?? new WeakMap<Spec, Toolset>();
+      const toolset = bySpec.get(spec) ?? toolsetOf(spec, this.#parts.limits, document);
+      this.#whole.set(document, bySpec.set(spec, toolset));
+      return { toolset };
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      return { toolset: this.bundled(spec), unavailable: error.message };
+    }
+  }
+
+  /** The cheapest toolset that has the operation. */
+  async having(spec: Spec, operation: string, credential?: Credential): Promise<Toolset> {
+    if (this.bundled(spec).get(operation)) return this.bundled(spec);
+    const { toolset, unavailable } = await this.whole(spec, credential);
+    if (toolset.get(operation)) return toolset;
+    if (unavailable && spec.mcp) throw new Refusal('unavailable', unavailable);
+    if (unavailable) throw new Refusal('unavailable', `${spec.label}'s API document could not be read. ${unavailable}`);
+    throw new Refusal('unknown_tool', `${spec.label} has no operation named ${operation}. Search its tools for the right name.`);
+  }
+
+  #sourceOf(spec: Spec, credential: Credential | undefined): Source | undefined {
+    const { egress } = this.#parts;
+    const fields = credential ? bindingOf(credential).fields : {};
+    const published = spec.openapi ?? spec.discovery ?? spec.graphql?.schema;
+    if (published) {
+      const url = fillPlain(published.url, fields);
+      // With the URL in the key, a spec that names a dead address cannot spoil the same digest for other workspaces.
+      return {
+        key: `${published.digest} ${url}`,
+        pinned: published.digest,
+        life: spec.openapi ? MINUTE : DAY,
+        load: () => egress.fetch(url),
+      };
+    }
+    if (!credential && introspects(spec))
+      throw new Refusal('connect_required', `${spec.label} lists its operations only once it is connected.`);
+    if (!credential || !spec.graphql) return undefined;
+    const request = introspectionRequest(fillPlain(spec.graphql.url, fields));
+    const { workspace } = bindingOf(credential);
+    return {
+      key: digest(JSON.stringify(credential)),
+      life: DAY,
+      load: () => egress.call({ workspace, credential, request, effect: 'read' }),
+    };
+  }
+
+  #document(source: Source): Promise<CompiledDocument> {
+    const { clock } = this.#parts.store;
+    const known = this.#documents.get(source.key);
+    if (known && known.until > clock.now()) return known.document;
+    const cached: Cached = { document: this.#compile(source), until: source.pinned ? Infinity : clock.now() + source.life };
+    cached.document.catch(() => {
+      cached.until = clock.now() + MINUTE;
+    });
+    this.#documents.set(source.key, cached);
+    return cached.document;
+  }
+
+  async #compile({ pinned, load }: Source): Promise<CompiledDocument> {
+    const { store, limits } = this.#parts;
+    const stored = pinned && (await store.db.selectFrom('documents').select('bytes').where('id', '=', pinned).executeTakeFirst());
+    if (stored) return compileDocument(stored.bytes, { digest: pinned, limits });
+    const { status, body } = await load();
+    if (status !== 200) throw new Refusal('unavailable', `Asking for it gave HTTP ${status}.`);
+    const document = await compileDocument(body, { digest: pinned, limits });
+    if (pinned) {
+      await store.write(({ db }) =>
+        db
+          .insertInto('documents')
+          .values({ id: pinned, bytes: body })
+          .onConflict((conflict) => conflict.doNothing())
+          .execute(),
+      );
+    }
+    return document;
+  }
+}

@@ -1,0 +1,178 @@
+import { z } from 'zod';
+import { appOf, type KnownApp, Shelf } from '../bot/handlers/outside/apps.ts';
+import type { Desk } from '../bot/handlers/outside/command.ts';
+import type { Outside } from '../bot/handlers/outside/outside.ts';
+import { send, sendInput } from '../bot/handlers/outside/send.ts';
+import { keyOf, toolName } from '../catalog/names.ts';
+import { searchTools } from '../catalog/search/search.ts';
+import { checked, type OwnToolInfo, words } from '../connections/builtin-tools/builtin-tool.ts';
+import { ownLevelsOf } from '../connections/builtin-tools/levels.ts';
+import { callOwnTool, type OwnResult } from '../connections/builtin-tools/run.ts';
+import { occasion } from '../connections/builtin-tools/tool-call.ts';
+import type { Caller } from '../connections/gate/call.ts';
+import { slugFor } from '../core/cards.ts';
+import { Refusal } from '../core/refusal.ts';
+
+// Our own tools under the names that agents written for AG2 Space call. Each goes through the same levels and the same gate.
+
+interface StationTool<Input = unknown> extends OwnToolInfo<Input> {
+  run(desk: Desk, input: Input): Promise<OwnResult>;
+}
+
+/** What `tool_search` says of a tool. */
+interface Found {
+  name: string;
+  level: string;
+  summary: string;
+  description?: string;
+  price?: string;
+  input_schema: unknown;
+}
+
+const tool = <Input>(definition: StationTool<Input>): StationTool => definition as StationTool;
+const ok = (data: unknown): OwnResult => ({ kind: 'ok', data, visibility: 'private' });
+const query = z
+  .string()
+  .trim()
+  .default('')
+  .transform((text) => text.slice(0, 200).toWellFormed());
+const limit = z.number().int().min(1).max(50).default(8);
+const args = z.unknown().optional().describe('As the inputSchema says.');
+const account = words.min(1).optional().describe("An account's id or label, if not the default one.");
+const descriptionOf = (each: Pick<Found, 'summary' | 'description'>): string =>
+  [...new Set([each.summary, each.description])].filter(Boolean).join('\n');
+
+/** Runs `tool_search`, whose level and events this then has, and rewords its answer. */
+async function searching(desk: Desk, given: object, reword: (tools: Found[]) => unknown): Promise<OwnResult> {
+  const result = await callOwnTool(desk.context.connections, desk.caller, 'tool_search', given);
+  return result.kind === 'ok' ? ok(reword((result.data as { tools: Found[] }).tools)) : result;
+}
+
+const composioFind = tool({
+  description:
+    'Finds apps, says whether each is connected, and lists the actions that fit the query, for connected apps and for an exact toolkit.',
+  input: z.object({
+    query: query.describe('What you want done, in a few words.'),
+    apps: z.array(words).max(20).default([]).describe('Names of apps, such as ["google calendar"].'),
+    toolkit: words.min(1).optional().describe('Only this app.'),
+    limit,
+  }),
+  effect: 'read',
+  async run(desk, input) {
+    const { store, connections } = desk.context;
+    if ((await ownLevelsOf(store.db, desk.workspace.id)).get('connection_search') !== 'allow')
+      throw new Refusal('denied', 'This needs connection_search at allow. Only the owner can set that.');
+    const shelf = await Shelf.of(desk);
+    const exact = input.toolkit ? shelf.named(input.toolkit) : undefined;
+    const named = input.apps.map((name) => shelf.find(name)).flatMap(({ match, suggestions }) => match ?? suggestions);
+    const asked = exact ? [exact, ...named] : input.apps.length > 0 ? named : shelf.mentioned(input.query);
+    const apps = [...new Map(asked.map((app) => [app.name, app])).values()];
+    const actions: object[] = [];
+    for (const app of exact ? [exact] : input.apps.length > 0 ? apps.filter(({ connected }) => connected) : [undefined]) {
+      if (app && !shelf.own.includes(app)) {
+        const toolset = connections.toolsets.bundled(app.spec);
+        const hits = searchTools([{ connection: app.name, label: app.spec.label, toolset }], input.query, input.limit);
+        for (const operation of input.query ? hits.map((hit) => hit.operation) : toolset.operations.slice(0, input.limit))
+          actions.push(actionOf(toolName(app.name, operation.name), operation, toolset.inputSchema(operation.name)));
+        continue;
+      }
+      const given = { keyword: input.query || '*', connection: app?.name, limit: input.limit };
+      const result = await searching(desk, given, (tools) =>
+        actions.push(...tools.map((found) => actionOf(found.name, found, found.input_schema))),
+      );
+      if (result.kind !== 'ok') return result;
+    }
+    return ok({ apps: apps.map(appOf), actions, next_step: nextStep(apps) });
+  },
+});
+
+function actionOf(name: string, about: Pick<Found, 'summary' | 'description'>, inputSchema: unknown): object {
+  const end = name.indexOf('_');
+  return { toolkit: slugFor(name.slice(0, end)), action: name.slice(end + 1), description: descriptionOf(about), inputSchema };
+}
+
+function nextStep(apps: readonly KnownApp[]): string | undefined {
+  const missing = apps.filter(({ connected, spec }) => !connected && !spec.coming_soon).map(({ name }) => slugFor(name));
+  return missing.length > 0 ? `Not connected: ${missing.join(', ')}. "connect-bot card" asks the owner to connect.` : undefined;
+}
+
+const composioExec = tool({
+  description:
+    "Runs one action from composio_find and answers with the service's JSON. connect_required means that the app is not connected, " +
+    'or is signed out. After approval_pending, repeat exactly the same call for the outcome.',
+  input: z.object({ toolkit: words.min(1), action: words.min(1), arguments: args, account, ...occasion }),
+  effect: 'write',
+  async run(desk, input) {
+    const { connections } = desk.context;
+    const { name } = (await Shelf.of(desk)).named(input.toolkit);
+    const { tools } = await connections.tools.matching(desk.workspace.id, toolName(name, '*'), desk.caller.preview);
+    const operations = tools.map(({ operation }) => operation.name);
+    // Such agents also write GMAIL_LIST_MESSAGES. Where that fits two operations, neither is guessed.
+    const [near, other] = operations.filter((each) => [each, name + each].map(keyOf).includes(keyOf(input.action)));
+    const operation = operations.includes(input.action) || other ? input.action : (near ?? input.action);
+    const { arguments: params, account, task, repeat } = input;
+    const given = { tool: toolName(name, operation), params, account, task, repeat };
+    return callOwnTool(connections, desk.caller, 'tool_call', given);
+  },
+});
+
+const stationFind = tool({
+  description:
+    "Finds any of the workspace's tools. Tell the owner the pricing of one with confirm_before_call before you call it.",
+  input: z.object({ query: query.describe('What you want done, or a name.'), limit }),
+  effect: 'read',
+  run: (desk, input) =>
+    searching(desk, { keyword: input.query || '*', limit: input.limit }, (tools) => ({
+      tools: tools.map((found) => ({
+        name: found.name,
+        description: descriptionOf(found),
+        inputSchema: found.input_schema,
+        level: found.level,
+        confirm_before_call: found.price !== undefined,
+        pricing: found.price,
+      })),
+    })),
+});
+
+const stationCall = tool({
+  description: 'Calls a tool from station_find. After approval_pending, repeat exactly the same call for the outcome.',
+  input: z.object({ tool: words.min(1).describe('Its name.'), arguments: args, account, ...occasion }),
+  effect: 'write',
+  run: ({ context, caller }, { arguments: params, ...given }) =>
+    callOwnTool(context.connections, caller, 'tool_call', { ...given, params }),
+});
+
+const messageSend = tool({
+  description:
+    "Gives a task its answer. A task has one, so send no progress notes. The bot decides whether it goes to the room or to the owner's DM. " +
+    'Afterwards write the result [no-send].',
+  input: sendInput,
+  effect: 'write',
+  async run(desk, input) {
+    if (desk.caller.preview) throw new Refusal('preview', 'A preview sends nothing.');
+    await desk.exchange?.findDropped(desk.workspace.owner);
+    return ok(await send(desk, input));
+  },
+});
+
+export const STATION_TOOLS: ReadonlyMap<string, StationTool> = new Map([
+  ['composio_find', composioFind],
+  ['composio_exec', composioExec],
+  ['station_find', stationFind],
+  ['station_call', stationCall],
+  ['room.message.send', messageSend],
+]);
+
+/** `undefined` if the name is not one of these tools. */
+export function callStationTool(outside: Outside, caller: Caller, name: string, given: unknown): Promise<OwnResult> | undefined {
+  const found = STATION_TOOLS.get(name);
+  return (
+    found &&
+    outside
+      .atDesk(caller, (desk) => found.run(desk, checked(found.input, given)))
+      .catch((error: unknown): OwnResult => {
+        if (!(error instanceof Refusal)) throw error;
+        return { kind: 'failed', code: error.code, message: error.message };
+      })
+  );
+}
