@@ -1,20 +1,20 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Agent } from '../bot/agent.ts';
-import { ExternalAgent } from '../bot/agents/external.ts';
-import { RecipesAgent, readableList } from '../bot/agents/recipes.ts';
-import { CardFiles } from '../bot/card-file.ts';
+import { CardFiles } from '../bot/agents/external/card-file.ts';
+import { Outside } from '../bot/agents/external/external-agent.ts';
+import { ExternalAgent } from '../bot/agents/external/responder.ts';
+import { RecipesAgent, readableList } from '../bot/agents/words/responder.ts';
 import { render } from '../bot/cards/render.ts';
 import { laneOf } from '../bot/handlers/commands/index.ts';
 import type { Context } from '../bot/handlers/context.ts';
-import { Outside } from '../bot/handlers/outside/outside.ts';
+import { planSweeps } from '../bot/handlers/on-sweep.ts';
 import { Handlers } from '../bot/handlers/runner.ts';
-import { planSweeps } from '../bot/handlers/sweep.ts';
-import { TaskIntake } from '../bot/intake.ts';
-import { dropPins } from '../bot/pins.ts';
-import { Sender } from '../bot/sender.ts';
+import { TaskIntake } from '../bot/intake/intake.ts';
+import { Sender } from '../bot/outbox/scheduler.ts';
+import { Typist } from '../bot/outbox/typing.ts';
 import type { BotSettings } from '../bot/settings.ts';
 import type { Transport } from '../bot/transport.ts';
-import { Typist } from '../bot/typing.ts';
+import { dropPins } from '../bot/trust/pins.ts';
 import type { Catalog } from '../catalog/catalog.ts';
 import type { Config } from '../config/load.ts';
 import { Connections } from '../connections/connections.ts';
@@ -201,7 +201,7 @@ export class Bot {
   async #loadModel(): Promise<void> {
     const { store, log } = this.#parts;
     if (!this.#model) return;
-    const { ModelAgent } = await import('../bot/agents/model.ts');
+    const { ModelAgent } = await import('../bot/agents/model/model-loop.ts');
     this.#context.model = new ModelAgent(this.#model, store.clock, log);
   }
 

@@ -1,4 +1,4 @@
-import type { MatrixSettings } from '../bot/matrix/session.ts';
+import type { MatrixSettings } from '../bot/matrix/client/session.ts';
 import type { Config } from '../config/load.ts';
 
 export function matrixSettings({ matrix }: Pick<Config, 'matrix'>): MatrixSettings {

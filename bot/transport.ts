@@ -1,5 +1,5 @@
 import type { Tx } from '../store/store.ts';
-import type { Stamp } from './stamp.ts';
+import type { Stamp } from './outbox/stamp.ts';
 
 export type Content = Record<string, unknown>;
 

@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import { appOf, type KnownApp, Shelf } from '../bot/handlers/outside/apps.ts';
-import type { Desk } from '../bot/handlers/outside/command.ts';
-import type { Outside } from '../bot/handlers/outside/outside.ts';
-import { send, sendInput } from '../bot/handlers/outside/send.ts';
+import { appOf, type KnownApp, Shelf } from '../bot/agents/external/commands/apps.ts';
+import type { Desk } from '../bot/agents/external/commands/command.ts';
+import { send, sendInput } from '../bot/agents/external/commands/send.ts';
+import type { Outside } from '../bot/agents/external/external-agent.ts';
 import { keyOf, toolName } from '../catalog/names.ts';
 import { searchTools } from '../catalog/search/search.ts';
 import { checked, type OwnToolInfo, words } from '../connections/builtin-tools/builtin-tool.ts';

@@ -1,6 +1,6 @@
 import { type Context, Hono, type MiddlewareHandler } from 'hono';
 import { z } from 'zod';
-import type { Outside } from '../bot/handlers/outside/outside.ts';
+import type { Outside } from '../bot/agents/external/external-agent.ts';
 import { parseJson } from '../catalog/json.ts';
 import { addApp, appNamed, listApps } from '../connections/accounts/apps.ts';
 import { checked, words } from '../connections/builtin-tools/builtin-tool.ts';

@@ -11,7 +11,7 @@ import {
   WebStandardStreamableHTTPServerTransport,
 } from '@modelcontextprotocol/server';
 import { z } from 'zod';
-import type { Outside } from '../bot/handlers/outside/outside.ts';
+import type { Outside } from '../bot/agents/external/external-agent.ts';
 import { stringifyJson } from '../catalog/json.ts';
 import type { OwnToolInfo } from '../connections/builtin-tools/builtin-tool.ts';
 import { callOwnTool, OWN_TOOL_LIST, type OwnResult } from '../connections/builtin-tools/run.ts';

@@ -1,4 +1,4 @@
-import type { Printed } from '../../bot/handlers/outside/command.ts';
+import type { Printed } from '../../bot/agents/external/commands/command.ts';
 import { Refusal, type RefusalCode } from '../../core/refusal.ts';
 import { BotClient } from '../bot-client.ts';
 import { AGENT_COMMANDS, type AgentUsage, COMMON_FLAGS, type Flags, flagValue } from './agent-table.ts';

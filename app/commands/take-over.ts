@@ -1,4 +1,4 @@
-import { isReplaced } from '../../bot/matrix/claim.ts';
+import { isReplaced } from '../../bot/matrix/client/claim.ts';
 import { loadOperatorConfig } from '../../config/load.ts';
 import { Refusal } from '../../core/refusal.ts';
 import { closePast } from '../operator/close-past.ts';

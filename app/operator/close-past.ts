@@ -1,7 +1,7 @@
-import { changeCard } from '../../bot/card-store.ts';
-import { noteRemembered } from '../../bot/handlers/outside/knowledge.ts';
-import { retireDevice } from '../../bot/matrix/retire.ts';
-import { endTask } from '../../bot/tasks.ts';
+import { noteRemembered } from '../../bot/agents/external/knowledge.ts';
+import { retireDevice } from '../../bot/matrix/crypto/retire.ts';
+import { changeCard } from '../../bot/state/cards.ts';
+import { endTask } from '../../bot/state/tasks.ts';
 import { listTokens } from '../../connections/tokens/tokens.ts';
 import { md } from '../../core/markdown.ts';
 import { isOwner, type People } from '../../core/people.ts';

@@ -1,7 +1,7 @@
 import { constants, existsSync } from 'node:fs';
 import { access, mkdir } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { load } from '../../bot/matrix/saved.ts';
+import { load } from '../../bot/matrix/client/saved.ts';
 import type { OperatorConfig } from '../../config/load.ts';
 import { systemClock } from '../../core/clock.ts';
 import { Refusal } from '../../core/refusal.ts';

@@ -1,4 +1,4 @@
-import { CARDS_TOPIC, cardsTopic } from '../../bot/card-store.ts';
+import { CARDS_TOPIC, cardsTopic } from '../../bot/state/cards.ts';
 import type { Tx } from '../../store/store.ts';
 
 /** Deletes the owner's workspaces, past ones too, and their conversation. Says whether a request was left without its answer. */

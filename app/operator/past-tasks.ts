@@ -1,7 +1,7 @@
-import { AgentFolder } from '../../bot/agent-folder.ts';
-import { standingOfFile } from '../../bot/handlers/outside/dropped.ts';
-import { handoffNamed } from '../../bot/handoffs.ts';
-import { parseTask } from '../../bot/task-file.ts';
+import { standingOfFile } from '../../bot/agents/external/dropped.ts';
+import { AgentFolder } from '../../bot/agents/external/folder.ts';
+import { parseTask } from '../../bot/agents/external/task-file.ts';
+import { handoffNamed } from '../../bot/state/handoffs.ts';
 import type { Log } from '../../core/log.ts';
 import type { People } from '../../core/people.ts';
 import type { Db } from '../../store/store.ts';

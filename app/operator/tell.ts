@@ -1,4 +1,4 @@
-import { enqueue } from '../../bot/outbox.ts';
+import { enqueue } from '../../bot/outbox/outbox.ts';
 import { randomId } from '../../core/ids.ts';
 import type { Tx } from '../../store/store.ts';
 

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { acceptIdentity, codeOf, type Protection, readProtection, turnOff, turnOn } from '../../bot/pins.ts';
+import { acceptIdentity, codeOf, type Protection, readProtection, turnOff, turnOn } from '../../bot/trust/pins.ts';
 import { isOwner, type People } from '../../core/people.ts';
 import { Refusal } from '../../core/refusal.ts';
 import type { Db, Store } from '../../store/store.ts';

@@ -6,14 +6,14 @@ import type { JobOf } from '../../core/jobs.ts';
 import { addJob } from '../../store/jobs/add-job.ts';
 import type { Lease } from '../../store/jobs/worker.ts';
 import type { Db, Tx } from '../../store/store.ts';
-import { addCard, cardById, cardByMessage, changeCard, type StoredCard, unfinishedCards } from '../card-store.ts';
-import { enqueue, isSendingInto, rowByEvent } from '../outbox.ts';
-import { readPin } from '../pins.ts';
-import { roomById } from '../rooms.ts';
-import { openTask, originOf, queueOf, type Task, updateTask } from '../tasks.ts';
+import { enqueue, isSendingInto, rowByEvent } from '../outbox/outbox.ts';
+import { addCard, cardById, cardByMessage, changeCard, type StoredCard, unfinishedCards } from '../state/cards.ts';
+import { roomById } from '../state/rooms.ts';
+import { openTask, originOf, queueOf, type Task, updateTask } from '../state/tasks.ts';
+import { readPin } from '../trust/pins.ts';
 import type { Context } from './context.ts';
-import { continuityOf, EARLIER_STEPS } from './end-wait.ts';
 import { closeTask, reply } from './reply.ts';
+import { continuityOf, EARLIER_STEPS } from './waits/end-wait.ts';
 
 /** A number is not given out again this soon, so that "yes 2" cannot meet a card other than the one that was read. */
 const NUMBER_RESTS = 30 * MINUTE;

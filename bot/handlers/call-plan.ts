@@ -3,7 +3,7 @@ import { accountsOf, credentialOf } from '../../connections/accounts/accounts.ts
 import { liveConnection } from '../../connections/accounts/connections.ts';
 import { exposureOf } from '../../connections/toolsets/levels.ts';
 import type { AgentTools, Outcome } from '../agent.ts';
-import type { Plan } from '../tasks.ts';
+import type { Plan } from '../state/tasks.ts';
 import { paramsOf } from './commands/params.ts';
 import type { Turn } from './turn.ts';
 

@@ -2,7 +2,7 @@ import { detailsOf } from '../../connections/gate/approval-details.ts';
 import { approvalById, askApproval } from '../../connections/gate/approvals.ts';
 import type { Tx } from '../../store/store.ts';
 import type { AgentTools } from '../agent.ts';
-import { DOUBTS } from '../proof.ts';
+import { DOUBTS } from '../trust/proof.ts';
 import { showApproval } from './approval.ts';
 import { agentTaskOf, callerAt, type Turn } from './turn.ts';
 

@@ -1,7 +1,7 @@
 import type { Connections } from '../../connections/connections.ts';
 import type { Store } from '../../store/store.ts';
 import type { Agent } from '../agent.ts';
-import type { Model } from '../model.ts';
+import type { Model } from '../agents/model/types.ts';
 import type { BotSettings } from '../settings.ts';
 
 /** What handlers are given. They hold no transport: whatever they say goes through the outbox. */

@@ -2,8 +2,8 @@ import { approvalById } from '../../connections/gate/approvals.ts';
 import { workspaceById } from '../../connections/workspaces.ts';
 import type { Job } from '../../core/jobs.ts';
 import type { Db } from '../../store/store.ts';
-import { taskById } from '../tasks.ts';
-import { waitById } from '../waits.ts';
+import { taskById } from '../state/tasks.ts';
+import { waitById } from '../state/waits.ts';
 
 /** Whose tasks, waits, approvals and cards the job may change. */
 export async function ownerOfJob(db: Db, job: Job): Promise<string | undefined> {

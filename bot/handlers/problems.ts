@@ -1,4 +1,4 @@
-import type { Task } from '../tasks.ts';
+import type { Task } from '../state/tasks.ts';
 import type { Context } from './context.ts';
 import type { Reply } from './reply.ts';
 

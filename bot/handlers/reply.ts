@@ -1,10 +1,10 @@
 import { closeJournal } from '../../connections/gate/journal.ts';
 import type { Message, TextCard } from '../../core/cards.ts';
 import type { Tx } from '../../store/store.ts';
-import { audienceOf } from '../audience.ts';
 import { partsOf } from '../cards/parts.ts';
-import { enqueue, freeKey } from '../outbox.ts';
-import { type Ending, endTask, isOwners, originOf, type Task } from '../tasks.ts';
+import { enqueue, freeKey } from '../outbox/outbox.ts';
+import { audienceOf } from '../privacy/audience.ts';
+import { type Ending, endTask, isOwners, originOf, type Task } from '../state/tasks.ts';
 
 /**
  * Who may hear a reply when it was asked for in a shared room.

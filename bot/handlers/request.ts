@@ -5,19 +5,19 @@ import type { CallResult, NeedsApp } from '../../connections/gate/call.ts';
 import { codeSpan, md } from '../../core/markdown.ts';
 import type { Tx } from '../../store/store.ts';
 import type { AgentTools, Outcome, ToolOrder, ToolResult } from '../agent.ts';
-import { audienceOf } from '../audience.ts';
-import { cardById } from '../card-store.ts';
+import { handOff } from '../agents/external/hand-off.ts';
+import { runModel } from '../agents/model/responder.ts';
 import { leadOf } from '../cards/wording.ts';
-import { clearPrompt, promptFor, setPrompt } from '../prompts.ts';
-import { type Plan, updateTask } from '../tasks.ts';
+import { audienceOf } from '../privacy/audience.ts';
+import { cardById } from '../state/cards.ts';
+import { clearPrompt, promptFor, setPrompt } from '../state/prompts.ts';
+import { type Plan, updateTask } from '../state/tasks.ts';
 import { showApproval } from './approval.ts';
-import { arm } from './arm.ts';
 import { runCall } from './call-plan.ts';
 import { confirmFirst, needsConfirming } from './confirm.ts';
-import { runModel } from './model/run.ts';
-import { handOff } from './outside/hand-off.ts';
 import type { Reply } from './reply.ts';
 import { agentTaskOf, callerAt, type Turn } from './turn.ts';
+import { arm } from './waits/start-wait.ts';
 
 /** An agent that keeps asking for what it has would otherwise never end. */
 const MOST_PAUSES = 20;

@@ -2,18 +2,18 @@ import { lockOwner } from '../../connections/workspaces.ts';
 import type { Job, JobOf } from '../../core/jobs.ts';
 import type { JobRunner, Lease } from '../../store/jobs/worker.ts';
 import type { Tx } from '../../store/store.ts';
-import { onAccountConnected } from './account-connected.ts';
+import { onHandoffDeadline } from '../agents/external/close.ts';
 import { onApprovalDeadline, onApprovalRequested, onApprovalSettled, onReaction } from './approval.ts';
 import type { Context } from './context.ts';
 import { giveUp, onGivenUp } from './give-up.ts';
 import { ownerOfJob } from './job-owner.ts';
-import { onMessage } from './message.ts';
-import { onHandoffDeadline } from './outside/close.ts';
-import { onResume } from './resume.ts';
-import { onSweep } from './sweep.ts';
-import { onToolsWidened } from './tools-widened.ts';
+import { onMessage } from './on-message.ts';
+import { onResume } from './on-resume.ts';
+import { onSweep } from './on-sweep.ts';
+import { onToolsWidened } from './on-tools-widened.ts';
 import { TaskEnded } from './turn.ts';
 import { onDeadline, onDmLost, onRedacted, onWorkspaceChanged } from './upheavals.ts';
+import { onAccountConnected } from './waits/on-account-connected.ts';
 
 type Handler<J> = (context: Context, job: J, lease: Lease) => Promise<void>;
 

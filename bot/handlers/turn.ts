@@ -3,8 +3,8 @@ import { lockWorkspace, type Workspace } from '../../connections/workspaces.ts';
 import type { Lease } from '../../store/jobs/worker.ts';
 import type { Tx, Write } from '../../store/store.ts';
 import type { AgentTask } from '../agent.ts';
-import { DOUBTS } from '../proof.ts';
-import { endingOf, type Task } from '../tasks.ts';
+import { endingOf, type Task } from '../state/tasks.ts';
+import { DOUBTS } from '../trust/proof.ts';
 import type { Context } from './context.ts';
 import { type Reply, reply } from './reply.ts';
 

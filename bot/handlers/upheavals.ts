@@ -5,15 +5,15 @@ import { lockWorkspace } from '../../connections/workspaces.ts';
 import type { JobOf } from '../../core/jobs.ts';
 import { addJob } from '../../store/jobs/add-job.ts';
 import type { Tx } from '../../store/store.ts';
-import { changeCard, postCard, unfinishedCards } from '../card-store.ts';
-import { abandon, rowByKey } from '../outbox.ts';
-import { endingOf, openTwinsOf, queueOf, taskById, updateTask } from '../tasks.ts';
-import { openWaits, waitById } from '../waits.ts';
+import { abandon, rowByKey } from '../outbox/outbox.ts';
+import { changeCard, postCard, unfinishedCards } from '../state/cards.ts';
+import { endingOf, openTwinsOf, queueOf, taskById, updateTask } from '../state/tasks.ts';
+import { openWaits, waitById } from '../state/waits.ts';
 import { openApprovalCards, withdrawApprovalsOf } from './approval.ts';
 import type { Context } from './context.ts';
-import { continuityOf, endWaitIfEmpty, moveWait } from './end-wait.ts';
 import { eraseRetired } from './erase-retired.ts';
 import { forgetWords } from './forget.ts';
+import { continuityOf, endWaitIfEmpty, moveWait } from './waits/end-wait.ts';
 
 // What happens to waits and approvals when time runs out or the ground moves under them.
 

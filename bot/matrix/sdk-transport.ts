@@ -3,7 +3,7 @@ import type { Log } from '../../core/log.ts';
 import { isDiskFull } from '../../store/dialect.ts';
 import { Pump } from '../../store/pump.ts';
 import type { Store } from '../../store/store.ts';
-import type { Stamp } from '../stamp.ts';
+import type { Stamp } from '../outbox/stamp.ts';
 import {
   type Content,
   type Intake,
@@ -13,21 +13,21 @@ import {
   type RoomFacts,
   type Transport,
 } from '../transport.ts';
-import { type Claim, claimAccount, Replaced } from './claim.ts';
-import { Delivery } from './delivery.ts';
-import { Device } from './device.ts';
-import { dmRequest } from './dm.ts';
-import { Homeserver, isPassing, MatrixStop, path, Refused, retryDelay } from './homeserver.ts';
-import { establishIdentity } from './identity.ts';
-import { joinEndpoint } from './join.ts';
-import { KeyStore } from './key-store.ts';
-import { retireIfOldCopy } from './old-copy.ts';
-import { stampsSinceSync } from './own-stamps.ts';
-import { RoomCipher } from './room-cipher.ts';
-import { Sender } from './sender.ts';
-import { type MatrixSettings, Session } from './session.ts';
-import { Sync } from './sync.ts';
-import { safeMask } from './timeline.ts';
+import { type Claim, claimAccount, Replaced } from './client/claim.ts';
+import { dmRequest } from './client/dm.ts';
+import { Homeserver, isPassing, MatrixStop, path, Refused, retryDelay } from './client/homeserver.ts';
+import { joinEndpoint } from './client/join.ts';
+import { Sender } from './client/room-sender.ts';
+import { type MatrixSettings, Session } from './client/session.ts';
+import { Device } from './crypto/device.ts';
+import { establishIdentity } from './crypto/identity.ts';
+import { KeyStore } from './crypto/key-store.ts';
+import { RoomCipher } from './crypto/room-cipher.ts';
+import { Delivery } from './sync/inbox-processor.ts';
+import { retireIfOldCopy } from './sync/old-copy.ts';
+import { stampsSinceSync } from './sync/own-stamps.ts';
+import { Sync } from './sync/sync.ts';
+import { safeMask } from './sync/timeline.ts';
 import { KeyDirectory } from './trust/key-directory.ts';
 import { KeyWatch } from './trust/key-watch.ts';
 

@@ -1,7 +1,7 @@
 // Rewrites the generated part of docs/apps.md from the specs. After `npm run build`: node dist/scripts/generate/apps-page.js
 import { readFile, writeFile } from 'node:fs/promises';
 import { fileURLToPath } from 'node:url';
-import { exampleOf } from '../../bot/agents/recipes/nearest.ts';
+import { exampleOf } from '../../bot/agents/words/nearest.ts';
 import { type App, loadCatalog } from '../../catalog/catalog.ts';
 import { slotsOf } from '../../catalog/spec/recipe.ts';
 import { toolsetOf } from '../../catalog/toolset.ts';

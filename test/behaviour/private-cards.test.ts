@@ -1,7 +1,7 @@
 import { mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { cardsOf } from '../../bot/card-store.ts';
-import { addTask } from '../../bot/tasks.ts';
+import { cardsOf } from '../../bot/state/cards.ts';
+import { addTask } from '../../bot/state/tasks.ts';
 import { DAY, MINUTE } from '../../core/clock.ts';
 import { BOT, eachInAWorld } from '../support/world.ts';
 

@@ -1,5 +1,5 @@
 import { HostedAgent } from '../../app/hosted-agent.ts';
-import { RecipesAgent } from '../../bot/agents/recipes.ts';
+import { RecipesAgent } from '../../bot/agents/words/responder.ts';
 import { mintPath } from '../../connections/sign-in/links.ts';
 import { MINUTE } from '../../core/clock.ts';
 import { eachInAWorld } from '../support/world.ts';

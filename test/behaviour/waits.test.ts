@@ -1,5 +1,5 @@
-import { moveWait } from '../../bot/handlers/end-wait.ts';
-import { openWaits, resumedWaits } from '../../bot/waits.ts';
+import { moveWait } from '../../bot/handlers/waits/end-wait.ts';
+import { openWaits, resumedWaits } from '../../bot/state/waits.ts';
 import { mintPath } from '../../connections/sign-in/links.ts';
 import { resetWorkspace } from '../../connections/workspaces.ts';
 import { DAY, HOUR, MINUTE } from '../../core/clock.ts';

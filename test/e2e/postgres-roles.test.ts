@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { cardsTopic } from '../../bot/card-store.ts';
+import { cardsTopic } from '../../bot/state/cards.ts';
 import { signIn } from '../../dev/servers/account.ts';
 import { type Cluster, type Member, startCluster } from '../../dev/servers/cluster.ts';
 import { startPostgres } from '../../dev/servers/postgres.ts';

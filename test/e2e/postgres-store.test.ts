@@ -1,5 +1,5 @@
 import { sql } from 'kysely';
-import { withdrawEnded } from '../../bot/handlers/outside/close.ts';
+import { withdrawEnded } from '../../bot/agents/external/close.ts';
 import { beginPairing, noteTimezone, pair } from '../../connections/sign-in/sessions.ts';
 import { lockOwner, openWorkspace, workspaceOf } from '../../connections/workspaces.ts';
 import { startPostgres } from '../../dev/servers/postgres.ts';

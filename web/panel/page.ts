@@ -1,6 +1,6 @@
 import { html } from 'hono/html';
-import type { StoredCard } from '../../bot/card-store.ts';
 import { newsOf, summaryOf, visible } from '../../bot/cards/wording.ts';
+import type { StoredCard } from '../../bot/state/cards.ts';
 import { banner, type Html, icon, page, tile } from '../layout.ts';
 
 /** The same for every viewer and every room. */

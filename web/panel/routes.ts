@@ -1,8 +1,8 @@
 import { Hono } from 'hono';
 import { z } from 'zod';
-import { cardsOf, cardsTopic } from '../../bot/card-store.ts';
-import { readPin } from '../../bot/pins.ts';
-import { dmsOf } from '../../bot/rooms.ts';
+import { cardsOf, cardsTopic } from '../../bot/state/cards.ts';
+import { dmsOf } from '../../bot/state/rooms.ts';
+import { readPin } from '../../bot/trust/pins.ts';
 import type { Parts } from '../../connections/parts.ts';
 import { linkById, mintPath } from '../../connections/sign-in/links.ts';
 import { linkOn } from '../../core/cards.ts';

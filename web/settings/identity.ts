@@ -1,7 +1,16 @@
 import { Hono } from 'hono';
 import { html } from 'hono/html';
 import { z } from 'zod';
-import { acceptIdentity, codeOf, type Pin, type Published, readPin, readProtection, turnOff, turnOn } from '../../bot/pins.ts';
+import {
+  acceptIdentity,
+  codeOf,
+  type Pin,
+  type Published,
+  readPin,
+  readProtection,
+  turnOff,
+  turnOn,
+} from '../../bot/trust/pins.ts';
 import type { Parts } from '../../connections/parts.ts';
 import type { Session } from '../../connections/sign-in/sessions.ts';
 import type { Workspace } from '../../connections/workspaces.ts';

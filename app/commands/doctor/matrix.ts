@@ -1,5 +1,5 @@
-import { loginTypes } from '../../../bot/matrix/discovery.ts';
-import { type Account, TEST_MESSAGES } from '../../../bot/matrix/inspect.ts';
+import { loginTypes } from '../../../bot/matrix/client/discovery.ts';
+import { type Account, TEST_MESSAGES } from '../../../bot/matrix/client/inspect.ts';
 import type { Config } from '../../../config/load.ts';
 import { SECOND } from '../../../core/clock.ts';
 import { isLoopback } from '../../../core/loopback.ts';

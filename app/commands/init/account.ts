@@ -1,7 +1,7 @@
 import { pino } from 'pino';
-import { enrol } from '../../../bot/matrix/enrol.ts';
-import { IdentityLocked, type Reset } from '../../../bot/matrix/identity.ts';
-import { LoginRefused } from '../../../bot/matrix/session.ts';
+import { enrol } from '../../../bot/matrix/client/enrol.ts';
+import { LoginRefused } from '../../../bot/matrix/client/session.ts';
+import { IdentityLocked, type Reset } from '../../../bot/matrix/crypto/identity.ts';
 import type { Config } from '../../../config/load.ts';
 import { Refusal } from '../../../core/refusal.ts';
 import { matrixSettings } from '../../matrix-settings.ts';

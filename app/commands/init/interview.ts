@@ -1,4 +1,4 @@
-import { findHomeserver, loginTypes } from '../../../bot/matrix/discovery.ts';
+import { findHomeserver, loginTypes } from '../../../bot/matrix/client/discovery.ts';
 import { isLoopback } from '../../../core/loopback.ts';
 import { Refusal } from '../../../core/refusal.ts';
 import type { Account, Method } from './login.ts';

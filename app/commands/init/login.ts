@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import * as clack from '@clack/prompts';
-import { redeem, signInPage } from '../../../bot/matrix/browser-login.ts';
+import { redeem, signInPage } from '../../../bot/matrix/client/browser-login.ts';
 import { randomToken } from '../../../core/ids.ts';
 import { Refusal } from '../../../core/refusal.ts';
 import { answered, fromEnvironment, type Questions, type Secret } from './questions.ts';

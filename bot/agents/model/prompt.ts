@@ -4,7 +4,7 @@ import { z } from 'zod';
 import { stringifyJson } from '../../../catalog/json.ts';
 import { OWN_TOOL_LIST } from '../../../connections/builtin-tools/run.ts';
 import type { AgentTask } from '../../agent.ts';
-import type { Briefing, Exchange } from '../../model.ts';
+import type { Briefing, Exchange } from './types.ts';
 
 // None of this is a safeguard: the bot holds its rules whatever a model makes of these words.
 

@@ -1,6 +1,6 @@
 import type { GenerateTextResult, ModelMessage, ToolSet } from 'ai';
 import { isObject } from '../../../catalog/json.ts';
-import type { Shown, ToolUse } from '../../model.ts';
+import type { Shown, ToolUse } from './types.ts';
 
 /** More would bury the owner in approvals, and the model in results. */
 const MOST_CALLS = 10;

@@ -3,10 +3,10 @@ import { appAt, mayHoldSecret, startsWithUrl } from '../../../connections/remote
 import { md } from '../../../core/markdown.ts';
 import { Refusal } from '../../../core/refusal.ts';
 import { listed } from '../../cards/wording.ts';
-import { updateTask } from '../../tasks.ts';
+import { updateTask } from '../../state/tasks.ts';
 import { appNamed, cardApp, leadingApps, unknownApp } from '../app-names.ts';
-import { arm } from '../arm.ts';
 import type { Turn } from '../turn.ts';
+import { arm } from '../waits/start-wait.ts';
 import { settingsLink } from './browser.ts';
 import { NOT_A_COMMAND, usage } from './command.ts';
 import type { Intent } from './intent.ts';

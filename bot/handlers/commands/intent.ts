@@ -1,5 +1,5 @@
 import { codeIn } from '../../../connections/sign-in/sessions.ts';
-import { isThanks } from '../../said.ts';
+import { isThanks } from '../../intake/parse-event.ts';
 
 /** What can be typed after a `!`. */
 export const TYPED = [

@@ -1,7 +1,7 @@
 import { accountsOf } from '../../../connections/accounts/accounts.ts';
 import { codeSpan, md } from '../../../core/markdown.ts';
-import { unfinishedCards } from '../../card-store.ts';
 import { approvalLine, summaryOf } from '../../cards/wording.ts';
+import { unfinishedCards } from '../../state/cards.ts';
 import { cardApp, unknownApp } from '../app-names.ts';
 import type { Turn } from '../turn.ts';
 import { settingsLink } from './browser.ts';

@@ -4,7 +4,7 @@ import { LEVELS, type Level, type Visibility } from '../../../core/levels.ts';
 import { codeSpan, md } from '../../../core/markdown.ts';
 import { Refusal } from '../../../core/refusal.ts';
 import type { Db } from '../../../store/store.ts';
-import { DOUBTS } from '../../proof.ts';
+import { DOUBTS } from '../../trust/proof.ts';
 import { askToConfirm } from '../confirm.ts';
 import type { Turn } from '../turn.ts';
 import { usage } from './command.ts';

@@ -1,6 +1,6 @@
 import { codeSpan } from '../../../core/markdown.ts';
 import type { Db } from '../../../store/store.ts';
-import { acceptIdentity, codeOf, readProtection, turnOff, turnOn } from '../../pins.ts';
+import { acceptIdentity, codeOf, readProtection, turnOff, turnOn } from '../../trust/pins.ts';
 import { closeTask } from '../reply.ts';
 import type { Turn } from '../turn.ts';
 import { usage } from './command.ts';

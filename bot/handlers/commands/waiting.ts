@@ -1,12 +1,12 @@
 import { accountsOf } from '../../../connections/accounts/accounts.ts';
 import { md } from '../../../core/markdown.ts';
-import { cardById, changeCard } from '../../card-store.ts';
 import { listed, summaryOf } from '../../cards/wording.ts';
-import type { Task } from '../../tasks.ts';
-import { justResumed, metAt, openWaits, type Wait } from '../../waits.ts';
-import { moveWait } from '../end-wait.ts';
+import { cardById, changeCard } from '../../state/cards.ts';
+import type { Task } from '../../state/tasks.ts';
+import { justResumed, metAt, openWaits, type Wait } from '../../state/waits.ts';
 import { closeTask } from '../reply.ts';
 import type { Turn } from '../turn.ts';
+import { moveWait } from '../waits/end-wait.ts';
 
 /** Those of this room. Private cards show in the DM, so there, with none of its own, it is all of them. */
 export function meant<T>(task: Task, all: readonly T[], roomOf: (each: T) => string | undefined): T[] {

@@ -1,7 +1,7 @@
 import type { MatrixClient } from 'matrix-bot-sdk';
 import { SECOND } from '../../../core/clock.ts';
 import { MatrixFailure } from '../../transport.ts';
-import { type Call, failureOf } from '../homeserver.ts';
+import { type Call, failureOf } from '../client/homeserver.ts';
 
 /** The SDK cannot abort a request, so this is also the longest that one can hold up a stop. */
 const TIMEOUT = 30 * SECOND;

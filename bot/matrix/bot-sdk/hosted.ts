@@ -3,8 +3,8 @@ import { DAY } from '../../../core/clock.ts';
 import type { Log } from '../../../core/log.ts';
 import type { Store } from '../../../store/store.ts';
 import type { Incoming, Intake, Transport } from '../../transport.ts';
-import { MatrixStop } from '../homeserver.ts';
-import { load, save } from '../saved.ts';
+import { MatrixStop } from '../client/homeserver.ts';
+import { load, save } from '../client/saved.ts';
 import type { ClientApi } from './client-api.ts';
 import { type BotSdkParts, BotSdkTransport, type Feed, type Receive } from './transport.ts';
 

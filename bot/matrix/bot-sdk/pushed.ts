@@ -1,10 +1,10 @@
 import { z } from 'zod';
 import type { Tx } from '../../../store/store.ts';
 import type { Intake } from '../../transport.ts';
-import { add, eventEntries, FRONT, type Item } from '../inbox.ts';
-import { FACT_TYPES } from '../room-state.ts';
-import { isNew } from '../seen.ts';
-import { readBack } from '../timeline.ts';
+import { FACT_TYPES } from '../client/room-state.ts';
+import { add, eventEntries, FRONT, type Item } from '../sync/inbox.ts';
+import { isNew } from '../sync/seen.ts';
+import { readBack } from '../sync/timeline.ts';
 
 const membership = z.object({ membership: z.string() }).optional().catch(undefined);
 const stateEvent = z.object({

@@ -4,7 +4,7 @@ import type { EncryptedRoomEvent, MatrixClient } from 'matrix-bot-sdk';
 import { randomId } from '../../../core/ids.ts';
 import type { Log } from '../../../core/log.ts';
 import type { Store } from '../../../store/store.ts';
-import type { Stamp } from '../../stamp.ts';
+import type { Stamp } from '../../outbox/stamp.ts';
 import {
   type Content,
   type Intake,
@@ -14,17 +14,17 @@ import {
   type RoomFacts,
   type Transport,
 } from '../../transport.ts';
-import { CLAIM_TYPE, claimAccount, markReplaced, Replaced, supersedes } from '../claim.ts';
-import { Delivery } from '../delivery.ts';
-import { dmRequest } from '../dm.ts';
-import { isPassing, path, retryDelay } from '../homeserver.ts';
-import { joinEndpoint } from '../join.ts';
-import { retireIfOldCopy } from '../old-copy.ts';
-import { stampsIn } from '../own-stamps.ts';
-import { hourlyPruning } from '../seen.ts';
-import { Sender } from '../sender.ts';
-import { safeMask, type TimelineEvent } from '../timeline.ts';
-import { Turns } from '../turns.ts';
+import { CLAIM_TYPE, claimAccount, markReplaced, Replaced, supersedes } from '../client/claim.ts';
+import { dmRequest } from '../client/dm.ts';
+import { isPassing, path, retryDelay } from '../client/homeserver.ts';
+import { joinEndpoint } from '../client/join.ts';
+import { Sender } from '../client/room-sender.ts';
+import { Turns } from '../keyed-mutex.ts';
+import { Delivery } from '../sync/inbox-processor.ts';
+import { retireIfOldCopy } from '../sync/old-copy.ts';
+import { stampsIn } from '../sync/own-stamps.ts';
+import { hourlyPruning } from '../sync/seen.ts';
+import { safeMask, type TimelineEvent } from '../sync/timeline.ts';
 import { ClientApi } from './client-api.ts';
 import { storeDoubt, storeEvents } from './pushed.ts';
 

@@ -1,7 +1,7 @@
 import { LRUCache } from 'lru-cache';
 import { MINUTE } from '../../../core/clock.ts';
 import type { UserDevice, UserKeys } from '../../transport.ts';
-import { type Device, type SenderKeys, userIds } from '../device.ts';
+import { type Device, type SenderKeys, userIds } from '../crypto/device.ts';
 import { deviceWith, type KeysAnswer, userKeysOf } from './user-keys.ts';
 
 /** A sync names each user whose keys have changed. This bounds the harm where a homeserver leaves one out. */

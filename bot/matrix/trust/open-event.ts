@@ -1,6 +1,6 @@
 import type { Content, Encryption, Intake } from '../../transport.ts';
-import type { Device } from '../device.ts';
-import type { TimelineEvent } from '../timeline.ts';
+import type { Device } from '../crypto/device.ts';
+import type { TimelineEvent } from '../sync/timeline.ts';
 import type { KeyDirectory } from './key-directory.ts';
 
 export interface Clear {

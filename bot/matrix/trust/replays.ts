@@ -1,5 +1,5 @@
 import type { Db } from '../../../store/store.ts';
-import type { TimelineEvent } from '../timeline.ts';
+import type { TimelineEvent } from '../sync/timeline.ts';
 
 // Anyone who can post as a user can post one of their old ciphertexts again, and it decrypts as it did the first time.
 

@@ -2,7 +2,7 @@ import { createPublicKey, verify } from 'node:crypto';
 import canonicalJson from 'fast-json-stable-stringify';
 import { z } from 'zod';
 import type { Identity, UserDevice, UserKeys } from '../../transport.ts';
-import type { SenderKeys } from '../device.ts';
+import type { SenderKeys } from '../crypto/device.ts';
 
 /** The answer of `/keys/query`. Whoever has a user's password writes its contents, so nothing in it counts unless it is signed. */
 export interface KeysAnswer {

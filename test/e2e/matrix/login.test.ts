@@ -1,4 +1,4 @@
-import { newRecoveryKey } from '../../../bot/matrix/secret-storage.ts';
+import { newRecoveryKey } from '../../../bot/matrix/crypto/secret-storage.ts';
 import { MINUTE } from '../../../core/clock.ts';
 import type { Login } from '../../../dev/servers/synapse.ts';
 import { text, until, useRig } from './rig.ts';

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { copyRows } from '../../../app/operator/snapshot.ts';
-import { retireDevice } from '../../../bot/matrix/retire.ts';
-import { nextStamp } from '../../../bot/stamp.ts';
+import { retireDevice } from '../../../bot/matrix/crypto/retire.ts';
+import { nextStamp } from '../../../bot/outbox/stamp.ts';
 import { Store } from '../../../store/store.ts';
 import { text, until, useRig } from './rig.ts';
 

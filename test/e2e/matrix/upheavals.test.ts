@@ -1,4 +1,4 @@
-import { partnerOf } from '../../../bot/rooms.ts';
+import { partnerOf } from '../../../bot/state/rooms.ts';
 import { DAY, SECOND } from '../../../core/clock.ts';
 import { text, until, useRig } from './rig.ts';
 

@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { formatTask, parseResult, parseTask } from '../../../bot/task-file.ts';
+import { formatTask, parseResult, parseTask } from '../../../bot/agents/external/task-file.ts';
 
 const BREAKS = ['\n', '\r', '\r\n', '\v', '\f', '\x1c', '\x1d', '\x1e', '\x85', '\u2028', '\u2029'];
 

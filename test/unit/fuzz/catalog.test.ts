@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { parse, stringify } from 'yaml';
-import { entriesOf } from '../../../bot/agents/recipes/phrasebook.ts';
+import { entriesOf } from '../../../bot/agents/words/phrasebook.ts';
 import { readSdl } from '../../../catalog/documents/graphql.ts';
 import { parseYamlDocument } from '../../../catalog/documents/yaml.ts';
 import { parseJson } from '../../../catalog/json.ts';

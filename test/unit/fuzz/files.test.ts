@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { stringify } from 'yaml';
-import { formatTask, parseResult, parseTask } from '../../../bot/task-file.ts';
+import { formatTask, parseResult, parseTask } from '../../../bot/agents/external/task-file.ts';
 import { parseConfig } from '../../../config/load.ts';
 import { packagePath } from '../../../core/paths.ts';
 import { holds, mutatedData, mutatedText, stretchedData, stretchedText, unlessRefused } from './mutations.ts';

@@ -1,5 +1,5 @@
 import { jest } from '@jest/globals';
-import { entriesOf } from '../../../bot/agents/recipes/phrasebook.ts';
+import { entriesOf } from '../../../bot/agents/words/phrasebook.ts';
 import { readSdl } from '../../../catalog/documents/graphql.ts';
 import { readSpec } from '../../../catalog/spec/read.ts';
 import { toolsetOf } from '../../../catalog/toolset.ts';

@@ -1,5 +1,5 @@
 import { jest } from '@jest/globals';
-import { findHomeserver } from '../../../bot/matrix/discovery.ts';
+import { findHomeserver } from '../../../bot/matrix/client/discovery.ts';
 
 afterEach(() => jest.restoreAllMocks());
 

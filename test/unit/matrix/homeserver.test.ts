@@ -1,4 +1,4 @@
-import { failureOf, Homeserver, path } from '../../../bot/matrix/homeserver.ts';
+import { failureOf, Homeserver, path } from '../../../bot/matrix/client/homeserver.ts';
 import { serveOnLoopback } from '../../../dev/servers/loopback.ts';
 
 test.each([

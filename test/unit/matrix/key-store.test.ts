@@ -1,6 +1,6 @@
 import fc from 'fast-check';
-import { indexedDB, resultOf } from '../../../bot/matrix/indexed-db.ts';
-import { KeyStore } from '../../../bot/matrix/key-store.ts';
+import { indexedDB, resultOf } from '../../../bot/matrix/crypto/indexed-db.ts';
+import { KeyStore } from '../../../bot/matrix/crypto/key-store.ts';
 import { Store } from '../../../store/store.ts';
 
 let store: Store;

@@ -1,4 +1,4 @@
-import { roomStateOf } from '../../../bot/matrix/room-state.ts';
+import { roomStateOf } from '../../../bot/matrix/client/room-state.ts';
 
 const BOT = '@bot:example.org';
 const member = (state_key: string, membership: string) => ({ type: 'm.room.member', state_key, content: { membership } });

@@ -1,4 +1,4 @@
-import { readBack } from '../../../bot/matrix/timeline.ts';
+import { readBack } from '../../../bot/matrix/sync/timeline.ts';
 
 const BOT = '@bot:example.org';
 const said = (id: string, more = {}) => ({

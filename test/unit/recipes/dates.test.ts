@@ -1,4 +1,4 @@
-import { spanOf } from '../../../bot/agents/recipes/dates.ts';
+import { spanOf } from '../../../bot/agents/words/dates.ts';
 import { NOW } from './owner.ts';
 
 // Wednesday 24 March 2027. Berlin's clocks go forward on Sunday the 28th.

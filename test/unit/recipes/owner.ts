@@ -1,6 +1,6 @@
 import MarkdownIt from 'markdown-it';
 import type { Outcome, ToolOrder, ToolResult } from '../../../bot/agent.ts';
-import { RecipesAgent } from '../../../bot/agents/recipes.ts';
+import { RecipesAgent } from '../../../bot/agents/words/responder.ts';
 import { Catalog, loadCatalog } from '../../../catalog/catalog.ts';
 import { readSpec } from '../../../catalog/spec/read.ts';
 import { DEFAULT_LIMITS } from '../../../core/limits.ts';

@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { readableList } from '../../../bot/agents/recipes.ts';
+import { readableList } from '../../../bot/agents/words/responder.ts';
 import { parseJson } from '../../../catalog/json.ts';
 import { catalogOf, html, Owner, shown } from './owner.ts';
 

@@ -1,5 +1,5 @@
 import { deserialize, serialize } from 'node:v8';
-import { createDatabase, indexedDB, layoutOf, resultOf } from '../../../bot/matrix/indexed-db.ts';
+import { createDatabase, indexedDB, layoutOf, resultOf } from '../../../bot/matrix/crypto/indexed-db.ts';
 
 /** The IndexedDB databases in which the owner's client keeps its keys. */
 export async function exportKeys(prefix: string) {

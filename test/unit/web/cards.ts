@@ -1,4 +1,4 @@
-import { addCard, changeCard } from '../../../bot/card-store.ts';
+import { addCard, changeCard } from '../../../bot/state/cards.ts';
 import { createLink } from '../../../connections/sign-in/links.ts';
 import type { ApprovalCard, ConnectCard } from '../../../core/cards.ts';
 import { randomId } from '../../../core/ids.ts';

@@ -1,0 +1,114 @@
+import { digest } from '../../../core/ids.ts';
+import type { Tx } from '../../../store/store.ts';
+import { partsOf } from '../../cards/parts.ts';
+import { leadOf } from '../../cards/wording.ts';
+import type { Context } from '../../handlers/context.ts';
+import { closeTask, type Reach, type Reply, reply } from '../../handlers/reply.ts';
+import { continuityOf, NO_DATA } from '../../handlers/waits/end-wait.ts';
+import { enqueue } from '../../outbox/outbox.ts';
+import { audienceOf } from '../../privacy/audience.ts';
+import { cardById, changeCard } from '../../state/cards.ts';
+import { changeHandoff, type Handoff, liveHandoffs, resumeIds } from '../../state/handoffs.ts';
+import { openTask, originOf, type Task, taskById } from '../../state/tasks.ts';
+import { type Wait, waitById } from '../../state/waits.ts';
+import { mayBePublic, speaksOfConnecting } from './reach.ts';
+
+interface Words {
+  markdown: string;
+  /** Set where the agent itself asks for less than the room. */
+  reach?: Exclude<Reach, 'public'>;
+  operation?: string;
+}
+
+const DM_ONLY = /\[dm-only\][^\S\n]*/gi;
+const SHARE_HINT = 'My agent knows things that the room may not hear. To post this there, reply to it with !share.';
+
+/** An agent keeps its words from a shared room with `[dm-only]`, wherever that stands in them. */
+export function withoutMarker(text: string): { markdown: string; reach?: 'private' } {
+  const markdown = text.replace(DM_ONLY, '');
+  return markdown === text ? { markdown } : { markdown: markdown.trim(), reach: 'private' };
+}
+
+/** Where an agent's words went. */
+export type Fate = 'room' | 'dm' | 'card' | 'dropped';
+
+/** The one way for an outside agent's words, from a result file or from `room.message.send`. The caller holds the workspace's lock. */
+export async function deliver(tx: Tx, context: Context, handoff: Handoff, words: Words): Promise<Fate> {
+  const task = await openTask(tx.db, handoff.task);
+  if (!task || handoff.state === 'closed' || handoff.state === 'answered') return 'dropped';
+  const continuity = await continuityOf(context, tx.db, handoff.owner, handoff.workspace);
+  if (continuity !== 'same') {
+    await reply(tx, task, { reach: 'unseen', alert: true, markdown: NO_DATA[continuity] });
+    return 'dropped';
+  }
+  if (handoff.state === 'waiting') return remark(tx, handoff, task, words.markdown);
+
+  const { markdown, operation } = words;
+  const claims = await claimsOn(tx, handoff);
+  // These words answer the claimed requests too.
+  const hidden = words.reach !== undefined || claims.some(({ saw }) => saw === 'private');
+  const open = task.channel_kind === 'room' && !hidden && (await mayBePublic(tx.db, context, handoff, task, markdown));
+  const reach = words.reach ?? (open ? 'public' : 'private');
+  const resumed = await resumedParts(tx, handoff, markdown);
+  const heldBack = task.channel_kind === 'room' && !hidden && !open && handoff.saw === 'public';
+  const lead = [resumed.lead, heldBack && SHARE_HINT].filter(Boolean).join(' ') || undefined;
+  await reply(tx, task, { markdown, reach, ...resumed, lead });
+  const delivered = audienceOf(task.channel_kind, !open);
+  await changeHandoff(tx, handoff.id, { state: handoff.kind === 'claim' ? 'closed' : 'answered', delivered, operation });
+  for (const claim of claims) {
+    await closeTask(tx, claim.task, 'twin');
+    await changeHandoff(tx, claim.id, { state: 'closed', delivered });
+  }
+  return delivered === 'room' ? 'room' : 'dm';
+}
+
+/** The claims that this handoff's answer was to settle. */
+export async function claimsOn(tx: Tx, { id, owner }: Handoff): Promise<Handoff[]> {
+  return (await liveHandoffs(tx.db, owner)).filter(({ kind, carrier }) => kind === 'claim' && carrier === id);
+}
+
+async function resumedParts(tx: Tx, handoff: Handoff, markdown: string): Promise<Pick<Reply, 'lead' | 'alert' | 'key'>> {
+  const wait = handoff.wait ? await waitById(tx.db, handoff.wait) : undefined;
+  const card = wait && (await cardById(tx.db, wait.id))?.card;
+  if (!wait || card?.kind !== 'connect') return { alert: handoff.kind === 'dropped' };
+  const labels = card.apps.map(({ label }) => label);
+  return {
+    lead: speaksOfConnecting(markdown, labels) ? undefined : leadOf(card),
+    alert: true,
+    key: resumeIds(wait, handoff.task).operation,
+  };
+}
+
+/** The wait that the task is in or was last in, or that of the equal request under which it is answered. */
+export async function waitOfTask(tx: Tx, task: Task): Promise<Wait | undefined> {
+  const id = task.wait ?? (task.twin_of ? (await taskById(tx.db, task.twin_of))?.wait : undefined);
+  return id ? waitById(tx.db, id) : undefined;
+}
+
+const FITS_A_CARD = 300;
+
+/** What an agent says after asking for a card is no answer. It goes on the card, or if it is long beside it, and never to a room. */
+async function remark(tx: Tx, handoff: Handoff, task: Task, markdown: string): Promise<Fate> {
+  const wait = await waitOfTask(tx, task);
+  if (!wait || wait.ended_by) return 'dropped';
+  if (markdown.length <= FITS_A_CARD) {
+    await changeCard(tx, wait.id, { line: markdown.replace(/\s+/g, ' ') });
+    return 'card';
+  }
+  for (const [position, part] of partsOf(markdown).entries()) {
+    const message = {
+      card: { kind: 'text', markdown: part },
+      user: task.user_id,
+      origin: originOf(task),
+      tone: 'plain',
+    } as const;
+    await enqueue(tx, {
+      key: `${task.id}:remark-${handoff.id}-${digest(markdown)}-${position + 1}`,
+      user: task.user_id,
+      task: task.id,
+      urgency: 'card',
+      action: { kind: 'message', message },
+    });
+  }
+  return 'dm';
+}

@@ -1,0 +1,173 @@
+import { z } from 'zod';
+import { keyOf } from '../../../../catalog/names.ts';
+import type { Spec } from '../../../../catalog/spec/spec.ts';
+import { type Account, accountsNamed, accountsOf, makeDefault } from '../../../../connections/accounts/accounts.ts';
+import { liveConnections } from '../../../../connections/accounts/connections.ts';
+import { words } from '../../../../connections/builtin-tools/builtin-tool.ts';
+import { PRIVATE_RESULT } from '../../../../connections/gate/call.ts';
+import { recordEvent } from '../../../../connections/gate/events.ts';
+import { slugFor } from '../../../../core/cards.ts';
+import { Refusal } from '../../../../core/refusal.ts';
+import { cardsOf } from '../../../state/cards.ts';
+import { fileEntry } from '../card-file.ts';
+import { command, type Desk } from './command.ts';
+import { pendingWaits, resumedOf } from './shapes.ts';
+
+export interface KnownApp {
+  name: string;
+  spec: Spec;
+  accounts: Account[];
+  connected: boolean;
+}
+
+/** The apps and connections of one workspace, at one moment, under the names that outside agents use. */
+export class Shelf {
+  readonly accounts: Account[];
+  /** The workspace's live connections. */
+  readonly own: KnownApp[];
+  readonly #desk: Desk;
+
+  private constructor(desk: Desk, accounts: Account[], own: { name: string; spec: Spec }[]) {
+    this.#desk = desk;
+    this.accounts = accounts;
+    this.own = own.map((app) => this.known(app));
+  }
+
+  static async of(desk: Desk): Promise<Shelf> {
+    const { store, connections } = desk.context;
+    const live = (await liveConnections(store.db, desk.workspace.id)).flatMap((connection) => {
+      const spec = connections.specs.tryOf(connection);
+      return spec ? { name: connection.name, spec } : [];
+    });
+    return new Shelf(desk, await accountsOf(store.db, desk.workspace.id), live);
+  }
+
+  known({ name, spec }: { name: string; spec: Spec }): KnownApp {
+    const accounts = this.accounts.filter(({ app }) => app === name);
+    return { name, spec, accounts, connected: accounts.some(({ status }) => status === 'active') };
+  }
+
+  /** An exact slug wins, then a name, then a label. An agent's spec may borrow any label, so the catalog's come first. */
+  find(typed: string): { match?: KnownApp; suggestions: KnownApp[] } {
+    const key = keyOf(typed);
+    const listed = this.#desk.context.connections.parts.catalog.find(typed);
+    const ownOr = (app: { name: string; spec: Spec }): KnownApp =>
+      this.own.find(({ name }) => name === app.name) ?? this.known(app);
+    const match =
+      this.own.find(({ name }) => slugFor(name) === slugFor(typed.toLowerCase())) ??
+      (listed.match && !listed.match.generated ? ownOr(listed.match) : undefined) ??
+      this.own.find(({ name, spec }) => key && [name, spec.label].map(keyOf).includes(key)) ??
+      (listed.match && ownOr(listed.match));
+    if (match) return { match: this.#shown(match), suggestions: [] };
+    const near = this.own.filter(({ name, spec }) => key && keyOf(`${name} ${spec.label}`).includes(key));
+    return { suggestions: [...new Set([...near, ...listed.suggestions.map(ownOr)])].slice(0, 5).map((app) => this.#shown(app)) };
+  }
+
+  /** Throws `unknown_app`, with the nearest. */
+  named(typed: string): KnownApp {
+    const { match, suggestions } = this.find(typed);
+    if (match) return match;
+    const nearest = suggestions.length > 0 ? ` The nearest: ${suggestions.map(({ name }) => slugFor(name)).join(', ')}.` : '';
+    throw new Refusal('unknown_app', `There is no app or connection named ${typed.slice(0, 60)}.${nearest}`);
+  }
+
+  /** The apps that a request speaks of. It is advice. */
+  mentioned(text: string): KnownApp[] {
+    const connected = this.own.filter((app) => app.connected).map(({ name }) => name);
+    return this.#desk.context.connections.parts.catalog.mentioned(text, connected).map((app) => this.#shown(this.known(app)));
+  }
+
+  #shown(app: KnownApp): KnownApp {
+    if (this.own.some(({ name }) => name === app.name)) this.#desk.shown.push(`shown ${app.name}`);
+    return app;
+  }
+}
+
+export function appOf({ name, spec, connected }: KnownApp): object {
+  return {
+    toolkit: slugFor(name),
+    name: spec.label,
+    icon_url: iconOf(spec),
+    connected,
+    auth_mode: spec.oauth ? 'oauth2' : 'api_key',
+    coming_soon: spec.coming_soon,
+  };
+}
+
+/** A spec's icon is a glyph on a tile, so its URL holds the whole picture. */
+function iconOf({ icon }: Spec): string | null {
+  if (!icon) return null;
+  const xml = (text: string): string => text.replace(/[<>&"]/g, (sign) => `&#${sign.charCodeAt(0)};`);
+  const tile = `<rect width="32" height="32" rx="7" fill="${xml(icon.color)}"/>`;
+  const glyph = `<text x="16" y="22" font-size="17" text-anchor="middle" fill="#fff">${xml(icon.glyph)}</text>`;
+  const svg = `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 32 32">${tile}${glyph}</svg>`;
+  return `data:image/svg+xml;base64,${Buffer.from(svg).toString('base64')}`;
+}
+
+export const find = command({
+  like: 'connection_search',
+  input: z.object({ words: words.min(1) }),
+  async run(desk, input) {
+    const { match, suggestions } = (await Shelf.of(desk)).find(input.words);
+    return { yes: match !== undefined, output: { match: match ? appOf(match) : null, suggestions: suggestions.map(appOf) } };
+  },
+});
+
+export const status = command({
+  like: 'connection_search',
+  input: z.object({ slugs: z.array(words.min(1)).max(100).default([]), room: z.string().optional() }),
+  async run(desk, { slugs, room }) {
+    const { context, caller } = desk;
+    const { store } = context;
+    const shelf = await Shelf.of(desk);
+    const named = slugs.map((slug) => ({ slug, app: shelf.find(slug).match }));
+    const apps = named.map(({ slug, app }) => ({ toolkit: app ? slugFor(app.name) : slug, connected: app?.connected ?? false }));
+    const shown = shelf.own.filter((own) => slugs.length === 0 || named.some(({ app }) => app === own));
+    // Accounts' labels and the list of connections are private, as they are from connection_show and connection_search.
+    if (slugs.length === 0 || shown.some(({ accounts }) => accounts.length > 0))
+      await context.connections.parts.agentWatch?.().onResult(caller, PRIVATE_RESULT);
+    const all_connected = apps.every(({ connected }) => connected);
+    const cards = await cardsOf(store.db, desk.workspace.owner, room);
+    const output = {
+      connections: shown.flatMap(({ name, spec, accounts }) =>
+        accounts.map(({ id, status, label, is_default }) => {
+          return { id, toolkit: slugFor(name), name: spec.label, status, accountLabel: label, isDefault: is_default === 1 };
+        }),
+      ),
+      apps,
+      all_connected,
+      pending_waits: await pendingWaits(store.db, desk.workspace, room),
+      resumed_waits: await resumedOf(store.db, desk.workspace, store.clock.now(), room),
+      private_cards: cards.flatMap(fileEntry),
+    };
+    for (const each of [...output.pending_waits, ...output.resumed_waits, ...cards]) desk.shown.push(`room ${each.room}`);
+    return { yes: all_connected, output };
+  },
+});
+
+export const setDefault = command({
+  like: 'connection_ask',
+  input: z.object({ slug: words.min(1), account: words.min(1) }),
+  async run(desk, input) {
+    const { context, caller, workspace } = desk;
+    const { name, accounts } = (await Shelf.of(desk)).named(input.slug);
+    await context.connections.parts.agentWatch?.().onResult(caller, PRIVATE_RESULT);
+    const shown = ({ id, label }: Account): object => ({ id, accountLabel: label });
+    const active = accounts.filter(({ status }) => status === 'active');
+    const found = accountsNamed(active, input.account);
+    const [account] = found;
+    const toolkit = slugFor(name);
+    if (!account || found.length > 1) {
+      const reason = account ? 'ambiguous' : active.length > 0 ? 'no_match' : 'none';
+      return {
+        yes: false,
+        output: { toolkit, ok: false, account: null, candidates: (account ? found : active).map(shown), reason },
+      };
+    }
+    await context.store.write(async (tx) => {
+      await makeDefault(tx, account);
+      await recordEvent(tx, { workspace: workspace.id, actor: caller.actor, tool: name, decision: 'default_set' });
+    });
+    return { yes: true, output: { toolkit, ok: true, account: shown(account), candidates: active.map(shown) } };
+  },
+});

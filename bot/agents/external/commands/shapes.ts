@@ -1,0 +1,100 @@
+import type { Workspace } from '../../../../connections/workspaces.ts';
+import { slugFor, type WaitEnding } from '../../../../core/cards.ts';
+import type { Db } from '../../../../store/store.ts';
+import { cardById } from '../../../state/cards.ts';
+import { handoffsOf, resumeIds } from '../../../state/handoffs.ts';
+import { openTask, type Task, taskById } from '../../../state/tasks.ts';
+import { openWaits, RESUMED_FOR, type Wait, waitById } from '../../../state/waits.ts';
+import { requestOf } from '../hand-off.ts';
+import { timestampOf } from '../task-file.ts';
+
+// Waits, as the commands print them. Other programs rely on every key.
+
+export interface WaitShape {
+  wait_id: string | null;
+  toolkits: { slug: string; name: string }[];
+  room: string;
+  reply_to: string | null;
+  request: string;
+  task: string | null;
+  owner: string;
+  deadline_at: string | null;
+  private: boolean;
+  switch: boolean;
+}
+
+export interface ResumedShape extends WaitShape {
+  claimed_by: WaitEnding;
+  claimed_at: string;
+  resume_task: string | null;
+  resume_pending: boolean;
+}
+
+/** A merged wait goes by its newest request, unless `asker` is another of them. */
+export async function waitShape(db: Db, wait: Wait, asker?: Task): Promise<WaitShape> {
+  const card = (await cardById(db, wait.id))?.card;
+  const tasks: Task[] = [];
+  for (const id of wait.tasks) tasks.push(...[await taskById(db, id)].filter((task) => task !== undefined));
+  const task = asker ?? tasks.at(-1);
+  return {
+    wait_id: wait.id,
+    toolkits: (card?.kind === 'connect' ? card.apps : []).map(({ name, label }) => ({ slug: slugFor(name), name: label })),
+    room: wait.room,
+    reply_to: task?.source_message_id ?? null,
+    request: tasks
+      .map((each) => (each.unproven ? '' : requestOf(each)))
+      .filter(Boolean)
+      .join(' / '),
+    task: task?.id ?? null,
+    owner: wait.owner,
+    deadline_at: timestampOf(wait.deadline_at),
+    private: wait.private === 1,
+    switch: wait.mode === 'switch',
+  };
+}
+
+export async function waitsIn(db: Db, { id, owner }: Workspace, room: string | undefined): Promise<Wait[]> {
+  return (await openWaits(db, owner)).filter((wait) => wait.workspace === id && (room === undefined || wait.room === room));
+}
+
+export async function pendingWaits(db: Db, workspace: Workspace, room: string | undefined): Promise<WaitShape[]> {
+  const shapes: WaitShape[] = [];
+  for (const wait of await waitsIn(db, workspace, room)) shapes.push(await waitShape(db, wait));
+  return shapes;
+}
+
+/** The waits of the last 30 minutes whose requests have been answered or given a note, or are about to be. */
+export async function resumedOf(db: Db, workspace: Workspace, now: number, room: string | undefined): Promise<ResumedShape[]> {
+  const ended = await db
+    .selectFrom('waits')
+    .select('id')
+    .where('owner', '=', workspace.owner)
+    .where('workspace', '=', workspace.id)
+    .where('ended_at', '>', now - RESUMED_FOR)
+    .where('ended_by', 'in', ['connected', 'claim', 'timeout', 'user_changed', 'unverified'])
+    .$if(room !== undefined, (query) => query.where('room', '=', room ?? ''))
+    .orderBy('id')
+    .execute();
+  const shapes: ResumedShape[] = [];
+  for (const { id } of ended) {
+    const wait = await waitById(db, id);
+    if (wait?.ended_by) shapes.push(await resumedShape(db, wait, wait.ended_by));
+  }
+  return shapes;
+}
+
+/** To an agent, `claim` means that no resume task comes. Where the bot claimed the wait, or a claim fell back, one does. */
+async function resumedShape(db: Db, wait: Wait, ending: WaitEnding): Promise<ResumedShape> {
+  let [claimed, open] = [false, false];
+  for (const task of wait.tasks) {
+    claimed ||= (await handoffsOf(db, task)).some((handoff) => handoff.wait === wait.id && handoff.kind === 'claim');
+    open ||= (await openTask(db, task))?.wait === wait.id;
+  }
+  return {
+    ...(await waitShape(db, wait)),
+    claimed_by: ending === 'claim' && !claimed ? 'connected' : ending,
+    claimed_at: timestampOf(wait.ended_at ?? 0),
+    resume_task: claimed ? null : resumeIds(wait, '').name,
+    resume_pending: open && !claimed,
+  };
+}

@@ -1,0 +1,8 @@
+import type { Agent, Outcome } from '../../agent.ts';
+
+/** Leaves every request to another program, which finds it as a file in the owner's agent workspace. */
+export class ExternalAgent implements Agent {
+  async run(): Promise<Outcome> {
+    return { kind: 'handed_off' };
+  }
+}

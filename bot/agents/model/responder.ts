@@ -1,0 +1,78 @@
+import type { Catalog } from '../../../catalog/catalog.ts';
+import { hasWritten } from '../../../connections/gate/journal.ts';
+import { md } from '../../../core/markdown.ts';
+import type { AgentTask, Outcome } from '../../agent.ts';
+import { bodiesOf } from '../../cards/markdown.ts';
+import type { Turn } from '../../handlers/turn.ts';
+import { whileTyping } from '../../outbox/typing.ts';
+import { addressesIn, addressesShown, disarmed, linkStemsOf } from './addresses.ts';
+import { briefingFor } from './briefing.ts';
+import { merged, type Sources, sourceOf, wordsIn } from './exfiltration.ts';
+import { keepSources, recall } from './memory.ts';
+import { reachOf } from './reach.ts';
+import { type Progress, WatchedDesk } from './tools.ts';
+import type { Model } from './types.ts';
+
+/** What the request's handler keeps count of, for any agent. */
+type Watch = { tainted: boolean } & WatchedDesk['demand'];
+
+/** Has the model work on an owner's request, and judges what it says by what it was shown. */
+export async function runModel(turn: Turn, model: Model, asked: AgentTask, state: unknown, watch: Watch): Promise<Outcome> {
+  const { context, task } = turn;
+  const memory = await recall(context.store.db, task);
+  const briefing = await briefingFor(turn, asked.text, memory);
+  // The state of a follow-up is empty, and one that another kind of agent left is of no use.
+  const saved = state as Partial<Progress> | undefined;
+  const ledger = saved?.ledger ?? { tainted: false, sources: [], addresses: [], sent: [], served: false, usedOwnTools: false };
+  ledger.tainted ||= watch.tainted || !briefing.shared;
+  ledger.sources = merged(ledger.sources, ...memory.map(({ sources }) => sources));
+  const desk = new WatchedDesk(turn, asked.text, briefing, { ledger, model: saved?.model }, model.resultCharacters);
+
+  const conclusion = await whileTyping(context.store, task, () => model.work(asked, saved?.model, desk));
+  Object.assign(watch, { tainted: ledger.tainted }, desk.demand);
+  if (conclusion.kind === 'answer') return answerOf(turn, desk, conclusion.markdown);
+  if (conclusion.kind !== 'stopped') return { ...conclusion, state: desk.progress };
+  const earlier = (await hasWritten(context.store.db, task.id)) ? ' What I had already done for this request stands.' : '';
+  await turn.write((tx) => keepSources(tx, task.id, []));
+  return { kind: 'answer', markdown: md`${conclusion.reason}${earlier}`, private: true };
+}
+
+async function answerOf({ context, task, write }: Turn, desk: WatchedDesk, written: string): Promise<Outcome> {
+  const { briefing, ownersWords, progress } = desk;
+  const { ledger } = progress;
+  const remembered = briefing.memory.flatMap(({ other, answer }) => (other ? [] : addressesShown(answer)));
+  const { catalog } = context.connections.parts;
+  const made = addressesShown(written).filter((address) => isMadeFromAnId(catalog, ledger.sources, address));
+  const known = [...ledger.addresses, ...made, ...ownersWords.flatMap(addressesIn), ...remembered];
+  const markdown = ledger.sources.length > 0 ? disarmed(written, known) : written;
+  const answer = bodiesOf(markdown).body;
+
+  const askedOfApp = briefing.apps.length > 0;
+  const aboutApps = askedOfApp || ledger.usedOwnTools || catalog.mentioned(answer, []).length > 0;
+  const reach = briefing.shared ? reachOf({ ...ledger, askedOfApp, aboutApps, answer }) : 'private';
+
+  // Only the words that the answer repeats are kept, for only those can come back in a later request.
+  const said = new Set(wordsIn(answer));
+  const sources: Sources = ledger.sources.map(([source, words]) => [source, words.filter((word) => said.has(word))]);
+  await write((tx) => keepSources(tx, task.id, sources));
+  // A "yes" then goes to the model.
+  const isQuestion = /[?？؟]\W{0,4}$/u.test(answer);
+  return {
+    kind: 'answer',
+    markdown,
+    private: reach !== 'public',
+    unseen: reach === 'unseen',
+    followUp: isQuestion ? {} : undefined,
+  };
+}
+
+/** Whether the address is one that an app's recipes would make, and ends in nothing but that service's own words. */
+function isMadeFromAnId(catalog: Catalog, sources: Sources, address: string): boolean {
+  return sources.some(([source, words]) =>
+    catalog
+      .all()
+      .filter(({ name }) => sourceOf(catalog, name) === source)
+      .flatMap(({ spec }) => linkStemsOf(spec))
+      .some((stem) => address.startsWith(stem) && wordsIn(address.slice(stem.length)).every((word) => words.includes(word))),
+  );
+}

@@ -1,0 +1,22 @@
+import { randomId } from '../../core/ids.ts';
+import type { JobOf } from '../../core/jobs.ts';
+import { codeSpan } from '../../core/markdown.ts';
+import type { Tx } from '../../store/store.ts';
+import { enqueue } from '../outbox/outbox.ts';
+import type { Context } from './context.ts';
+
+const MOST_LISTED = 20;
+
+export async function onToolsWidened(tx: Tx, _context: Context, { owner, tools }: JobOf<'tools_widened'>): Promise<void> {
+  const lines = tools.slice(0, MOST_LISTED).map(({ name, impact, level }) => {
+    return `- ${codeSpan(name)} can now ${impact === 'destructive' ? 'delete or overwrite' : 'change'} things. It is at **${level}**.`;
+  });
+  if (tools.length > MOST_LISTED) lines.push(`- and ${tools.length - MOST_LISTED} more, which Settings lists under Events.`);
+  const markdown = [
+    `${tools.length === 1 ? 'A tool does' : 'Some tools do'} more than when you chose a level:`,
+    lines.join('\n'),
+    'Such a tool gets no higher level than the app’s other writes. `!level TOOL LEVEL` sets another.',
+  ].join('\n\n');
+  const message = { card: { kind: 'text', markdown }, user: owner, tone: 'alert' } as const;
+  await enqueue(tx, { key: randomId(), user: owner, urgency: 'card', action: { kind: 'message', message } });
+}

@@ -1,0 +1,229 @@
+import { DAY } from '../../core/clock.ts';
+import { randomId } from '../../core/ids.ts';
+import { isOwner, standingOf } from '../../core/people.ts';
+import { addJob } from '../../store/jobs/add-job.ts';
+import type { Tx } from '../../store/store.ts';
+import { enqueue } from '../outbox/outbox.ts';
+import type { BotSettings } from '../settings.ts';
+import { promptFor } from '../state/prompts.ts';
+import { noteRoom, roomById } from '../state/rooms.ts';
+import { addTask, type NewTask, queueOf, queueUrgently, type Task } from '../state/tasks.ts';
+import type { Content, Incoming, Intake, RoomEvent } from '../transport.ts';
+import { tellUnencryptedDm, tellUnencryptedMessage, tellUnsigned } from '../trust/notices.ts';
+import { codeOf, noteKeys, type Pin, readPin } from '../trust/pins.ts';
+import { doubtOf } from '../trust/proof.ts';
+import { isAddressed } from './addressed.ts';
+import { type EditProblem, redact, requestAt, supersede } from './amendments.ts';
+import { isThanks, type Said, saidIn } from './parse-event.ts';
+import { MASK, maskContent } from './pasted-keys.ts';
+import { measurePace } from './rate-limit.ts';
+
+/** What the intake must know of words before any job has read them. */
+export interface Vocabulary {
+  /** The lane in which an owner's message passes the queue, if it does. */
+  laneOf(text: string): string | undefined;
+  isApp(word: string): boolean;
+}
+
+type Spoken = Incoming & { kind: 'event' };
+type Message = Said & { kind: 'message' };
+
+/** An event, with where it was said and the pin that it is held against. */
+interface Heard {
+  event: Spoken;
+  task: Omit<NewTask, 'text'>;
+  pin: Pin | undefined;
+  encryptedRoom: boolean;
+}
+
+/** Turns what arrives from Matrix into tasks and jobs. */
+export class TaskIntake implements Intake {
+  readonly #settings: BotSettings;
+  readonly #words: Vocabulary;
+
+  constructor(settings: BotSettings, words: Vocabulary) {
+    this.#settings = settings;
+    this.#words = words;
+  }
+
+  isOwner(user: string): boolean {
+    return isOwner(user, this.#settings.people);
+  }
+
+  mask(content: Content): Content {
+    return maskContent(content, { isApp: this.#words.isApp, wasAsked: false });
+  }
+
+  async accept(tx: Tx, incoming: Incoming): Promise<void> {
+    if (incoming.kind === 'room') return noteRoom(tx, this.#settings, incoming.room, incoming.facts);
+    if (incoming.kind === 'keys') return void (await noteKeys(tx, incoming.user, incoming.keys));
+    const { room, sender } = incoming;
+    if (sender === this.#settings.user) return;
+    const owner = this.isOwner(sender);
+    if (incoming.kind === 'invite') {
+      return enqueue(tx, {
+        key: randomId(),
+        room,
+        user: sender,
+        urgency: owner ? 'answer' : 'other',
+        action: { kind: owner ? 'join' : 'leave' },
+      });
+    }
+    if (incoming.kind === 'event') return this.#event(tx, incoming);
+    if (owner) await this.#undecryptable(tx, incoming, incoming.kind);
+  }
+
+  async #event(tx: Tx, event: Spoken): Promise<void> {
+    const { room, sender, encryption } = event;
+    const heard = await this.#hear(tx, event);
+    const { task } = heard;
+    const said = await this.#read(tx, heard);
+    if (said.kind === 'redaction') return redact(tx, room, said.event);
+    if (said.kind === 'reaction' && this.isOwner(sender)) {
+      // A reaction says only what it reacts to, so a relation from outside the ciphertext proves nothing.
+      const unproven = heard.pin !== undefined && (task.unproven !== null || encryption?.outerRelation === true);
+      return addJob(tx, `${queueOf(task)} cards`, { kind: 'reaction', room, sender, event: said.event, key: said.key, unproven });
+    }
+    if (said.kind !== 'message') return;
+    if (heard.encryptedRoom && !encryption) {
+      const meant = task.channel_kind === 'dm' || (await isAddressed(tx.db, sender, said));
+      return meant && this.isOwner(sender) ? tellUnencryptedMessage(tx, event) : undefined;
+    }
+    return said.edits ? this.#edit(tx, heard, said, said.edits) : this.#message(tx, heard, said);
+  }
+
+  async #hear(tx: Tx, event: Spoken): Promise<Heard> {
+    const { sender, encryption } = event;
+    const room = await roomById(tx.db, event.room);
+    const pin = encryption?.keys
+      ? await noteKeys(tx, sender, encryption.keys, encryption.device)
+      : this.isOwner(sender)
+        ? await readPin(tx.db, sender)
+        : undefined;
+    const proof = { unproven: doubtOf(pin, encryption), outer_relation: Number(encryption?.outerRelation ?? false) };
+    return {
+      event,
+      task: { ...this.#taskOf(event, room?.dm_of === sender), ...proof },
+      pin,
+      encryptedRoom: room?.encrypted === 1,
+    };
+  }
+
+  async #read(tx: Tx, { event: { type, content }, task }: Heard): Promise<Said> {
+    const masked = this.mask(content);
+    const wasAsked = JSON.stringify(masked).includes(MASK) && (await promptFor(tx, task))?.kind === 'follow_up';
+    return saidIn(type, wasAsked ? maskContent(content, { isApp: this.#words.isApp, wasAsked }) : masked, this.#settings.user);
+  }
+
+  async #message(tx: Tx, heard: Heard, said: Message): Promise<void> {
+    const { id, room, sender } = heard.event;
+    if (heard.task.channel_kind === 'dm')
+      await tx.db.updateTable('rooms').set({ used_at: tx.now }).where('id', '=', room).execute();
+    else {
+      const post = { id, thread_root: said.thread, sender, at: tx.now };
+      await tx.db
+        .insertInto('posts')
+        .values(post)
+        .onConflict((conflict) => conflict.doNothing())
+        .execute();
+      if (!(await isAddressed(tx.db, sender, said))) return;
+      await tx.db.updateTable('posts').set({ addressed: 1 }).where('id', '=', id).execute();
+    }
+    // A message whose key was slow may have had its answer: the note that it could not be read, or that of its own edit.
+    if (await requestAt(tx.db, heard.event, id)) return;
+    await this.#request(tx, heard, said.text, { thread_root: said.thread, reply_to: said.replyTo });
+  }
+
+  /** The new words take the place of the old, under the same message. */
+  async #edit(tx: Tx, heard: Heard, said: Message, message: string): Promise<void> {
+    const { event, task } = heard;
+    const request = await requestAt(tx.db, event, message);
+    if (request && request.text === said.text) return;
+    const post = await tx.db.selectFrom('posts').selectAll().where('id', '=', message).executeTakeFirst();
+    if (post && post.sender !== event.sender) return;
+    if (!request && task.channel_kind === 'room' && !(await isAddressed(tx.db, event.sender, said))) return;
+    if (post) await tx.db.updateTable('posts').set({ addressed: 1 }).where('id', '=', message).execute();
+    // With no request on record, only a message that is known not to have been one can still become one.
+    const problem = request ? await supersede(tx, event, request) : post?.addressed === 0 ? undefined : 'edit_late';
+    if (problem && !this.isOwner(event.sender)) return;
+    const place = {
+      source_message_id: message,
+      later_event: event.id,
+      thread_root: request?.thread_root ?? post?.thread_root,
+      reply_to: request?.reply_to,
+      outer_relation: task.outer_relation || request?.outer_relation,
+    };
+    await this.#request(tx, heard, said.text, place, problem);
+  }
+
+  async #request(tx: Tx, heard: Heard, words: string | undefined, place: Partial<NewTask>, refusal?: EditProblem): Promise<void> {
+    const { event } = heard;
+    const task = { ...heard.task, ...place };
+    if (words !== undefined && isThanks(words) && refusal !== 'edit_begun') {
+      // It may be what a comment is to say.
+      const prompt = await promptFor(tx, task);
+      if (prompt?.kind !== 'follow_up' || !prompt.task) return;
+    }
+    const hasKey = this.#problemOf(words) === 'pasted_key';
+    if (hasKey) {
+      const urgency = this.isOwner(event.sender) ? 'card' : 'other';
+      const action = { kind: 'redact', event: event.id } as const;
+      await enqueue(tx, { key: `${event.id}:redact`, room: event.room, user: event.sender, urgency, action });
+    }
+    // The owner has been asked to send it again, and may have done so.
+    const fault = refusal ?? this.#problemOf(words) ?? (event.encryption?.late ? 'late' : null);
+    const lane = !fault && this.isOwner(event.sender) ? this.#words.laneOf(words ?? '') : undefined;
+    const pace = await measurePace(tx, this.#settings, task, lane !== undefined);
+    if (pace === 'told' && refusal !== 'edit_begun') return;
+    await tellDoubt(tx, heard);
+    // The refusal comes last, so that a further edit finds it.
+    if (hasKey && refusal) await addTask(tx, { ...task, text: '', problem: 'pasted_key' });
+    const problem = pace !== 'within' && !refusal ? 'too_many' : fault;
+    const id = await addTask(tx, { ...task, text: problem ? '' : (words ?? ''), problem });
+    if (lane && !problem) await queueUrgently(tx, { ...task, id }, lane);
+  }
+
+  #problemOf(text: string | undefined): Task['problem'] {
+    if (text === undefined) return 'not_text';
+    if (text.includes(MASK)) return 'pasted_key';
+    if (text.length > this.#settings.limits.message_characters) return 'too_long';
+    return /[^\s\p{Cf}]/u.test(text) ? null : 'empty';
+  }
+
+  /** In a shared room nobody knows whether it was meant for the bot, so once a day is enough. */
+  async #undecryptable(tx: Tx, event: RoomEvent, problem: 'undecryptable' | 'unreadable' | 'failed'): Promise<void> {
+    const room = await roomById(tx.db, event.room);
+    const dm = room?.dm_of === event.sender;
+    const task = { ...this.#taskOf(event, dm), unproven: doubtOf(await readPin(tx.db, event.sender), undefined) };
+    const alone =
+      dm || (problem === 'unreadable' && room?.member_count === 2 && (await measurePace(tx, this.#settings, task)) === 'within');
+    const told = await tx.db
+      .selectFrom('tasks')
+      .select('id')
+      .where((row) => row.and({ user_id: event.sender, room: event.room, problem }))
+      .where('created_at', '>', tx.now - DAY)
+      .executeTakeFirst();
+    if (alone || !told) await addTask(tx, { ...task, text: '', problem });
+  }
+
+  #taskOf({ room, id, sender, sentAt }: RoomEvent, dm: boolean): Omit<NewTask, 'text'> {
+    const { tier, collaborator } = standingOf(sender, this.#settings.people);
+    return {
+      source: this.#settings.source,
+      access_tier: tier,
+      collaborator: Number(collaborator),
+      user_id: sender,
+      room,
+      channel_kind: dm ? 'dm' : 'room',
+      source_message_id: id,
+      sent_at: sentAt,
+    };
+  }
+}
+
+/** Whoever wrote may be unable to read the answer, and is told why. */
+async function tellDoubt(tx: Tx, { event, task, pin }: Heard): Promise<void> {
+  if (task.unproven === 'unsigned')
+    await tellUnsigned(tx, event.sender, event.encryption?.device, pin?.changed && codeOf(pin.changed));
+  if (task.unproven === 'unencrypted' && task.channel_kind === 'dm') await tellUnencryptedDm(tx, event);
+}

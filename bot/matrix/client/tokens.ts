@@ -1,0 +1,38 @@
+import { digest } from '../../../core/ids.ts';
+import type { Db, Store } from '../../../store/store.ts';
+import { type Homeserver, Refused } from './homeserver.ts';
+import { load, save } from './saved.ts';
+
+export interface Tokens {
+  accessToken?: string | undefined;
+  refreshToken?: string | undefined;
+}
+
+/** The configured tokens or, once they have been refreshed, their successors. A spent refresh token may end the login if shown again. */
+export async function presentTokens(db: Db, { accessToken, refreshToken }: Tokens): Promise<Tokens> {
+  const refreshed = await load(db, 'refreshed');
+  return refreshToken && refreshed?.of === digest(refreshToken) ? refreshed : { accessToken, refreshToken };
+}
+
+/**
+ * A new access token, or `undefined` if there is no refresh token that the homeserver takes. Using the new token spends the old
+ * refresh token (client-server API, "Refreshing access tokens"), so it is stored first, and a crash at any point loses no login.
+ */
+export async function refreshTokens(server: Homeserver, store: Store, configured: Tokens): Promise<string | undefined> {
+  const { refreshToken } = await presentTokens(store.db, configured);
+  if (!refreshToken || !configured.refreshToken) return undefined;
+  let answer: { access_token: string; refresh_token?: string };
+  try {
+    answer = await server.request(undefined, 'POST', '/refresh', { body: { refresh_token: refreshToken } });
+  } catch (error) {
+    if (error instanceof Refused) return undefined;
+    throw error;
+  }
+  const refreshed = {
+    of: digest(configured.refreshToken),
+    accessToken: answer.access_token,
+    refreshToken: answer.refresh_token ?? refreshToken,
+  };
+  await store.write(({ db }) => save(db, 'refreshed', refreshed));
+  return refreshed.accessToken;
+}

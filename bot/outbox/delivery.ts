@@ -1,0 +1,209 @@
+import { type Delivery, linkOn, type Message } from '../../core/cards.ts';
+import { HOUR } from '../../core/clock.ts';
+import { digest } from '../../core/ids.ts';
+import type { Store, Tx } from '../../store/store.ts';
+import type { BotSettings } from '../settings.ts';
+import { dmsOf, noteRoom, partnerOf, roomById } from '../state/rooms.ts';
+import { type Content, MatrixFailure, type Transport } from '../transport.ts';
+import { type Pin, readPin } from '../trust/pins.ts';
+import { type Action, enqueue, OUTBOX_TOPIC, type OutboxRow, releaseEdits, rowByKey } from './outbox.ts';
+import { nextStamp } from './stamp.ts';
+
+/** Synapse remembers a transaction id for 24 hours. */
+const TRANSACTIONS_REMEMBERED = 23 * HOUR;
+/** How far the homeserver's clock may lag behind ours. */
+const CLOCK_SLACK = HOUR;
+/** An invitation that keeps failing, as when the owner's own server is down, means that they cannot be reached. */
+const DM_ATTEMPTS = 8;
+
+export interface CourierParts {
+  store: Store;
+  transport: Transport;
+  settings: BotSettings;
+  render(message: Message, delivery: Delivery): Content;
+  /** A URL for a connect link that is about to be posted in `room`. Unless `fresh`, it lapses with those posted before. */
+  mintUrl(tx: Tx, link: string, options: { room: string; fresh: boolean }): Promise<string>;
+}
+
+/** Makes one attempt at one outbox row. What it throws leaves the row to be tried again or given up. */
+export class Courier {
+  readonly #parts: CourierParts;
+
+  constructor(parts: CourierParts) {
+    this.#parts = parts;
+  }
+
+  async deliver(row: OutboxRow): Promise<void> {
+    const { store, transport } = this.#parts;
+    const { action } = row;
+    if (action.kind === 'message' || action.kind === 'edit') return this.#post(row, action);
+    const room = row.room ?? '';
+    if (action.kind === 'state') await transport.setState(room, action.type, action.stateKey, action.content);
+    else if (action.kind === 'redact') await transport.redact(room, action.event);
+    else if (action.kind === 'join') await transport.join(room, action.via);
+    else await transport[action.kind](room);
+    await store.write(async (tx) => {
+      await markDone(tx, row);
+      if (action.kind === 'state' && action.done) await followUp(tx, row, 'done', action.done);
+    });
+  }
+
+  /** The row cannot be delivered as it stands, so its user hears of it some other way. */
+  async giveUp(row: OutboxRow): Promise<void> {
+    const { action } = row;
+    await this.#parts.store.write(async (tx) => {
+      await markDone(tx, row);
+      if ('refused' in action && action.refused) await followUp(tx, row, 'refused', action.refused);
+      if (action.kind !== 'message' || row.urgency === 'other') return;
+      if (!row.room) await lineInRoom(tx, row, action.message, 'unreachable');
+      else if (action.message.tone !== 'notice') await followUp(tx, row, 'privately', action.message);
+    });
+  }
+
+  async #post(row: OutboxRow, action: Action & { message: Message }): Promise<void> {
+    const { store, transport, render } = this.#parts;
+    const { message } = action;
+    const original = action.kind === 'edit' ? await rowByKey(store.db, action.of) : undefined;
+    const pin = row.room ? undefined : await readPin(store.db, row.user_id);
+    const room =
+      action.kind === 'edit'
+        ? await this.#stillPrivate(original, pin)
+        : (row.room ?? (await this.#privateRoom(row, message, pin)));
+    if (!room) return this.giveUp(row);
+
+    const txnId = digest(row.key).slice(0, 32);
+    const remembered =
+      row.tried_room === room &&
+      row.tried_device === transport.deviceId &&
+      store.clock.now() - (row.tried_at ?? 0) < TRANSACTIONS_REMEMBERED;
+    const earlier = remembered ? undefined : await this.#findEarlier(row, txnId);
+    const sent = earlier ?? { room, event: '' };
+    if (!earlier) {
+      const attempt = await store.write(async (tx) => {
+        const tried = { tried_at: remembered ? row.tried_at : tx.now, tried_device: transport.deviceId, tried_room: room };
+        const kept = await tx.db
+          .updateTable('outbox')
+          .set(tried)
+          .where('id', '=', row.id)
+          .where('done_at', 'is', null)
+          .returning('id')
+          .executeTakeFirst();
+        return kept && { delivery: await this.#deliveryOf(tx, message, room, original), stamp: await nextStamp(tx) };
+      });
+      // A newer edit or card has taken its place.
+      if (!attempt) return;
+      const readers = pin && !message.anyDevice ? { user: row.user_id, selfSigning: pin.identity.selfSigning } : undefined;
+      sent.event = await transport.send(room, render(message, attempt.delivery), txnId, readers, attempt.stamp);
+    }
+    const shownAt = action.kind === 'message' && message.card.kind === 'approval' ? await this.#sentAt(sent) : undefined;
+    await store.write(async (tx) => {
+      await markDone(tx, row, sent.event, shownAt);
+      if (action.kind === 'message' && action.pointer && sent.room !== message.origin?.room)
+        await lineInRoom(tx, row, message, 'pointer');
+    });
+  }
+
+  async #sentAt({ room, event }: { room: string; event: string }): Promise<number | undefined> {
+    try {
+      return await this.#parts.transport.sentAt(room, event);
+    } catch (error) {
+      if (error instanceof MatrixFailure && error.kind === 'refused') return undefined;
+      throw error;
+    }
+  }
+
+  async #deliveryOf(tx: Tx, { card, origin }: Message, room: string, original: OutboxRow | undefined): Promise<Delivery> {
+    const link = linkOn(card);
+    return {
+      room,
+      originName: origin && origin.room !== room ? ((await roomById(tx.db, origin.room))?.name ?? undefined) : undefined,
+      url: link && (await this.#parts.mintUrl(tx, link, { room, fresh: !original })),
+      replaces: original?.event_id ?? undefined,
+    };
+  }
+
+  /** Where the homeserver would no longer recognise a retry, the room itself says whether an earlier attempt arrived. */
+  async #findEarlier({ tried_room, tried_at }: OutboxRow, txnId: string): Promise<{ room: string; event: string } | undefined> {
+    if (tried_room === null || tried_at === null) return undefined;
+    try {
+      const event = await this.#parts.transport.find(tried_room, txnId, tried_at - CLOCK_SLACK);
+      return event ? { room: tried_room, event } : undefined;
+    } catch (error) {
+      if (error instanceof MatrixFailure && error.kind === 'refused') return undefined;
+      throw error;
+    }
+  }
+
+  /** A room that the server says, now, is this user's DM: the one that asked if it is, else another, else a new one. */
+  async #privateRoom(
+    { user_id, tried_room, failures }: OutboxRow,
+    { origin }: Message,
+    pin: Pin | undefined,
+  ): Promise<string | undefined> {
+    const { store, transport, settings } = this.#parts;
+    const known = await dmsOf(store.db, user_id);
+    for (const room of new Set([...known.filter((dm) => dm === origin?.room || dm === tried_room), ...known])) {
+      if (await this.#isDm(room, user_id, pin)) return room;
+    }
+    const made = await transport.createDm(user_id).catch((error: unknown) => {
+      const passing = error instanceof MatrixFailure && error.kind === 'transient';
+      throw passing && failures >= DM_ATTEMPTS ? new MatrixFailure('refused', error.message) : error;
+    });
+    const facts = await transport.room(made);
+    await store.write((tx) => noteRoom(tx, settings, made, facts));
+    return partnerOf(facts, settings.user) === user_id ? made : undefined;
+  }
+
+  async #stillPrivate(original: OutboxRow | undefined, pin: Pin | undefined): Promise<string | undefined> {
+    if (!original?.event_id || !original.tried_room) return undefined;
+    return (await this.#isDm(original.tried_room, original.user_id, pin)) ? original.tried_room : undefined;
+  }
+
+  /** For an owner with a pin, only an encrypted one will do. */
+  async #isDm(room: string, user: string, pin: Pin | undefined): Promise<boolean> {
+    const { store, transport, settings } = this.#parts;
+    const facts = await transport.room(room);
+    if (partnerOf(facts, settings.user) === user) return !pin || facts?.encrypted === true;
+    await store.write((tx) => noteRoom(tx, settings, room, facts));
+    return false;
+  }
+}
+
+async function markDone(tx: Tx, { id, task }: OutboxRow, event?: string, shown_at?: number): Promise<void> {
+  await tx.db.updateTable('outbox').set({ done_at: tx.now, event_id: event, shown_at }).where('id', '=', id).execute();
+  if (task) await releaseEdits(tx, task);
+  tx.notify(OUTBOX_TOPIC);
+}
+
+function followUp(tx: Tx, row: OutboxRow, purpose: string, message: Message): Promise<void> {
+  const action = { kind: 'message', message } as const;
+  const room = row.action.kind === 'state' && !message.origin ? (row.room ?? undefined) : undefined;
+  return enqueue(tx, {
+    key: `${row.key}:${purpose}`,
+    room,
+    user: row.user_id,
+    task: row.task ?? undefined,
+    urgency: row.urgency,
+    action,
+  });
+}
+
+/** All that a shared room ever hears of something private. */
+const LINES = {
+  pointer: 'I’ve sent the answer to your DM.',
+  unreachable: 'I can’t reach you privately. Please start a direct message with me, then ask again.',
+};
+
+async function lineInRoom(tx: Tx, row: OutboxRow, { origin, user }: Message, purpose: keyof typeof LINES): Promise<void> {
+  const room = origin && (await roomById(tx.db, origin.room));
+  if (!room || room.member_count < 2 || !row.task) return;
+  const message: Message = { card: { kind: 'text', markdown: LINES[purpose] }, user, origin, tone: 'notice' };
+  await enqueue(tx, {
+    key: `${row.task}:${purpose}`,
+    room: room.id,
+    user,
+    task: row.task,
+    urgency: 'answer',
+    action: { kind: 'message', message },
+  });
+}

@@ -1,0 +1,148 @@
+import { LRUCache } from 'lru-cache';
+import { backoff, MINUTE, SECOND } from '../../core/clock.ts';
+import type { Log } from '../../core/log.ts';
+import { prepared } from '../../store/prepared.ts';
+import { Pump } from '../../store/pump.ts';
+import { MatrixFailure } from '../transport.ts';
+import { Courier, type CourierParts } from './delivery.ts';
+import { OUTBOX_TOPIC, type OutboxRow, parsedRow } from './outbox.ts';
+
+const CONCURRENCY = 8;
+/** Somebody who is no owner gets this many sends in a window; an owner who has had as many lets other owners go first. */
+const SHARE = 3;
+const WINDOW = 30 * SECOND;
+/** A message is tried for as long as the homeserver is in trouble. The rest is given up after this many failures. */
+const ATTEMPTS = 8;
+
+const RANK: Record<OutboxRow['urgency'], number> = { answer: 0, card: 0, edit: 1, other: 2 };
+
+const firstInLanes = prepared((db) => {
+  const firsts = db
+    .selectFrom('outbox')
+    .select((row) => row.fn.min('id').as('id'))
+    .where('done_at', 'is', null)
+    .groupBy('lane');
+  return db.selectFrom('outbox').selectAll().where('id', 'in', firsts);
+});
+
+/** Empties the outbox. The homeserver's rate limit is one budget for all rooms, and this is where it is shared out. */
+export class Sender {
+  readonly #parts: CourierParts;
+  readonly #log: Log;
+  readonly #courier: Courier;
+  readonly #pump: Pump;
+  readonly #sending = new Map<string, Promise<void>>();
+  /** When each user was last sent to. */
+  readonly #served = new LRUCache<string, number[]>({ max: 10_000 });
+  #pausedUntil = 0;
+  #stopListening: (() => void) | undefined;
+
+  constructor(parts: CourierParts, log: Log) {
+    this.#parts = parts;
+    this.#log = log;
+    this.#courier = new Courier(parts);
+    this.#pump = new Pump(() => this.#step(), parts.store.clock, log);
+  }
+
+  get busy(): boolean {
+    return this.#pump.busy || this.#sending.size > 0;
+  }
+
+  start(): void {
+    this.#stopListening = this.#parts.store.listen(OUTBOX_TOPIC, this.#pump.wake);
+    this.#pump.wake();
+  }
+
+  async stop(): Promise<void> {
+    this.#stopListening?.();
+    await this.#pump.stop();
+    await Promise.all(this.#sending.values());
+  }
+
+  async #step(): Promise<number | undefined> {
+    const { store, transport } = this.#parts;
+    // Taken before the rows are read: a lane that finishes meanwhile would otherwise have its row sent again.
+    const busyLanes = new Set(this.#sending.keys());
+    const heads = (await this.#heads()).filter(({ lane }) => !busyLanes.has(lane));
+    const now = store.clock.now();
+    if (heads.length === 0) return undefined;
+    if (!transport.isSyncing()) return now + SECOND;
+
+    // While the limit bites, sends go one by one, so that the next free slot goes to the most deserving.
+    const slots = (now < this.#pausedUntil + MINUTE ? 1 : CONCURRENCY) - this.#sending.size;
+    const due = heads.filter((row) => this.#dueAt(row, now) <= now).sort((a, b) => this.#compare(a, b, now));
+    for (const row of due.slice(0, Math.max(slots, 0))) {
+      const attempt = this.#attempt(row).finally(() => {
+        this.#sending.delete(row.lane);
+        this.#pump.wake();
+      });
+      this.#sending.set(row.lane, attempt);
+    }
+    const next = heads
+      .map((row) => this.#dueAt(row, now))
+      .reduce((soonest, at) => (at > now ? Math.min(soonest, at) : soonest), Infinity);
+    return next === Infinity ? undefined : next;
+  }
+
+  /** The first unsent row of each lane. An edit waits for the message that it edits. */
+  async #heads(): Promise<OutboxRow[]> {
+    const { db } = this.#parts.store;
+    const heads = (await firstInLanes(db, {})).map(parsedRow);
+    if (!heads.some(({ action }) => action.kind === 'edit')) return heads;
+    const rows = await db.selectFrom('outbox').select('key').where('done_at', 'is', null).execute();
+    const unsent = new Set(rows.map(({ key }) => key));
+    return heads.filter(({ action }) => action.kind !== 'edit' || !unsent.has(action.of));
+  }
+
+  #recent(user: string, now: number): number[] {
+    return (this.#served.get(user) ?? []).filter((at) => at > now - WINDOW);
+  }
+
+  #dueAt(row: OutboxRow, now: number): number {
+    const paced = row.urgency === 'other' ? (this.#recent(row.user_id, now).at(-SHARE) ?? -Infinity) + WINDOW : 0;
+    return Math.max(row.not_before, this.#pausedUntil, paced);
+  }
+
+  #compare(a: OutboxRow, b: OutboxRow, now: number): number {
+    const shares = (row: OutboxRow): number => Math.floor(this.#recent(row.user_id, now).length / SHARE);
+    const answersFirst = Number(b.urgency === 'answer') - Number(a.urgency === 'answer');
+    return RANK[a.urgency] - RANK[b.urgency] || shares(a) - shares(b) || answersFirst || a.id - b.id;
+  }
+
+  async #attempt(row: OutboxRow): Promise<void> {
+    const { clock } = this.#parts.store;
+    try {
+      await this.#courier.deliver(row);
+      this.#served.set(row.user_id, [...this.#recent(row.user_id, clock.now()), clock.now()]);
+    } catch (error) {
+      await this.#failed(row, error).catch((err: unknown) => {
+        this.#log.error({ err }, 'the outbox cannot be written');
+        this.#pausedUntil = clock.now() + SECOND;
+      });
+    }
+  }
+
+  async #failed(row: OutboxRow, error: unknown): Promise<void> {
+    const { store } = this.#parts;
+    const kind = error instanceof MatrixFailure ? error.kind : 'fault';
+    if (error instanceof MatrixFailure && kind === 'rate_limited') {
+      this.#pausedUntil = store.clock.now() + Math.max(error.retryAfter ?? 5 * SECOND, 1);
+      return;
+    }
+    const failures = row.failures + 1;
+    const persists = kind === 'transient' && row.action.kind === 'message';
+    const final = kind === 'refused' || (failures >= ATTEMPTS && !persists);
+    this.#log[kind === 'fault' ? 'error' : 'warn'](
+      { err: error, key: row.key, failures },
+      final ? 'a send was given up' : 'a send failed',
+    );
+    if (final) return this.#courier.giveUp(row);
+    await store.write(({ db, now }) =>
+      db
+        .updateTable('outbox')
+        .set({ failures, not_before: now + backoff(failures) })
+        .where('id', '=', row.id)
+        .execute(),
+    );
+  }
+}

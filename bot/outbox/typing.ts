@@ -1,0 +1,86 @@
+import { SECOND } from '../../core/clock.ts';
+import type { Log } from '../../core/log.ts';
+import { Pump } from '../../store/pump.ts';
+import type { Store } from '../../store/store.ts';
+import { partnerOf } from '../state/rooms.ts';
+import type { Task } from '../state/tasks.ts';
+import type { Transport } from '../transport.ts';
+
+const TYPING_TOPIC = 'typing';
+const LASTS = 30 * SECOND;
+const RENEWED_AFTER = 20 * SECOND;
+
+/** Does the work, and has the bot shown as typing meanwhile if the task is from a DM. */
+export async function whileTyping<T>(store: Store, { id, channel_kind }: Task, work: () => Promise<T>): Promise<T> {
+  if (channel_kind !== 'dm') return work();
+  await store.write(async ({ db, notify }) => {
+    await db
+      .insertInto('typing')
+      .values({ id })
+      .onConflict((conflict) => conflict.doNothing())
+      .execute();
+    notify(TYPING_TOPIC);
+  });
+  try {
+    return await work();
+  } finally {
+    await store.write(async ({ db, notify }) => {
+      await db.deleteFrom('typing').where('id', '=', id).execute();
+      notify(TYPING_TOPIC);
+    });
+  }
+}
+
+/** Tells the homeserver what the `typing` table says. A notice that fails is not worth a retry. */
+export class Typist {
+  readonly #store: Store;
+  readonly #transport: Transport;
+  readonly #log: Log;
+  readonly #pump: Pump;
+  /** When each room's notice is to be renewed. */
+  readonly #shown = new Map<string, number>();
+  #stopListening: (() => void) | undefined;
+
+  constructor(store: Store, transport: Transport, log: Log) {
+    this.#store = store;
+    this.#transport = transport;
+    this.#log = log;
+    this.#pump = new Pump(() => this.#step(), store.clock, log);
+  }
+
+  get busy(): boolean {
+    return this.#pump.busy;
+  }
+
+  /** Before any job runs: the rows that are there were left by a crash. */
+  async start(): Promise<void> {
+    await this.#store.write(({ db }) => db.deleteFrom('typing').execute());
+    this.#stopListening = this.#store.listen(TYPING_TOPIC, this.#pump.wake);
+  }
+
+  stop(): Promise<void> {
+    this.#stopListening?.();
+    return this.#pump.stop();
+  }
+
+  async #step(): Promise<number | undefined> {
+    const { db, clock } = this.#store;
+    const rows = await db.selectFrom('typing').innerJoin('tasks', 'tasks.id', 'typing.id').select(['room', 'user_id']).execute();
+    const ended = [...this.#shown.keys()].filter((room) => !rows.some((row) => row.room === room));
+    const due = rows.filter(({ room }) => (this.#shown.get(room) ?? 0) <= clock.now());
+    for (const room of ended) this.#shown.delete(room);
+    for (const { room } of due) this.#shown.set(room, clock.now() + RENEWED_AFTER);
+    const notices = [
+      ...ended.map((room) => this.#transport.typing?.(room, 0)),
+      ...due.map(({ room, user_id }) => this.#show(room, user_id)),
+    ];
+    await Promise.all(notices.map((notice) => notice?.catch((err: unknown) => this.#log.debug({ err }, 'typing was not shown'))));
+    return this.#shown.size > 0 ? Math.min(...this.#shown.values()) : undefined;
+  }
+
+  /** The server is asked each time, for a shared room must not see that the bot is at work. */
+  async #show(room: string, user: string): Promise<void> {
+    const transport = this.#transport;
+    if (partnerOf(await transport.room(room), transport.userId) === user) await transport.typing?.(room, LASTS);
+  }
+}

@@ -1,0 +1,107 @@
+import type { Message } from '../../core/cards.ts';
+import { DAY, HOUR } from '../../core/clock.ts';
+import { digest, randomId } from '../../core/ids.ts';
+import { codeSpan, md } from '../../core/markdown.ts';
+import type { Tx } from '../../store/store.ts';
+import { enqueue } from '../outbox/outbox.ts';
+import type { RoomEvent, UserDevice } from '../transport.ts';
+
+// What an owner is told about their devices. Every device of theirs can read it, so it holds nothing from an app.
+
+const MOST_NAMED = 10;
+
+function tell(
+  tx: Tx,
+  user: string,
+  paragraphs: string[],
+  { key = randomId(), room }: { key?: string; room?: string } = {},
+): Promise<void> {
+  const markdown = paragraphs.filter(Boolean).join('\n\n');
+  const message: Message = { card: { kind: 'text', markdown }, user, tone: 'alert', anyDevice: true };
+  return enqueue(tx, { key, room, user, urgency: 'card', action: { kind: 'message', message } });
+}
+
+function listOf(heading: string, names: readonly string[]): string {
+  const more = names.length > MOST_NAMED ? [`- and ${names.length - MOST_NAMED} more`] : [];
+  return names.length > 0 ? [heading, ...names.slice(0, MOST_NAMED).map((name) => md`- ${name}`), ...more].join('\n') : '';
+}
+
+export async function tellPinned(tx: Tx, owner: string, shutOut: readonly string[]): Promise<void> {
+  const { db, now } = tx;
+  const browsers = await db
+    .selectFrom('sessions')
+    .select('browser')
+    .where('owner', '=', owner)
+    .where('expires_at', '>', now)
+    .execute();
+  const workspaces = db.selectFrom('workspaces').select('id').where('owner', '=', owner).where('retired_at', 'is', null);
+  const tokens = await db.selectFrom('api_tokens').select('label').where('workspace', 'in', workspaces).execute();
+  await tell(tx, owner, [
+    '🔐 From now on, only your verified Matrix devices speak for you or read what I tell you in private. Your password alone is not enough.',
+    listOf('These devices are shut out until you verify them:', shutOut),
+    listOf(
+      'These browsers are signed in as you (`!signout` ends them):',
+      browsers.map(({ browser }) => browser),
+    ),
+    listOf(
+      'These API tokens act for you (revoke them in `!settings`):',
+      tokens.map(({ label }) => label),
+    ),
+    `If you never set up this verification, someone else may have your password. Change it, and ask my operator to run ${codeSpan(`connect-bot trust off ${owner}`)}.`,
+  ]);
+}
+
+function wayBack(owner: string, code: string): string {
+  return [
+    'If you reset it yourself, accept the new identity in one of these ways:',
+    `- Send ${codeSpan(`!trust accept ${code}`)} from a device that was verified before the reset.`,
+    '- Open Settings → Workspace, in a browser that you paired after I began to check your devices.',
+    `- Ask my operator to run ${codeSpan(`connect-bot trust accept ${owner} ${code}`)}.`,
+  ].join('\n');
+}
+
+export function tellChanged(tx: Tx, owner: string, code: string): Promise<void> {
+  return tell(tx, owner, [
+    '⚠️ Your Matrix identity has been reset. I still trust only the devices that you had verified before.',
+    'If that wasn’t you, someone has your password: change it, sign their devices out, and accept nothing.',
+    wayBack(owner, code),
+  ]);
+}
+
+const OFF = {
+  asked: 'That has been turned off. `!trust on` turns it on again.',
+  transport: 'My operator now runs me in a way that cannot check devices.',
+};
+
+export function tellOff(tx: Tx, owner: string, cause: keyof typeof OFF): Promise<void> {
+  return tell(tx, owner, [`⚠️ I no longer check your devices, so anyone with your Matrix password can act as you. ${OFF[cause]}`]);
+}
+
+/** Once an hour for each device. `changed` is the code of an identity that waits to be accepted. */
+export function tellUnsigned(tx: Tx, owner: string, device: UserDevice | undefined, changed: string | undefined): Promise<void> {
+  const key = `unsigned:${digest(`${owner} ${device?.ed25519} ${changed}`)}:${Math.floor(tx.now / HOUR)}`;
+  const which = device ? md`the device **${device.name}**` : 'a device that I can’t find';
+  const paragraphs = [
+    `⚠️ A message came from ${which}, which I don’t know to be yours. It can’t read my private answers, and it can change nothing without a “yes” from a verified device.`,
+    changed
+      ? `Your Matrix identity has been reset. ${wayBack(owner, changed)}`
+      : 'If it is yours, verify it in your Matrix app’s settings, and then write again.',
+    'If it isn’t yours, change your Matrix password and sign that device out.',
+  ];
+  return tell(tx, owner, paragraphs, { key });
+}
+
+/** In a DM that is not encrypted, where a protected owner would otherwise hear nothing. Once a day. */
+export function tellUnencryptedDm(tx: Tx, { room, sender }: RoomEvent): Promise<void> {
+  const text = 'This chat isn’t encrypted, so I answer in our encrypted one. If you have none, accept my invitation to it.';
+  return tell(tx, sender, [text], { key: `${room}:unencrypted-dm:${Math.floor(tx.now / DAY)}`, room });
+}
+
+/** Once for each room. */
+export function tellUnencryptedMessage(tx: Tx, { room, sender }: RoomEvent): Promise<void> {
+  const paragraphs = [
+    '⚠️ A message in your name came unencrypted, in a room that is encrypted. I ignore such messages, since your password alone can send one.',
+    'If it was you, send it again from an app that encrypts. If it wasn’t, change your Matrix password.',
+  ];
+  return tell(tx, sender, paragraphs, { key: `${room}:${sender}:unencrypted` });
+}
