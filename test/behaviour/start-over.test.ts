@@ -1,7 +1,7 @@
 import { sessionsOf } from '../../connections/sign-in/sessions.ts';
 import { resetWorkspace } from '../../connections/workspaces.ts';
 import { eachInAWorld } from '../support/world.ts';
-import { everything } from '../unit/remote-mcp/rig.ts';
+import { everything } from '../unit/connections/remote-mcp/rig.ts';
 
 let world, ada, bob, room;
 eachInAWorld({}, (each) => {

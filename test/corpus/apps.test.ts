@@ -8,8 +8,8 @@ import { toolsetOf } from '../../catalog/toolset.ts';
 import { digest } from '../../core/ids.ts';
 import { DEFAULT_LIMITS as limits } from '../../core/limits.ts';
 import { VERIFIED } from '../../scripts/generate/apps-page.ts';
-import { SAMPLES } from '../unit/apps/samples.ts';
-import { shipped } from '../unit/recipes/owner.ts';
+import { shipped } from '../unit/bot/agents/words/owner.ts';
+import { SAMPLES } from '../unit/catalog/apps/samples.ts';
 
 const catalog = await shipped();
 const apps = catalog.all().map((app) => ({ ...app, file: VERIFIED[app.name]!.document }));

@@ -1,6 +1,6 @@
 import { type Gitea, startGitea } from '../../dev/servers/gitea.ts';
-import { withService } from '../unit/apps/reach.ts';
-import { html, shipped } from '../unit/recipes/owner.ts';
+import { html, shipped } from '../unit/bot/agents/words/owner.ts';
+import { withService } from '../unit/catalog/apps/reach.ts';
 
 let gitea: Gitea;
 let ada: ReturnType<typeof withService>;

@@ -2,8 +2,8 @@ import { createServer } from 'node:http';
 import { getRequestListener } from '@hono/node-server';
 import { pair } from '../../connections/sign-in/sessions.ts';
 import { createWeb } from '../../web/web.ts';
+import { rig } from '../unit/connections/remote-mcp/rig.ts';
 import { onLoopback } from '../unit/egress/rig.ts';
-import { rig } from '../unit/remote-mcp/rig.ts';
 import { heading, photograph, press, useChromium } from './web/browser.ts';
 
 const open = useChromium();

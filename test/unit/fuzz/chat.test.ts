@@ -7,7 +7,7 @@ import { maskContent } from '../../../bot/intake/pasted-keys.ts';
 import { wordingsOf } from '../../../catalog/spec/recipe.ts';
 import { DEFAULT_LIMITS } from '../../../core/limits.ts';
 import { BOT, World } from '../../support/world.ts';
-import { Owner, shipped } from '../recipes/owner.ts';
+import { Owner, shipped } from '../bot/agents/words/owner.ts';
 import { holds, mutatedData, mutatedText, oddValue, stretchedData, stretchedText, unlessRefused } from './mutations.ts';
 
 /** Longer than any event, so that quadratic time shows as a hang. */
