@@ -1,17 +1,17 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Agent } from '../bot/agent.ts';
 import { CardFiles } from '../bot/agents/external/card-file.ts';
-import { Outside } from '../bot/agents/external/external-agent.ts';
-import { ExternalAgent } from '../bot/agents/external/responder.ts';
-import { RecipesAgent, readableList } from '../bot/agents/words/responder.ts';
+import { ExternalAgentApi } from '../bot/agents/external/external-agent.ts';
+import { ExternalResponder } from '../bot/agents/external/responder.ts';
+import { readableList, WordsResponder } from '../bot/agents/words/responder.ts';
 import { render } from '../bot/cards/render.ts';
 import { laneOf } from '../bot/handlers/commands/index.ts';
 import type { Context } from '../bot/handlers/context.ts';
 import { planSweeps } from '../bot/handlers/on-sweep.ts';
 import { Handlers } from '../bot/handlers/runner.ts';
 import { TaskIntake } from '../bot/intake/intake.ts';
-import { Sender } from '../bot/outbox/scheduler.ts';
-import { Typist } from '../bot/outbox/typing.ts';
+import { OutboxScheduler } from '../bot/outbox/scheduler.ts';
+import { TypingNotifier } from '../bot/outbox/typing.ts';
 import type { BotSettings } from '../bot/settings.ts';
 import type { Transport } from '../bot/transport.ts';
 import { dropPins } from '../bot/trust/pins.ts';
@@ -24,7 +24,7 @@ import { MINUTE } from '../core/clock.ts';
 import type { Log } from '../core/log.ts';
 import type { Egress } from '../egress/protocol.ts';
 import { Worker } from '../store/jobs/worker.ts';
-import { hasDeviceStarted, type Seat } from '../store/postgres/leader-lock.ts';
+import { hasDeviceStarted, type LeaderLock } from '../store/postgres/leader-lock.ts';
 import type { Store, Tx } from '../store/store.ts';
 import { closePast } from './operator/close-past.ts';
 import { removePastTasks } from './operator/past-tasks.ts';
@@ -41,8 +41,8 @@ export interface BotParts {
   transport: Transport;
   /** All, unless given. */
   roles?: readonly Role[];
-  /** Where processes share the store. The transport must write through the seat's. */
-  seat?: Seat;
+  /** Where processes share the store. The transport must write through the lock's store. */
+  leader?: LeaderLock;
   /** In place of the one that the configuration names. */
   agent?: Agent;
   /** Puts an agent ahead of that one. */
@@ -52,13 +52,13 @@ export interface BotParts {
 /** The bot without its processes and ports: intake, the job worker and the outbox's sender round one store. */
 export class Bot {
   readonly connections: Connections;
-  readonly outside: Outside;
+  readonly outside: ExternalAgentApi;
   readonly #parts: BotParts;
   readonly #settings: BotSettings;
   readonly #context: Context;
-  readonly #typist: Typist;
+  readonly #typing: TypingNotifier;
   readonly #worker: Worker;
-  readonly #sender: Sender;
+  readonly #scheduler: OutboxScheduler;
   readonly #files: CardFiles | undefined;
   #upkeep: Promise<unknown> | undefined;
   #standingBy = false;
@@ -100,7 +100,7 @@ export class Bot {
       .filter(({ name, spec }) => [name, spec.oauth?.provider].some((section) => section && Object.hasOwn(config.apps, section)))
       .map(({ name }) => name);
     const external = config.agent.kind === 'external';
-    const agent = parts.agent ?? (external ? new ExternalAgent() : new RecipesAgent({ catalog, configured }));
+    const agent = parts.agent ?? (external ? new ExternalResponder() : new WordsResponder({ catalog, configured }));
     const mintUrl = async (tx: Tx, link: string, { room, fresh }: { room: string; fresh: boolean }): Promise<string> =>
       config.public_url + (await mintPath(tx, link, { room, expiresAt: fresh ? undefined : await linkExpiry(tx.db, link) }));
 
@@ -108,10 +108,10 @@ export class Bot {
     this.#parts = parts;
     this.#settings = settings;
     this.#context = { store, settings, connections, agent: parts.ahead?.(agent) ?? agent, describe: readableList };
-    this.outside = new Outside(this.#context, this.#agentFolders);
-    this.#typist = new Typist(store, transport, log);
+    this.outside = new ExternalAgentApi(this.#context, this.#agentFolders);
+    this.#typing = new TypingNotifier(store, transport, log);
     this.#worker = new Worker(store, new Handlers(this.#context), log);
-    this.#sender = new Sender({ store: parts.seat?.store ?? store, transport, settings, render, mintUrl }, log);
+    this.#scheduler = new OutboxScheduler({ store: parts.leader?.store ?? store, transport, settings, render, mintUrl }, log);
     const folder = settings.surfaces.includes('ag2') ? config.agent.workspace : undefined;
     this.#files = folder ? new CardFiles(store, folder, log) : undefined;
   }
@@ -120,10 +120,10 @@ export class Bot {
   get busy(): boolean {
     return (
       this.#worker.busy ||
-      this.#sender.busy ||
-      this.#typist.busy ||
+      this.#scheduler.busy ||
+      this.#typing.busy ||
       this.#files?.busy === true ||
-      this.outside.exchange?.busy === true
+      this.outside.poller?.busy === true
     );
   }
 
@@ -139,7 +139,7 @@ export class Bot {
 
   /** Where it is the device, jobs start once Matrix has caught up, so that a deadline or a resume does not overtake what was said meanwhile. */
   async start(): Promise<void> {
-    const { log, seat, roles = ROLES } = this.#parts;
+    const { log, leader, roles = ROLES } = this.#parts;
     if (roles.includes('worker')) {
       const { resealer, parts, specs } = this.connections;
       this.#upkeep = Promise.all([
@@ -149,10 +149,10 @@ export class Bot {
       await this.#loadModel();
     }
     if (roles.includes('matrix')) {
-      this.#standingBy = seat !== undefined && !(await seat.take());
+      this.#standingBy = leader !== undefined && !(await leader.take());
       if (this.#standingBy) {
         log.info('another process is the Matrix device; standing by');
-        seat?.standBy(() => this.#beDevice());
+        leader?.standBy(() => this.#beDevice());
       } else await this.#beDevice();
     }
     if (!roles.includes('matrix') || this.#standingBy) await this.#awaitDevice();
@@ -172,19 +172,19 @@ export class Bot {
 
   /** With the device goes all else that only one process may do. */
   async #beDevice(): Promise<void> {
-    const { store, log, transport, seat, catalog } = this.#parts;
+    const { store, log, transport, leader, catalog } = this.#parts;
     if (this.#stopping) return;
     this.#standingBy = false;
     if (!transport.checksDevices) await store.write(dropPins);
     const isApp = (word: string): boolean => catalog.get(word.toLowerCase()) !== undefined;
     await transport.start(new TaskIntake(this.#settings, { laneOf, isApp }), (tx) => closePast(tx, this.#settings.people));
     await store.write(planSweeps);
-    if (this.#model) await this.#typist.start();
+    if (this.#model) await this.#typing.start();
     if (this.#agentFolders) await removePastTasks(store.db, this.#agentFolders, this.#settings.people, log);
-    await this.outside.exchange?.start();
-    this.#sender.start();
+    await this.outside.poller?.start();
+    this.#scheduler.start();
     this.#files?.start();
-    await seat?.announceStart();
+    await leader?.announceStart();
   }
 
   get #agentFolders(): string | undefined {
@@ -201,8 +201,8 @@ export class Bot {
   async #loadModel(): Promise<void> {
     const { store, log } = this.#parts;
     if (!this.#model) return;
-    const { ModelAgent } = await import('../bot/agents/model/model-loop.ts');
-    this.#context.model = new ModelAgent(this.#model, store.clock, log);
+    const { ModelLoop } = await import('../bot/agents/model/model-loop.ts');
+    this.#context.model = new ModelLoop(this.#model, store.clock, log);
   }
 
   /** Finishes the jobs and sends that are under way. The rest is in the store for the next start. */
@@ -210,9 +210,9 @@ export class Bot {
     this.#stopping = true;
     this.#context.model?.stop();
     await this.#worker.stop();
-    await this.#typist.stop();
-    await this.outside.exchange?.stop();
-    await Promise.all([this.#sender.stop(), this.#files?.stop(), this.#upkeep]);
+    await this.#typing.stop();
+    await this.outside.poller?.stop();
+    await Promise.all([this.#scheduler.stop(), this.#files?.stop(), this.#upkeep]);
     await this.#parts.transport.stop();
   }
 }

@@ -18,7 +18,7 @@ export type Answer = (request: OwnerRequest) => Promise<string | undefined> | st
 const FIRST_STEP = 1_000_000;
 
 /** The host's own answers, ahead of another agent's. */
-export class HostedAgent implements Agent {
+export class HostResponder implements Agent {
   readonly #answer: Answer;
   readonly #next: Agent;
 

@@ -5,7 +5,7 @@ import type { Spec } from '../catalog/spec/spec.ts';
 import { isAbove, type Level, type Visibility } from '../core/levels.ts';
 import { Refusal } from '../core/refusal.ts';
 import type { Db, Tx } from '../store/store.ts';
-import { type Account, accountsOf } from './accounts/accounts.ts';
+import { type Account, listAccounts } from './accounts/accounts.ts';
 import { type Connection, liveConnection, liveConnections } from './accounts/connections.ts';
 import type { Connections } from './connections.ts';
 import { createLink, type Link, mintPath } from './sign-in/links.ts';
@@ -29,8 +29,8 @@ export interface Integration {
 }
 
 /** Needs no network. */
-export async function integrationsOf({ parts, specs }: Connections, workspace: string): Promise<Integration[]> {
-  const accounts = await accountsOf(parts.store.db, workspace);
+export async function listIntegrations({ parts, specs }: Connections, workspace: string): Promise<Integration[]> {
+  const accounts = await listAccounts(parts.store.db, workspace);
   return (await liveConnections(parts.store.db, workspace)).map((connection) => {
     const spec = specs.tryOf(connection);
     const label = spec?.label ?? connection.name;
@@ -58,7 +58,7 @@ export async function startSignIn(tx: Tx, workspace: string, wish: SignInWish, l
 }
 
 export async function accountIn(db: Db, workspace: string, id: string | undefined): Promise<Account> {
-  const account = (await accountsOf(db, workspace)).find((each) => each.id === id);
+  const account = (await listAccounts(db, workspace)).find((each) => each.id === id);
   if (!account) throw accountGone();
   return account;
 }
@@ -127,7 +127,7 @@ export async function setTools(tx: Tx, { id, owner }: Workspace, set: readonly T
 }
 
 /** The decisions that the workspace's events can be filtered by. */
-export async function decisionsOf(db: Db, workspace: string): Promise<string[]> {
+export async function listDecisions(db: Db, workspace: string): Promise<string[]> {
   const rows = await db.selectFrom('events').select('decision').distinct().where('workspace', '=', workspace).execute();
   return rows.map(({ decision }) => decision);
 }

@@ -12,7 +12,7 @@ const byOwner = prepared((db, { owner }: { owner: string }) =>
   db.selectFrom('workspaces').selectAll().where('owner', '=', owner).where('retired_at', 'is', null),
 );
 
-export async function workspaceOf(db: Db, owner: string): Promise<Workspace | undefined> {
+export async function findWorkspace(db: Db, owner: string): Promise<Workspace | undefined> {
   return (await byOwner(db, { owner }))[0];
 }
 
@@ -23,7 +23,7 @@ export function workspaceById(db: Db, id: string): Promise<Workspace | undefined
 
 /** The owner's workspace, made if this is their first time. */
 export async function openWorkspace(tx: Tx, owner: string): Promise<Workspace> {
-  const existing = await workspaceOf(tx.db, owner);
+  const existing = await findWorkspace(tx.db, owner);
   if (existing) return existing;
   await tx.db
     .insertInto('workspaces')
@@ -48,7 +48,7 @@ export async function lockWorkspace(tx: Tx, id: string): Promise<Workspace | und
 
 /** Locks the workspace that is the user's now, if they have one. */
 export async function lockOwner(tx: Tx, owner: string): Promise<void> {
-  const current = await workspaceOf(tx.db, owner);
+  const current = await findWorkspace(tx.db, owner);
   // A reset may have been what the lock waited for.
   if (current && (await lockWorkspace(tx, current.id))?.retired_at !== null) await lockOwner(tx, owner);
 }

@@ -10,7 +10,7 @@ import { Guard, type Lookup } from './guard/guard.ts';
 import { type Allowance, Outbound, type Outgoing, type Route } from './guard/outbound.ts';
 import { Account } from './keys/account.ts';
 import { Keyring, openSecrets, sealSecrets } from './keys/keyring.ts';
-import { dress, outgoingOf } from './keys/placement.ts';
+import { addCredentials, outgoingOf } from './keys/placement.ts';
 import { type OAuthClient, OAuthExchange } from './oauth/exchange.ts';
 import { registerClient } from './oauth/registration.ts';
 import { TokenCache } from './oauth/token-cache.ts';
@@ -36,7 +36,7 @@ export interface EgressParts {
 
 type Order<Method extends 'call' | 'exchange' | 'reseal'> = Parameters<Egress[Method]>[0];
 
-const ANY_HOST: Route = { effect: 'read', signed: false, check: () => {}, dress: (request) => request };
+const ANY_HOST: Route = { effect: 'read', signed: false, check: () => {}, addCredentials: (request) => request };
 
 /** The egress itself, in this process. `startEgress` puts it behind a socket. */
 export class LocalEgress implements Egress {
@@ -121,7 +121,7 @@ export class LocalEgress implements Egress {
 
   async fetch(url: string): Promise<ServiceResponse> {
     const request = { method: 'GET', url: parseUrl(url, 'address to fetch'), headers: {} };
-    return this.#outbound.journey(request, ANY_HOST, this.#outbound.allowance('document_bytes'));
+    return this.#outbound.sendWithRedirects(request, ANY_HOST, this.#outbound.allowance('document_bytes'));
   }
 
   async reseal({ workspace, credential }: Order<'reseal'>): Promise<Credential> {
@@ -156,16 +156,16 @@ export class LocalEgress implements Egress {
     effect: Route['effect'],
     allowance: Allowance,
   ): Promise<ServiceResponse> {
-    const { placed, scrubber } = account.outfit(token);
+    const { placed, scrubber } = account.credentialsFor(token);
     const route: Route = {
       effect,
       signed: true,
       check: (url) => account.checkHost(url),
-      dress: (hop, home) => dress(hop, placed, home),
+      addCredentials: (hop, home) => addCredentials(hop, placed, home),
     };
     const { connection } = account.binding;
     try {
-      const answer = await this.#outbound.journey(request, route, allowance);
+      const answer = await this.#outbound.sendWithRedirects(request, route, allowance);
       this.#log.debug({ connection, host: request.url.host, status: answer.status }, 'called a service');
       return scrubber.answer(answer, this.#limits.answer_bytes);
     } catch (error) {

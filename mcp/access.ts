@@ -1,8 +1,8 @@
 import { timingSafeEqual } from 'node:crypto';
 import type { Caller } from '../connections/gate/call.ts';
 import type { Parts } from '../connections/parts.ts';
-import { bearerOf } from '../connections/tokens/tokens.ts';
-import { openWorkspace, workspaceOf } from '../connections/workspaces.ts';
+import { checkBearer } from '../connections/tokens/tokens.ts';
+import { findWorkspace, openWorkspace } from '../connections/workspaces.ts';
 import { digest } from '../core/ids.ts';
 import { isOwner } from '../core/people.ts';
 import { Refusal } from '../core/refusal.ts';
@@ -13,10 +13,10 @@ export const OPERATOR = 'command line';
 /** Who sent a request: the operator, who may act for any owner, or the holder of a workspace's token. */
 export type Access = { kind: 'operator' } | { kind: 'token'; id: string; caller: Caller };
 
-export async function accessOf(parts: Parts, adminToken: string, authorization = ''): Promise<Access> {
+export async function checkAccess(parts: Parts, adminToken: string, authorization = ''): Promise<Access> {
   const token = /^Bearer +(\S+)$/i.exec(authorization)?.[1] ?? '';
   if (token && timingSafeEqual(Buffer.from(digest(token)), Buffer.from(digest(adminToken)))) return { kind: 'operator' };
-  const { id, caller, connection } = await bearerOf(parts, token);
+  const { id, caller, connection } = await checkBearer(parts, token);
   if (connection) throw new Refusal('denied', `This token is for sandboxed code, and reaches only the proxy of ${connection}.`);
   return { kind: 'token', id, caller };
 }
@@ -30,6 +30,6 @@ export async function callerOf({ store, people }: Parts, access: Access, named: 
   if (!/^@[^\s:*]+:[^\s*]+$/.test(owner) || !isOwner(owner, people)) {
     throw new Refusal('invalid', `${owner.slice(0, 255)} is not one of this bot's owners, each a Matrix id under "owners".`);
   }
-  const { id } = (await workspaceOf(store.db, owner)) ?? (await store.write((tx) => openWorkspace(tx, owner)));
+  const { id } = (await findWorkspace(store.db, owner)) ?? (await store.write((tx) => openWorkspace(tx, owner)));
   return { workspace: id, tier: 'owner', actor: OPERATOR, conversation: 'operator' };
 }

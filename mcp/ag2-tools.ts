@@ -1,13 +1,13 @@
 import { z } from 'zod';
-import { appOf, type KnownApp, Shelf } from '../bot/agents/external/commands/apps.ts';
-import type { Desk } from '../bot/agents/external/commands/command.ts';
+import { appOf, type KnownApp, WorkspaceApps } from '../bot/agents/external/commands/apps.ts';
+import type { Invocation } from '../bot/agents/external/commands/command.ts';
 import { send, sendInput } from '../bot/agents/external/commands/send.ts';
-import type { Outside } from '../bot/agents/external/external-agent.ts';
+import type { ExternalAgentApi } from '../bot/agents/external/external-agent.ts';
 import { keyOf, toolName } from '../catalog/names.ts';
 import { searchTools } from '../catalog/search/search.ts';
-import { checked, type OwnToolInfo, words } from '../connections/builtin-tools/builtin-tool.ts';
-import { ownLevelsOf } from '../connections/builtin-tools/levels.ts';
-import { callOwnTool, type OwnResult } from '../connections/builtin-tools/run.ts';
+import { type BuiltinToolInfo, checked, words } from '../connections/builtin-tools/builtin-tool.ts';
+import { readBuiltinLevels } from '../connections/builtin-tools/levels.ts';
+import { callBuiltinTool, type OwnResult } from '../connections/builtin-tools/run.ts';
 import { occasion } from '../connections/builtin-tools/tool-call.ts';
 import type { Caller } from '../connections/gate/call.ts';
 import { slugFor } from '../core/cards.ts';
@@ -15,8 +15,8 @@ import { Refusal } from '../core/refusal.ts';
 
 // Our own tools under the names that agents written for AG2 Space call. Each goes through the same levels and the same gate.
 
-interface StationTool<Input = unknown> extends OwnToolInfo<Input> {
-  run(desk: Desk, input: Input): Promise<OwnResult>;
+interface StationTool<Input = unknown> extends BuiltinToolInfo<Input> {
+  run(invocation: Invocation, input: Input): Promise<OwnResult>;
 }
 
 /** What `tool_search` says of a tool. */
@@ -43,8 +43,8 @@ const descriptionOf = (each: Pick<Found, 'summary' | 'description'>): string =>
   [...new Set([each.summary, each.description])].filter(Boolean).join('\n');
 
 /** Runs `tool_search`, whose level and events this then has, and rewords its answer. */
-async function searching(desk: Desk, given: object, reword: (tools: Found[]) => unknown): Promise<OwnResult> {
-  const result = await callOwnTool(desk.context.connections, desk.caller, 'tool_search', given);
+async function searching(invocation: Invocation, given: object, reword: (tools: Found[]) => unknown): Promise<OwnResult> {
+  const result = await callBuiltinTool(invocation.context.connections, invocation.caller, 'tool_search', given);
   return result.kind === 'ok' ? ok(reword((result.data as { tools: Found[] }).tools)) : result;
 }
 
@@ -58,18 +58,18 @@ const composioFind = tool({
     limit,
   }),
   effect: 'read',
-  async run(desk, input) {
-    const { store, connections } = desk.context;
-    if ((await ownLevelsOf(store.db, desk.workspace.id)).get('connection_search') !== 'allow')
+  async run(invocation, input) {
+    const { store, connections } = invocation.context;
+    if ((await readBuiltinLevels(store.db, invocation.workspace.id)).get('connection_search') !== 'allow')
       throw new Refusal('denied', 'This needs connection_search at allow. Only the owner can set that.');
-    const shelf = await Shelf.of(desk);
-    const exact = input.toolkit ? shelf.named(input.toolkit) : undefined;
-    const named = input.apps.map((name) => shelf.find(name)).flatMap(({ match, suggestions }) => match ?? suggestions);
-    const asked = exact ? [exact, ...named] : input.apps.length > 0 ? named : shelf.mentioned(input.query);
+    const known = await WorkspaceApps.of(invocation);
+    const exact = input.toolkit ? known.named(input.toolkit) : undefined;
+    const named = input.apps.map((name) => known.find(name)).flatMap(({ match, suggestions }) => match ?? suggestions);
+    const asked = exact ? [exact, ...named] : input.apps.length > 0 ? named : known.mentioned(input.query);
     const apps = [...new Map(asked.map((app) => [app.name, app])).values()];
     const actions: object[] = [];
     for (const app of exact ? [exact] : input.apps.length > 0 ? apps.filter(({ connected }) => connected) : [undefined]) {
-      if (app && !shelf.own.includes(app)) {
+      if (app && !known.own.includes(app)) {
         const toolset = connections.toolsets.bundled(app.spec);
         const hits = searchTools([{ connection: app.name, label: app.spec.label, toolset }], input.query, input.limit);
         for (const operation of input.query ? hits.map((hit) => hit.operation) : toolset.operations.slice(0, input.limit))
@@ -77,7 +77,7 @@ const composioFind = tool({
         continue;
       }
       const given = { keyword: input.query || '*', connection: app?.name, limit: input.limit };
-      const result = await searching(desk, given, (tools) =>
+      const result = await searching(invocation, given, (tools) =>
         actions.push(...tools.map((found) => actionOf(found.name, found, found.input_schema))),
       );
       if (result.kind !== 'ok') return result;
@@ -102,17 +102,17 @@ const composioExec = tool({
     'or is signed out. After approval_pending, repeat exactly the same call for the outcome.',
   input: z.object({ toolkit: words.min(1), action: words.min(1), arguments: args, account, ...occasion }),
   effect: 'write',
-  async run(desk, input) {
-    const { connections } = desk.context;
-    const { name } = (await Shelf.of(desk)).named(input.toolkit);
-    const { tools } = await connections.tools.matching(desk.workspace.id, toolName(name, '*'), desk.caller.preview);
+  async run(invocation, input) {
+    const { connections } = invocation.context;
+    const { name } = (await WorkspaceApps.of(invocation)).named(input.toolkit);
+    const { tools } = await connections.tools.matching(invocation.workspace.id, toolName(name, '*'), invocation.caller.preview);
     const operations = tools.map(({ operation }) => operation.name);
     // Such agents also write GMAIL_LIST_MESSAGES. Where that fits two operations, neither is guessed.
     const [near, other] = operations.filter((each) => [each, name + each].map(keyOf).includes(keyOf(input.action)));
     const operation = operations.includes(input.action) || other ? input.action : (near ?? input.action);
     const { arguments: params, account, task, repeat } = input;
     const given = { tool: toolName(name, operation), params, account, task, repeat };
-    return callOwnTool(connections, desk.caller, 'tool_call', given);
+    return callBuiltinTool(connections, invocation.caller, 'tool_call', given);
   },
 });
 
@@ -121,8 +121,8 @@ const stationFind = tool({
     "Finds any of the workspace's tools. Tell the owner the pricing of one with confirm_before_call before you call it.",
   input: z.object({ query: query.describe('What you want done, or a name.'), limit }),
   effect: 'read',
-  run: (desk, input) =>
-    searching(desk, { keyword: input.query || '*', limit: input.limit }, (tools) => ({
+  run: (invocation, input) =>
+    searching(invocation, { keyword: input.query || '*', limit: input.limit }, (tools) => ({
       tools: tools.map((found) => ({
         name: found.name,
         description: descriptionOf(found),
@@ -139,7 +139,7 @@ const stationCall = tool({
   input: z.object({ tool: words.min(1).describe('Its name.'), arguments: args, account, ...occasion }),
   effect: 'write',
   run: ({ context, caller }, { arguments: params, ...given }) =>
-    callOwnTool(context.connections, caller, 'tool_call', { ...given, params }),
+    callBuiltinTool(context.connections, caller, 'tool_call', { ...given, params }),
 });
 
 const messageSend = tool({
@@ -148,10 +148,10 @@ const messageSend = tool({
     'Afterwards write the result [no-send].',
   input: sendInput,
   effect: 'write',
-  async run(desk, input) {
-    if (desk.caller.preview) throw new Refusal('preview', 'A preview sends nothing.');
-    await desk.exchange?.findDropped(desk.workspace.owner);
-    return ok(await send(desk, input));
+  async run(invocation, input) {
+    if (invocation.caller.preview) throw new Refusal('preview', 'A preview sends nothing.');
+    await invocation.poller?.findDropped(invocation.workspace.owner);
+    return ok(await send(invocation, input));
   },
 });
 
@@ -164,12 +164,17 @@ export const STATION_TOOLS: ReadonlyMap<string, StationTool> = new Map([
 ]);
 
 /** `undefined` if the name is not one of these tools. */
-export function callStationTool(outside: Outside, caller: Caller, name: string, given: unknown): Promise<OwnResult> | undefined {
+export function callAg2Tool(
+  outside: ExternalAgentApi,
+  caller: Caller,
+  name: string,
+  given: unknown,
+): Promise<OwnResult> | undefined {
   const found = STATION_TOOLS.get(name);
   return (
     found &&
     outside
-      .atDesk(caller, (desk) => found.run(desk, checked(found.input, given)))
+      .invoke(caller, (invocation) => found.run(invocation, checked(found.input, given)))
       .catch((error: unknown): OwnResult => {
         if (!(error instanceof Refusal)) throw error;
         return { kind: 'failed', code: error.code, message: error.message };

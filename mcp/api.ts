@@ -1,12 +1,12 @@
 import { type Context, Hono, type MiddlewareHandler } from 'hono';
 import { z } from 'zod';
-import type { Outside } from '../bot/agents/external/external-agent.ts';
+import type { ExternalAgentApi } from '../bot/agents/external/external-agent.ts';
 import { parseJson } from '../catalog/json.ts';
 import { addApp, appNamed, listApps } from '../connections/accounts/apps.ts';
 import { checked, words } from '../connections/builtin-tools/builtin-tool.ts';
 import { archiving } from '../connections/builtin-tools/connections.ts';
-import { ownLevelsOf } from '../connections/builtin-tools/levels.ts';
-import { callOwnTool } from '../connections/builtin-tools/run.ts';
+import { readBuiltinLevels } from '../connections/builtin-tools/levels.ts';
+import { callBuiltinTool } from '../connections/builtin-tools/run.ts';
 import type { Connections } from '../connections/connections.ts';
 import { type Caller, PRIVATE_RESULT } from '../connections/gate/call.ts';
 import { challengeFor, problemOf, statusOf } from '../connections/gate/problems.ts';
@@ -14,7 +14,7 @@ import { openSandbox } from '../connections/tokens/sandbox.ts';
 import { createToken, listTokens, revokeToken } from '../connections/tokens/tokens.ts';
 import { readBody } from '../core/body.ts';
 import { Refusal } from '../core/refusal.ts';
-import { type Access, accessOf, callerOf, OPERATOR } from './access.ts';
+import { type Access, callerOf, checkAccess, OPERATOR } from './access.ts';
 import type { McpHandler } from './server.ts';
 
 type Env = { Variables: { access: Access } };
@@ -39,7 +39,7 @@ interface ApiParts {
   connections: Connections;
   adminToken: string;
   /** Serves the commands for outside agents, and with `station` their MCP tools. */
-  outside?: Outside;
+  outside?: ExternalAgentApi;
   station?: boolean;
 }
 
@@ -61,7 +61,7 @@ export function createApi({ connections, adminToken, outside, station }: ApiPart
     const origin = c.req.header('origin');
     if (origin !== undefined && origin !== parts.publicUrl)
       throw new Refusal('denied', 'A page of another origin cannot call this.');
-    c.set('access', await accessOf(parts, adminToken, c.req.header('authorization')));
+    c.set('access', await checkAccess(parts, adminToken, c.req.header('authorization')));
     await next();
   };
   const operatorOnly: MiddlewareHandler<Env> = async (c, next) => {
@@ -72,7 +72,8 @@ export function createApi({ connections, adminToken, outside, station }: ApiPart
   const callerAllowed = async (c: Context<Env>, tool: string): Promise<Caller> => {
     const found = await caller(c);
     if (found.preview) throw new Refusal('preview', 'A preview never opens a connection, and changes nothing.');
-    if (c.var.access.kind === 'operator' || (await ownLevelsOf(store.db, found.workspace)).get(tool) === 'allow') return found;
+    if (c.var.access.kind === 'operator' || (await readBuiltinLevels(store.db, found.workspace)).get(tool) === 'allow')
+      return found;
     throw new Refusal('denied', `With a token, this needs ${tool} at allow. Only the owner can set that.`);
   };
 
@@ -138,7 +139,7 @@ export function createApi({ connections, adminToken, outside, station }: ApiPart
       const app = await appNamed(connections, asker.workspace, name);
       return c.json(await store.write((await archiving(connections, app, OPERATOR)).commit));
     }
-    const result = await callOwnTool(connections, asker, 'connection_archive', { name });
+    const result = await callBuiltinTool(connections, asker, 'connection_archive', { name });
     if (result.kind === 'ok') return c.json(result.data);
     const problem = problemOf(result);
     return c.json(problem, statusOf(problem.error));

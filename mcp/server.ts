@@ -11,15 +11,15 @@ import {
   WebStandardStreamableHTTPServerTransport,
 } from '@modelcontextprotocol/server';
 import { z } from 'zod';
-import type { Outside } from '../bot/agents/external/external-agent.ts';
+import type { ExternalAgentApi } from '../bot/agents/external/external-agent.ts';
 import { stringifyJson } from '../catalog/json.ts';
-import type { OwnToolInfo } from '../connections/builtin-tools/builtin-tool.ts';
-import { callOwnTool, OWN_TOOL_LIST, type OwnResult } from '../connections/builtin-tools/run.ts';
+import type { BuiltinToolInfo } from '../connections/builtin-tools/builtin-tool.ts';
+import { callBuiltinTool, OWN_TOOL_LIST, type OwnResult } from '../connections/builtin-tools/run.ts';
 import type { Connections } from '../connections/connections.ts';
 import type { Caller } from '../connections/gate/call.ts';
 import { problemOf } from '../connections/gate/problems.ts';
 import { packagePath } from '../core/paths.ts';
-import { callStationTool, STATION_TOOLS } from './ag2-tools.ts';
+import { callAg2Tool, STATION_TOOLS } from './ag2-tools.ts';
 
 const { name, version } = JSON.parse(readFileSync(packagePath('package.json'), 'utf8')) as { name: string; version: string };
 
@@ -30,7 +30,7 @@ const INSTRUCTIONS =
 const TOOLS = Array.from(OWN_TOOL_LIST, described);
 const WITH_STATION = [...TOOLS, ...Array.from(STATION_TOOLS, described)];
 
-function described([tool, { description, input, effect }]: [string, OwnToolInfo]): Tool {
+function described([tool, { description, input, effect }]: [string, BuiltinToolInfo]): Tool {
   const { $schema: _, ...inputSchema } = z.toJSONSchema(input, { io: 'input' });
   return {
     name: tool,
@@ -44,7 +44,7 @@ function described([tool, { description, input, effect }]: [string, OwnToolInfo]
 export type McpHandler = (caller: Caller, request: Request, parsedBody: unknown) => Promise<Response>;
 
 /** Keeps nothing between messages, so any process can answer any of them, and a restart ends no client's session. */
-export function createMcp(connections: Connections, station?: Outside): McpHandler {
+export function createMcp(connections: Connections, station?: ExternalAgentApi): McpHandler {
   const modern = createMcpHandler(({ authInfo }) => serverFor(connections, authInfo?.extra?.caller as Caller, station), {
     legacy: 'reject',
   });
@@ -60,12 +60,12 @@ export function createMcp(connections: Connections, station?: Outside): McpHandl
   };
 }
 
-function serverFor(connections: Connections, caller: Caller, station: Outside | undefined): Server {
+function serverFor(connections: Connections, caller: Caller, station: ExternalAgentApi | undefined): Server {
   const server = new Server({ name, version }, { capabilities: { tools: {} }, instructions: INSTRUCTIONS });
   const tools = station ? WITH_STATION : TOOLS;
   server.setRequestHandler('tools/list', () => ({ tools }));
   const call = (tool: string, given: unknown): Promise<OwnResult> =>
-    (station && callStationTool(station, caller, tool, given)) ?? callOwnTool(connections, caller, tool, given);
+    (station && callAg2Tool(station, caller, tool, given)) ?? callBuiltinTool(connections, caller, tool, given);
   server.setRequestHandler('tools/call', async ({ params }) => {
     const result = await call(params.name, params.arguments).catch((err: unknown) => {
       connections.parts.log.error({ err }, 'an MCP call failed');

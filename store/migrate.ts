@@ -9,6 +9,7 @@ import * as upkeep from './migrations/0007-upkeep.ts';
 import * as trust from './migrations/0008-trust.ts';
 import * as recovery from './migrations/0009-recovery.ts';
 import * as tools from './migrations/0010-tools.ts';
+import * as names from './migrations/0011-names.ts';
 import type { Tables } from './tables.ts';
 
 /** Once released, a migration is never edited: a change is a new one. */
@@ -23,6 +24,7 @@ const MIGRATIONS: Record<string, Migration> = {
   '0008-trust': trust,
   '0009-recovery': recovery,
   '0010-tools': tools,
+  '0011-names': names,
 };
 
 /**

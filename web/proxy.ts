@@ -8,7 +8,7 @@ import type { Connections } from '../connections/connections.ts';
 import { challengeFor, type Problem, problemOf, statusOf } from '../connections/gate/problems.ts';
 import type { Relayed } from '../connections/gate/relay.ts';
 import { proxyUrl } from '../connections/tokens/sandbox.ts';
-import { bearerOf, TOKEN } from '../connections/tokens/tokens.ts';
+import { checkBearer, TOKEN } from '../connections/tokens/tokens.ts';
 import { readBody } from '../core/body.ts';
 import type { ServiceRequest } from '../core/http.ts';
 import { Refusal } from '../core/refusal.ts';
@@ -36,7 +36,7 @@ export function createProxy(connections: Connections): Hono {
     .all('/proxy/:name/*', async (c) => {
       const name = c.req.param('name');
       // A vendor's library puts its key in a header of its own choosing.
-      const { caller, connection } = await bearerOf(parts, TOKEN.exec(Object.values(c.req.header()).join(' '))?.[0] ?? '');
+      const { caller, connection } = await checkBearer(parts, TOKEN.exec(Object.values(c.req.header()).join(' '))?.[0] ?? '');
       if (connection !== name) {
         throw new Refusal('denied', 'This token is not for this connection. "connect-bot env NAME" prints one that is.');
       }

@@ -13,7 +13,7 @@ import { isLoopback } from '../../core/loopback.ts';
 import { Refusal } from '../../core/refusal.ts';
 import { EgressClient } from '../../egress/client.ts';
 import { createApi } from '../../mcp/api.ts';
-import { Seat } from '../../store/postgres/leader-lock.ts';
+import { LeaderLock } from '../../store/postgres/leader-lock.ts';
 import { Store } from '../../store/store.ts';
 import { healthRoutes } from '../../web/health.ts';
 import { createProxy } from '../../web/proxy.ts';
@@ -108,16 +108,16 @@ export async function open(
     // The bot starts without an egress that is down, and stops if that comes up with the wrong keys.
     await egress.ping().then(check, () => void check().catch(onFatal));
   }
-  const seat = store.postgres && roles.includes('matrix') ? new Seat(store, store.postgres, onFatal) : undefined;
-  if (seat) closers.push(() => seat.leave());
-  const deviceStore = seat?.store ?? store;
+  const leader = store.postgres && roles.includes('matrix') ? new LeaderLock(store, store.postgres, onFatal) : undefined;
+  if (leader) closers.push(() => leader.leave());
+  const deviceStore = leader?.store ?? store;
   const { homeserver, user, openid_url } = config.matrix;
   const settings = matrixSettings(config);
   const transport =
     host?.transport(deviceStore) ??
     (await appserviceTransport(config.matrix, deviceStore, log)) ??
     new SdkTransport({ settings, store: deviceStore, clock: systemClock, log, onFatal });
-  const bot = new Bot({ config, store, log, catalog, egress, transport, roles, seat, ahead: host?.ahead });
+  const bot = new Bot({ config, store, log, catalog, egress, transport, roles, leader, ahead: host?.ahead });
 
   const ready = async (): Promise<boolean> => {
     if (store.postgres) await store.db.selectFrom('jobs').select('id').limit(1).execute();

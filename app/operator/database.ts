@@ -5,7 +5,7 @@ import { load } from '../../bot/matrix/client/saved.ts';
 import type { OperatorConfig } from '../../config/load.ts';
 import { systemClock } from '../../core/clock.ts';
 import { Refusal } from '../../core/refusal.ts';
-import { Seat } from '../../store/postgres/leader-lock.ts';
+import { LeaderLock } from '../../store/postgres/leader-lock.ts';
 import { type Db, Store } from '../../store/store.ts';
 import { BotClient } from '../bot-client.ts';
 
@@ -47,12 +47,12 @@ export async function refuseIfDataLeftBehind({ data_dir, database }: Place, db: 
 /** Opens the database for work that no bot may overlap, and makes it if there is none. Throws `taken` while a bot runs. */
 export function withStoppedBot<T>(place: Place, work: Work<T>, purpose: Purpose = 'use'): Promise<T> {
   return withDatabase(place, purpose, async (store) => {
-    const seat = store.postgres && new Seat(store, store.postgres, () => {});
+    const leader = store.postgres && new LeaderLock(store, store.postgres, () => {});
     try {
-      if (seat && !(await seat.take())) throw new Refusal('taken', 'A bot is running on this database. Stop it first.');
-      return await work(seat?.store ?? store);
+      if (leader && !(await leader.take())) throw new Refusal('taken', 'A bot is running on this database. Stop it first.');
+      return await work(leader?.store ?? store);
     } finally {
-      await seat?.leave();
+      await leader?.leave();
     }
   });
 }
@@ -60,8 +60,8 @@ export function withStoppedBot<T>(place: Place, work: Work<T>, purpose: Purpose 
 /** Whether some process is the Matrix device of this PostgreSQL database. */
 export async function runsElsewhere(store: Store): Promise<boolean> {
   if (!store.postgres) return false;
-  const seat = new Seat(store, store.postgres, () => {});
-  return !(await seat.take().finally(() => seat.leave()));
+  const leader = new LeaderLock(store, store.postgres, () => {});
+  return !(await leader.take().finally(() => leader.leave()));
 }
 
 /** Does the work here or, where the running bot holds SQLite's lock, has the bot do the same. */

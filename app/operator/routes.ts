@@ -5,7 +5,7 @@ import { checked } from '../../connections/builtin-tools/builtin-tool.ts';
 import { statusOf } from '../../connections/gate/problems.ts';
 import type { Parts } from '../../connections/parts.ts';
 import { Refusal } from '../../core/refusal.ts';
-import { accessOf } from '../../mcp/access.ts';
+import { checkAccess } from '../../mcp/access.ts';
 import { examine } from './examine.ts';
 import { takeSnapshot } from './snapshot.ts';
 import { runTrustOrder, trustOrderSchema } from './trust.ts';
@@ -22,7 +22,7 @@ export function operatorRoutes(parts: Parts, config: Config, adminToken: string)
     return c.json({ error: 'internal', detail: "Something went wrong. The bot's log says what." }, 500);
   });
   routes.use(async (c, next) => {
-    if ((await accessOf(parts, adminToken, c.req.header('authorization'))).kind === 'operator') return next();
+    if ((await checkAccess(parts, adminToken, c.req.header('authorization'))).kind === 'operator') return next();
     throw new Refusal('denied', 'This is for the operator, where the bot runs.');
   });
   routes.post('/snapshot', async (c) => {

@@ -1,7 +1,7 @@
-import { accountsOf } from '../../connections/accounts/accounts.ts';
+import { listAccounts } from '../../connections/accounts/accounts.ts';
 import { recordEvent } from '../../connections/gate/events.ts';
 import { listTokens } from '../../connections/tokens/tokens.ts';
-import { lockWorkspace, resetWorkspace, type Workspace, workspaceOf } from '../../connections/workspaces.ts';
+import { findWorkspace, lockWorkspace, resetWorkspace, type Workspace } from '../../connections/workspaces.ts';
 import { isOwner, type People } from '../../core/people.ts';
 import { Refusal } from '../../core/refusal.ts';
 import { OPERATOR } from '../../mcp/access.ts';
@@ -28,7 +28,7 @@ export async function listWorkspaces({ db }: Store, people: People): Promise<{ w
 }
 
 async function named(db: Db, owner: string): Promise<Workspace> {
-  const workspace = await workspaceOf(db, owner.trim());
+  const workspace = await findWorkspace(db, owner.trim());
   if (workspace) return workspace;
   throw new Refusal('invalid', `${owner.slice(0, 255)} has no workspace. "connect-bot workspace list" shows who has.`);
 }
@@ -36,7 +36,7 @@ async function named(db: Db, owner: string): Promise<Workspace> {
 /** Every column is named, so that a new one with a secret in it stays out. */
 async function exportWorkspace({ db }: Store, _people: People, whose: string): Promise<object> {
   const { id, owner, timezone, created_at } = await named(db, whose);
-  const accounts = await accountsOf(db, id);
+  const accounts = await listAccounts(db, id);
   const levelsOf = (scope: string): Promise<object[]> =>
     db
       .selectFrom('levels')

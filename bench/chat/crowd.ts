@@ -13,7 +13,7 @@ interface Member {
 }
 
 /** What tells one owner's rows from another's, beside the owner and the room. */
-const NAMING = ['id', 'event_id', 'source_message_id', 'gist'];
+const NAMING = ['id', 'event_id', 'source_message_id', 'fingerprint'];
 
 /**
  * Gives the bot `size` owners with ten live waits each. Those in `people` have a DM on the homeserver. The first really asks,

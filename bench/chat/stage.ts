@@ -105,7 +105,7 @@ export async function timeMainJob(
 function shelf(index: number, host: string): object {
   const paths = { '/me': { get: { operationId: 'me' } }, '/widgets': { get: { operationId: 'list_widgets' } } };
   return {
-    label: `Shelf${index}`,
+    label: `WorkspaceApps${index}`,
     fields: { api_key: { label: 'API key', secret: true } },
     hosts: [host],
     base_url: `http://${host}`,

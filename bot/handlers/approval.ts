@@ -13,7 +13,7 @@ import { openTask, originOf, queueOf, type Task, updateTask } from '../state/tas
 import { readPin } from '../trust/pins.ts';
 import type { Context } from './context.ts';
 import { closeTask, reply } from './reply.ts';
-import { continuityOf, EARLIER_STEPS } from './waits/end-wait.ts';
+import { checkContinuity, EARLIER_STEPS } from './waits/end-wait.ts';
 
 /** A number is not given out again this soon, so that "yes 2" cannot meet a card other than the one that was read. */
 const NUMBER_RESTS = 30 * MINUTE;
@@ -133,7 +133,7 @@ async function runForAgent(context: Context, approval: Approval, lease: Lease): 
   const { db } = context.store;
   const owner = (await workspaceById(db, approval.workspace))?.owner ?? '';
   const outcome =
-    (await continuityOf(context, db, owner, approval.workspace)) === 'same'
+    (await checkContinuity(context, db, owner, approval.workspace)) === 'same'
       ? await context.connections.runApproved(approval, lease.write)
       : ({ kind: 'failed', code: 'not_signed_in', message: 'The workspace that asked is no longer the owner’s.' } as const);
   const line =

@@ -1,7 +1,7 @@
 import { toolName } from '../../catalog/names.ts';
-import { accountsOf, credentialOf } from '../../connections/accounts/accounts.ts';
+import { credentialOf, listAccounts } from '../../connections/accounts/accounts.ts';
 import { liveConnection } from '../../connections/accounts/connections.ts';
-import { exposureOf } from '../../connections/toolsets/levels.ts';
+import { readExposure } from '../../connections/toolsets/levels.ts';
 import type { AgentTools, Outcome } from '../agent.ts';
 import type { Plan } from '../state/tasks.ts';
 import { paramsOf } from './commands/params.ts';
@@ -16,7 +16,7 @@ export async function runCall(
   const { store, connections } = context;
   const promise = `run ${toolName(app, operation)}`;
   const connection = await liveConnection(store.db, workspace.id, app);
-  const stored = (await accountsOf(store.db, workspace.id, app)).find(({ is_default }) => is_default);
+  const stored = (await listAccounts(store.db, workspace.id, app)).find(({ is_default }) => is_default);
   const spec = connections.specs.of(connection ?? { name: app });
   const account = stored && (spec.mcp ? await connections.toolsets.lister(spec, stored) : stored);
   // Looked up before any card is sent, so that nobody signs in for a mistyped tool. GraphQL and MCP tell only those who have.
@@ -28,7 +28,7 @@ export async function runCall(
   const result = await tools.call({ step: 0, app, operation, params });
   if (result.kind === 'ok') {
     // The catalog marks an action public for what its recipe shows, but the service's whole answer names the account too.
-    const chosen = connection && (await exposureOf(store.db, connection.id, operation)).visibility;
+    const chosen = connection && (await readExposure(store.db, connection.id, operation)).visibility;
     return {
       kind: 'answer',
       markdown: context.describe(result.data),

@@ -10,7 +10,8 @@ import { cardById } from '../state/cards.ts';
 import { clearPrompt, promptFor } from '../state/prompts.ts';
 import {
   earlierTasks,
-  endingOf,
+  findEnding,
+  findWaitingDuplicate,
   isOwners,
   openTask,
   type Plan,
@@ -20,7 +21,6 @@ import {
   type Task,
   taskById,
   updateTask,
-  waitingTwin,
 } from '../state/tasks.ts';
 import { openWaits, waitById } from '../state/waits.ts';
 import { openApprovalCards } from './approval.ts';
@@ -35,7 +35,7 @@ import { refusing } from './refusing.ts';
 import { closeTask, reply } from './reply.ts';
 import { runRequest, WatchedTools } from './request.ts';
 import { type Turn, turnOf } from './turn.ts';
-import { moveWait } from './waits/end-wait.ts';
+import { endWaitIfDue } from './waits/end-wait.ts';
 import { wait } from './waits/start-wait.ts';
 
 /** The same whatever was asked and whatever is connected, so that it tells nothing. */
@@ -98,8 +98,8 @@ async function begin(
     await (urgent ? queueUrgently(tx, task, job.lane, tx.now + CARD_DELAY) : addJob(tx, queueOf(task), job, tx.now + CARD_DELAY));
     return undefined;
   }
-  const twin = task.twin_of ? await taskById(tx.db, task.twin_of) : await waitingTwin(tx.db, task);
-  await updateTask(tx, task.id, { workspace: workspace.id, twin_of: twin?.id ?? null });
+  const duplicate = task.duplicate_of ? await taskById(tx.db, task.duplicate_of) : await findWaitingDuplicate(tx.db, task);
+  await updateTask(tx, task.id, { workspace: workspace.id, duplicate_of: duplicate?.id ?? null });
 
   // An owner who says to stop wants the request stopped, even if it could run by now.
   if (!urgent && intent?.command !== 'cancel' && (await claim(tx, context, task))) {
@@ -107,7 +107,7 @@ async function begin(
     await addJob(tx, queueOf(task), { kind: 'message', task: task.id });
     return undefined;
   }
-  if (twin && (await joinTwin(tx, context, task, twin, workspace))) return undefined;
+  if (duplicate && (await joinDuplicate(tx, context, task, duplicate, workspace))) return undefined;
 
   const plan = planOf(task);
   const asked = task.plan ? undefined : await questionFor(tx, task, intent);
@@ -137,23 +137,23 @@ async function mayAnswerUnconfirmedSend(db: Db, { room, user_id, reply_to }: Tas
 async function claim(tx: Tx, context: Context, { user_id, room }: Task): Promise<boolean> {
   let claimed = false;
   for (const each of await openWaits(tx.db, user_id)) {
-    if (each.room === room && (await moveWait(tx, context, each, 'claim')) === 'claim') claimed = true;
+    if (each.room === room && (await endWaitIfDue(tx, context, each, 'claim')) === 'claim') claimed = true;
   }
   return claimed;
 }
 
 /** Lets a repeat be answered under the request that it repeats. Says whether it will be. */
-async function joinTwin(tx: Tx, context: Context, task: Task, twin: Task, workspace: Workspace): Promise<boolean> {
-  const ending = await endingOf(tx.db, twin.id);
-  const theirs = twin.wait ? await waitById(tx.db, twin.wait) : undefined;
+async function joinDuplicate(tx: Tx, context: Context, task: Task, duplicate: Task, workspace: Workspace): Promise<boolean> {
+  const ending = await findEnding(tx.db, duplicate.id);
+  const theirs = duplicate.wait ? await waitById(tx.db, duplicate.wait) : undefined;
   const ran = ending === 'answer' || (ending === 'note' && (theirs?.ended_by === 'connected' || theirs?.ended_by === 'claim'));
-  if (ran) return closeTask(tx, task.id, 'twin');
+  if (ran) return closeTask(tx, task.id, 'duplicate');
   if (ending) {
-    await updateTask(tx, task.id, { twin_of: null });
+    await updateTask(tx, task.id, { duplicate_of: null });
     return false;
   }
   const card = theirs && !theirs.ended_by ? (await cardById(tx.db, theirs.id))?.card : undefined;
-  // Its twin is still waiting, so the owner gets a card again, with a fresh link. The agent is not asked: it might find the app connected.
+  // Its duplicate is still waiting, so the owner gets a card again, with a fresh link. The agent is not asked: it might find the app connected.
   if (theirs && card?.kind === 'connect') await wait(tx, { context, task, workspace }, theirs.needs, card);
   return true;
 }

@@ -1,4 +1,4 @@
-import { accountsOf } from '../../connections/accounts/accounts.ts';
+import { listAccounts } from '../../connections/accounts/accounts.ts';
 import { lockOwner, workspaceById } from '../../connections/workspaces.ts';
 import type { JobOf } from '../../core/jobs.ts';
 import { md } from '../../core/markdown.ts';
@@ -11,15 +11,15 @@ import { refusing } from './refusing.ts';
 import { type Reply, reply } from './reply.ts';
 import { runRequest } from './request.ts';
 import { type Turn, turnOf } from './turn.ts';
-import { continuityOf, NO_DATA } from './waits/end-wait.ts';
-import { arm } from './waits/start-wait.ts';
+import { checkContinuity, NO_DATA } from './waits/end-wait.ts';
+import { startWait } from './waits/start-wait.ts';
 
 /** Goes on with a task, now that the owner has signed in or approved. */
 export async function onResume(context: Context, job: JobOf<'resume'>, lease: Lease): Promise<void> {
   const { db } = context.store;
   const task = await openTask(db, job.task);
   if (!task) return;
-  const continuity = await continuityOf(context, db, task.user_id, task.workspace);
+  const continuity = await checkContinuity(context, db, task.user_id, task.workspace);
   const workspace = await workspaceById(db, task.workspace ?? '');
   if (continuity !== 'same' || !workspace) {
     const markdown = NO_DATA[continuity === 'same' ? 'unverified' : continuity];
@@ -40,9 +40,9 @@ async function report(tx: Tx, turn: Turn, apps: string[]): Promise<Reply | undef
   const { context, task, workspace } = turn;
   const lines: string[] = [];
   for (const name of apps) {
-    const active = (await accountsOf(tx.db, workspace.id, name)).filter(({ status }) => status === 'active');
+    const active = (await listAccounts(tx.db, workspace.id, name)).filter(({ status }) => status === 'active');
     const account = active.find(({ is_default }) => is_default) ?? active[0];
-    if (!account) return arm(tx, turn, { mode: 'connect', apps });
+    if (!account) return startWait(tx, turn, { mode: 'connect', apps });
     lines.push(md`${(await cardApp(context, tx.db, workspace.id, name)).label} is connected as **${account.label}**.`);
   }
   return { reach: 'unseen', alert: true, markdown: lines.join('\n'), key: task.wait ? `${task.wait}:answer` : undefined };

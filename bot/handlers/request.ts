@@ -1,5 +1,5 @@
 import { toolName } from '../../catalog/names.ts';
-import { accountsOf } from '../../connections/accounts/accounts.ts';
+import { listAccounts } from '../../connections/accounts/accounts.ts';
 import { approvalById } from '../../connections/gate/approvals.ts';
 import type { CallResult, NeedsApp } from '../../connections/gate/call.ts';
 import { codeSpan, md } from '../../core/markdown.ts';
@@ -17,7 +17,7 @@ import { runCall } from './call-plan.ts';
 import { confirmFirst, needsConfirming } from './confirm.ts';
 import type { Reply } from './reply.ts';
 import { agentTaskOf, callerAt, type Turn } from './turn.ts';
-import { arm } from './waits/start-wait.ts';
+import { startWait } from './waits/start-wait.ts';
 
 /** An agent that keeps asking for what it has would otherwise never end. */
 const MOST_PAUSES = 20;
@@ -36,12 +36,12 @@ export class WatchedTools implements AgentTools {
   }
 
   async connected(): Promise<string[]> {
-    const accounts = await accountsOf(this.#turn.context.store.db, this.#turn.workspace.id);
+    const accounts = await listAccounts(this.#turn.context.store.db, this.#turn.workspace.id);
     return [...new Set(accounts.map(({ app }) => app))];
   }
 
   async accounts(app: string): Promise<{ id: string; label: string; isDefault: boolean }[]> {
-    const accounts = await accountsOf(this.#turn.context.store.db, this.#turn.workspace.id, app);
+    const accounts = await listAccounts(this.#turn.context.store.db, this.#turn.workspace.id, app);
     return accounts.map(({ id, label, is_default }) => ({ id, label, isDefault: is_default === 1 }));
   }
 
@@ -87,7 +87,7 @@ export async function runRequest(turn: Turn, plan: Exclude<Plan, { kind: 'report
     await updateTask(tx, task.id, { plan: saved, tainted: Number(tools.tainted), pauses: task.pauses + 1 });
     if (outcome.kind === 'needs_apps') {
       const reconnect = outcome.reconnect && tools.reconnect;
-      return arm(tx, turn, {
+      return startWait(tx, turn, {
         mode: reconnect ? 'reconnect' : 'connect',
         apps: outcome.apps,
         promise: outcome.promise,

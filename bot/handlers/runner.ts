@@ -12,7 +12,7 @@ import { onResume } from './on-resume.ts';
 import { onSweep } from './on-sweep.ts';
 import { onToolsWidened } from './on-tools-widened.ts';
 import { TaskEnded } from './turn.ts';
-import { onDeadline, onDmLost, onRedacted, onWorkspaceChanged } from './upheavals.ts';
+import { onDeadline, onDmLost, onRedaction, onWorkspaceChanged } from './upheavals.ts';
 import { onAccountConnected } from './waits/on-account-connected.ts';
 
 type Handler<J> = (context: Context, job: J, lease: Lease) => Promise<void>;
@@ -44,7 +44,7 @@ const HANDLERS: { [Kind in Job['kind']]: Handler<JobOf<Kind>> } = {
   approval_settled: onApprovalSettled,
   approval_deadline: atOnce(onApprovalDeadline),
   reaction: atOnce(onReaction),
-  redacted: atOnce(onRedacted),
+  redacted: atOnce(onRedaction),
   dm_lost: atOnce(onDmLost),
   handoff_deadline: atOnce(onHandoffDeadline),
   given_up: atOnce(onGivenUp),

@@ -3,7 +3,7 @@ import { lockWorkspace, type Workspace } from '../../connections/workspaces.ts';
 import type { Lease } from '../../store/jobs/worker.ts';
 import type { Tx, Write } from '../../store/store.ts';
 import type { AgentTask } from '../agent.ts';
-import { endingOf, type Task } from '../state/tasks.ts';
+import { findEnding, type Task } from '../state/tasks.ts';
 import { DOUBTS } from '../trust/proof.ts';
 import type { Context } from './context.ts';
 import { type Reply, reply } from './reply.ts';
@@ -28,7 +28,7 @@ export function turnOf(context: Context, task: Task, workspace: Workspace, lease
     (work) =>
       write(async (tx) => {
         await lockWorkspace(tx, workspace.id);
-        if (await endingOf(tx.db, task.id)) throw new TaskEnded();
+        if (await findEnding(tx.db, task.id)) throw new TaskEnded();
         return work(tx);
       });
   return {

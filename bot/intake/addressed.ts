@@ -1,9 +1,9 @@
 import type { Db } from '../../store/store.ts';
 import { rowByEvent } from '../outbox/outbox.ts';
-import type { Said } from './parse-event.ts';
+import type { ParsedEvent } from './parse-event.ts';
 
 /** In a shared room it takes a real mention, a `!command`, a reply to the bot, or a thread of this sender and the bot alone. */
-export async function isAddressed(db: Db, sender: string, said: Said & { kind: 'message' }): Promise<boolean> {
+export async function isAddressed(db: Db, sender: string, said: ParsedEvent & { kind: 'message' }): Promise<boolean> {
   if (said.mentionsBot || /^![a-z]/i.test(said.text ?? '')) return true;
   if (said.replyTo && (await rowByEvent(db, said.replyTo))) return true;
   return said.thread !== undefined && isTheirThread(db, sender, said.thread);

@@ -1,7 +1,7 @@
 import { addJob } from '../../store/jobs/add-job.ts';
 import type { Db, Tx } from '../../store/store.ts';
 import { dropQuestionOf } from '../state/prompts.ts';
-import { endingOf, endTask, mayHaveActed, queueOf, type Task } from '../state/tasks.ts';
+import { endTask, findEnding, mayHaveActed, queueOf, type Task } from '../state/tasks.ts';
 import type { RoomEvent } from '../transport.ts';
 
 // What deleting or editing a message does to its request. The ending is written here and not by a job, which would queue up
@@ -38,7 +38,7 @@ export async function supersede(tx: Tx, edit: RoomEvent, request: Task): Promise
   await lockWorkspaceOf(tx, request.user_id);
   const continued = await requestAnsweredBy(tx.db, edit, request);
   const task = continued ?? request;
-  const ending = await endingOf(tx.db, task.id);
+  const ending = await findEnding(tx.db, task.id);
   const asking = await dropQuestionOf(tx, task);
   const acted = !ending && (await mayHaveActed(tx.db, task.id));
   await withdraw(tx, task, 'edited');

@@ -14,7 +14,7 @@ import { codeOf, noteKeys, type Pin, readPin } from '../trust/pins.ts';
 import { doubtOf } from '../trust/proof.ts';
 import { isAddressed } from './addressed.ts';
 import { type EditProblem, redact, requestAt, supersede } from './amendments.ts';
-import { isThanks, type Said, saidIn } from './parse-event.ts';
+import { isThanks, type ParsedEvent, parseEvent } from './parse-event.ts';
 import { MASK, maskContent } from './pasted-keys.ts';
 import { measurePace } from './rate-limit.ts';
 
@@ -26,7 +26,7 @@ export interface Vocabulary {
 }
 
 type Spoken = Incoming & { kind: 'event' };
-type Message = Said & { kind: 'message' };
+type Message = ParsedEvent & { kind: 'message' };
 
 /** An event, with where it was said and the pin that it is held against. */
 interface Heard {
@@ -109,10 +109,14 @@ export class TaskIntake implements Intake {
     };
   }
 
-  async #read(tx: Tx, { event: { type, content }, task }: Heard): Promise<Said> {
+  async #read(tx: Tx, { event: { type, content }, task }: Heard): Promise<ParsedEvent> {
     const masked = this.mask(content);
     const wasAsked = JSON.stringify(masked).includes(MASK) && (await promptFor(tx, task))?.kind === 'follow_up';
-    return saidIn(type, wasAsked ? maskContent(content, { isApp: this.#words.isApp, wasAsked }) : masked, this.#settings.user);
+    return parseEvent(
+      type,
+      wasAsked ? maskContent(content, { isApp: this.#words.isApp, wasAsked }) : masked,
+      this.#settings.user,
+    );
   }
 
   async #message(tx: Tx, heard: Heard, said: Message): Promise<void> {

@@ -24,7 +24,7 @@ const contentSchema = z.object({
   redacts: eventId,
 });
 
-export type Said =
+export type ParsedEvent =
   | { kind: 'nothing' }
   | { kind: 'reaction'; event: string; key: string }
   | { kind: 'redaction'; event: string }
@@ -40,7 +40,7 @@ export type Said =
     };
 
 /** What an event says to the bot. Notices say nothing. */
-export function saidIn(type: string, raw: Content, bot: string): Said {
+export function parseEvent(type: string, raw: Content, bot: string): ParsedEvent {
   const content = contentSchema.parse(raw);
   const relation = content['m.relates_to'];
   if (type === 'm.room.redaction') return content.redacts ? { kind: 'redaction', event: content.redacts } : { kind: 'nothing' };
@@ -71,10 +71,10 @@ export function saidIn(type: string, raw: Content, bot: string): Said {
 }
 
 /** An edit keeps its original's relation, whatever its new content says (client-server API, "Event replacements"). */
-function editOf(type: string, fresh: Content | undefined, edits: string | undefined, bot: string): Said {
+function editOf(type: string, fresh: Content | undefined, edits: string | undefined, bot: string): ParsedEvent {
   if (!fresh || !edits) return { kind: 'nothing' };
   const body = typeof fresh.body === 'string' ? withoutQuote(fresh.body) : undefined;
-  const said = saidIn(type, { ...fresh, body, 'm.relates_to': undefined }, bot);
+  const said = parseEvent(type, { ...fresh, body, 'm.relates_to': undefined }, bot);
   return said.kind === 'message' ? { ...said, edits } : said;
 }
 

@@ -1,5 +1,5 @@
 /** Work that shares a key runs one at a time, in the order it was handed in. */
-export class Turns {
+export class KeyedMutex {
   readonly #last = new Map<string, Promise<void>>();
 
   take<T>(key: string, work: () => Promise<T>): Promise<T> {

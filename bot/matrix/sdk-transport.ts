@@ -17,13 +17,13 @@ import { type Claim, claimAccount, Replaced } from './client/claim.ts';
 import { dmRequest } from './client/dm.ts';
 import { Homeserver, isPassing, MatrixStop, path, Refused, retryDelay } from './client/homeserver.ts';
 import { joinEndpoint } from './client/join.ts';
-import { Sender } from './client/room-sender.ts';
+import { RoomSender } from './client/room-sender.ts';
 import { type MatrixSettings, Session } from './client/session.ts';
 import { Device } from './crypto/device.ts';
 import { establishIdentity } from './crypto/identity.ts';
 import { KeyStore } from './crypto/key-store.ts';
 import { RoomCipher } from './crypto/room-cipher.ts';
-import { Delivery } from './sync/inbox-processor.ts';
+import { InboxProcessor } from './sync/inbox-processor.ts';
 import { retireIfOldCopy } from './sync/old-copy.ts';
 import { stampsSinceSync } from './sync/own-stamps.ts';
 import { Sync } from './sync/sync.ts';
@@ -54,7 +54,7 @@ export class SdkTransport implements Transport {
   #phase: 'new' | 'starting' | 'running' | 'halted' = 'new';
   #deviceId = '';
   #synced = false;
-  #ready: { session: Session; sender: Sender } | undefined;
+  #ready: { session: Session; sender: RoomSender } | undefined;
   #fatal: Error | undefined;
   #work: Promise<unknown> | undefined;
   #stopping: Promise<void> | undefined;
@@ -168,17 +168,17 @@ export class SdkTransport implements Transport {
     const devicesChanged = (users: readonly string[]): void => {
       for (const each of [directory, cipher, watch]) each.devicesChanged(users);
     };
-    const sender = new Sender(session, cipher);
+    const sender = new RoomSender(session, cipher);
     const sync = new Sync({ session, claim, device, devicesChanged, store, intake, insist: (work) => this.#insist(work) });
-    const delivery = new Delivery({ session, device, directory, store, clock, log, intake });
+    const processor = new InboxProcessor({ session, device, directory, store, clock, log, intake });
     const upkeep = this.#upkeepOf(device, watch);
-    this.#closers.push(async () => void (await Promise.all([delivery.stop(), sender.idle(), upkeep.stop()])));
+    this.#closers.push(async () => void (await Promise.all([processor.stop(), sender.idle(), upkeep.stop()])));
 
     // Keys first, so that the events which waited are read in their order.
     for (let round = 0; round < CATCH_UP_SYNCS && (await this.#insist(() => sync.once('at once'))).hadKeys; round++);
     upkeep.wake();
     this.#ready = { session, sender };
-    await delivery.resume();
+    await processor.resume();
     this.#refuseIfHalted();
     this.#phase = 'running';
     log.info({ user: session.user, device: session.device }, 'caught up with the homeserver');
@@ -188,7 +188,7 @@ export class SdkTransport implements Transport {
         for (;;) {
           const { rooms, changed, needsUpkeep } = await this.#insist(() => sync.once(this.#synced ? 'long poll' : 'at once'));
           for (const room of changed) sender.roomChanged(room);
-          for (const room of rooms) void delivery.wake(room);
+          for (const room of rooms) void processor.wake(room);
           if (needsUpkeep) upkeep.wake();
         }
       } catch (error) {
@@ -263,7 +263,7 @@ export class SdkTransport implements Transport {
     }
   }
 
-  async #attempt<T>(work: (ready: { session: Session; sender: Sender }) => Promise<T>): Promise<T> {
+  async #attempt<T>(work: (ready: { session: Session; sender: RoomSender }) => Promise<T>): Promise<T> {
     this.#refuseIfHalted();
     if (!this.#ready) throw new MatrixFailure('transient', 'The bot has not caught up with the homeserver yet.');
     try {

@@ -3,7 +3,7 @@ import { HOUR } from '../../core/clock.ts';
 import { digest } from '../../core/ids.ts';
 import type { Store, Tx } from '../../store/store.ts';
 import type { BotSettings } from '../settings.ts';
-import { dmsOf, noteRoom, partnerOf, roomById } from '../state/rooms.ts';
+import { listDms, noteRoom, partnerOf, roomById } from '../state/rooms.ts';
 import { type Content, MatrixFailure, type Transport } from '../transport.ts';
 import { type Pin, readPin } from '../trust/pins.ts';
 import { type Action, enqueue, OUTBOX_TOPIC, type OutboxRow, releaseEdits, rowByKey } from './outbox.ts';
@@ -16,7 +16,7 @@ const CLOCK_SLACK = HOUR;
 /** An invitation that keeps failing, as when the owner's own server is down, means that they cannot be reached. */
 const DM_ATTEMPTS = 8;
 
-export interface CourierParts {
+export interface DeliveryParts {
   store: Store;
   transport: Transport;
   settings: BotSettings;
@@ -26,10 +26,10 @@ export interface CourierParts {
 }
 
 /** Makes one attempt at one outbox row. What it throws leaves the row to be tried again or given up. */
-export class Courier {
-  readonly #parts: CourierParts;
+export class OutboxDelivery {
+  readonly #parts: DeliveryParts;
 
-  constructor(parts: CourierParts) {
+  constructor(parts: DeliveryParts) {
     this.#parts = parts;
   }
 
@@ -141,7 +141,7 @@ export class Courier {
     pin: Pin | undefined,
   ): Promise<string | undefined> {
     const { store, transport, settings } = this.#parts;
-    const known = await dmsOf(store.db, user_id);
+    const known = await listDms(store.db, user_id);
     for (const room of new Set([...known.filter((dm) => dm === origin?.room || dm === tried_room), ...known])) {
       if (await this.#isDm(room, user_id, pin)) return room;
     }

@@ -4,7 +4,7 @@ import type { Log } from '../../core/log.ts';
 import { prepared } from '../../store/prepared.ts';
 import { Pump } from '../../store/pump.ts';
 import { MatrixFailure } from '../transport.ts';
-import { Courier, type CourierParts } from './delivery.ts';
+import { type DeliveryParts, OutboxDelivery } from './delivery.ts';
 import { OUTBOX_TOPIC, type OutboxRow, parsedRow } from './outbox.ts';
 
 const CONCURRENCY = 8;
@@ -26,10 +26,10 @@ const firstInLanes = prepared((db) => {
 });
 
 /** Empties the outbox. The homeserver's rate limit is one budget for all rooms, and this is where it is shared out. */
-export class Sender {
-  readonly #parts: CourierParts;
+export class OutboxScheduler {
+  readonly #parts: DeliveryParts;
   readonly #log: Log;
-  readonly #courier: Courier;
+  readonly #delivery: OutboxDelivery;
   readonly #pump: Pump;
   readonly #sending = new Map<string, Promise<void>>();
   /** When each user was last sent to. */
@@ -37,10 +37,10 @@ export class Sender {
   #pausedUntil = 0;
   #stopListening: (() => void) | undefined;
 
-  constructor(parts: CourierParts, log: Log) {
+  constructor(parts: DeliveryParts, log: Log) {
     this.#parts = parts;
     this.#log = log;
-    this.#courier = new Courier(parts);
+    this.#delivery = new OutboxDelivery(parts);
     this.#pump = new Pump(() => this.#step(), parts.store.clock, log);
   }
 
@@ -112,7 +112,7 @@ export class Sender {
   async #attempt(row: OutboxRow): Promise<void> {
     const { clock } = this.#parts.store;
     try {
-      await this.#courier.deliver(row);
+      await this.#delivery.deliver(row);
       this.#served.set(row.user_id, [...this.#recent(row.user_id, clock.now()), clock.now()]);
     } catch (error) {
       await this.#failed(row, error).catch((err: unknown) => {
@@ -136,7 +136,7 @@ export class Sender {
       { err: error, key: row.key, failures },
       final ? 'a send was given up' : 'a send failed',
     );
-    if (final) return this.#courier.giveUp(row);
+    if (final) return this.#delivery.giveUp(row);
     await store.write(({ db, now }) =>
       db
         .updateTable('outbox')

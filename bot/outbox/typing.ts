@@ -32,7 +32,7 @@ export async function whileTyping<T>(store: Store, { id, channel_kind }: Task, w
 }
 
 /** Tells the homeserver what the `typing` table says. A notice that fails is not worth a retry. */
-export class Typist {
+export class TypingNotifier {
   readonly #store: Store;
   readonly #transport: Transport;
   readonly #log: Log;

@@ -36,7 +36,7 @@ export async function cardByMessage(db: Db, key: string): Promise<StoredCard | u
 }
 
 /** The owner's private cards beside one shared room, or all of them; oldest first. */
-export async function cardsOf(db: Db, owner: string, room?: string): Promise<StoredCard[]> {
+export async function listCards(db: Db, owner: string, room?: string): Promise<StoredCard[]> {
   const all = db.selectFrom('cards').selectAll().where('owner', '=', owner).where('hidden', '=', 0).orderBy('id');
   return (await (room === undefined ? all.where('room', 'is not', null) : all.where('room', '=', room)).execute()).map(parsed);
 }

@@ -51,7 +51,7 @@ export function handoffNamed(db: Db, owner: string, name: string): Promise<Hando
 }
 
 /** Oldest first. */
-export function handoffsOf(db: Db, task: string): Promise<Handoff[]> {
+export function listHandoffs(db: Db, task: string): Promise<Handoff[]> {
   return db.selectFrom('handoffs').selectAll().where('task', '=', task).orderBy('id').execute();
 }
 

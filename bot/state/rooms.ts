@@ -25,7 +25,7 @@ export function roomById(db: Db, id: string): Promise<Room | undefined> {
 }
 
 /** The one last written in comes first. A room with a name comes last: it may be a team's, whose members are yet to be invited. */
-export async function dmsOf(db: Db, user: string): Promise<string[]> {
+export async function listDms(db: Db, user: string): Promise<string[]> {
   const rooms = await db
     .selectFrom('rooms')
     .select('id')

@@ -31,17 +31,17 @@ export function queueOf({ room, user_id }: Pick<Task, 'room' | 'user_id'>): stri
 
 export async function addTask(tx: Tx, task: NewTask, plan?: Plan): Promise<string> {
   const id = `task-${timedId(tx.now)}`;
-  const gist = plan ? digest(JSON.stringify([gistOf(task), plan])) : gistOf(task);
-  // Seen now, because by the time this task runs its twin may have been answered.
-  const twin = await waitingTwin(tx.db, { id, gist });
+  const fingerprint = plan ? digest(JSON.stringify([fingerprintOf(task), plan])) : fingerprintOf(task);
+  // Seen now, because by the time this task runs its duplicate may have been answered.
+  const duplicate = await findWaitingDuplicate(tx.db, { id, fingerprint });
   await tx.db
     .insertInto('tasks')
     .values({
       ...task,
       id,
-      gist,
+      fingerprint,
       plan: plan && JSON.stringify(plan),
-      twin_of: twin?.id,
+      duplicate_of: duplicate?.id,
       tainted: 0,
       pauses: 0,
       created_at: tx.now,
@@ -67,18 +67,18 @@ export function rerunTask(tx: Tx, old: Task, plan?: Plan, answer?: Task): Promis
 }
 
 /** Case, spacing, the width of characters and closing punctuation make no other request. Other signs may: "C++" is not "C#". */
-function gistOf(task: NewTask): string {
+function fingerprintOf(task: NewTask): string {
   const words = task.text.normalize('NFKC').toLowerCase().replaceAll('’', "'").replace(/\s+/g, ' ');
   return digest(`${queueOf(task)} ${words.replace(/(?<![ .!?。؟।])[ .!?。؟।]+$/, '')}`);
 }
 
 /** An equal request of the same sender and room, which is in a wait or being resumed from one. */
-export async function waitingTwin(db: Db, task: Pick<Task, 'id' | 'gist'>): Promise<Task | undefined> {
+export async function findWaitingDuplicate(db: Db, task: Pick<Task, 'id' | 'fingerprint'>): Promise<Task | undefined> {
   return (await waitingLike(db, task))[0];
 }
 
-const waitingLike = prepared((db, { id, gist }: Pick<Task, 'id' | 'gist'>) =>
-  openTasks(db).where('gist', '=', gist).where('tasks.id', '!=', id).where('wait', 'is not', null),
+const waitingLike = prepared((db, { id, fingerprint }: Pick<Task, 'id' | 'fingerprint'>) =>
+  openTasks(db).where('fingerprint', '=', fingerprint).where('tasks.id', '!=', id).where('wait', 'is not', null),
 );
 
 export function taskById(db: Db, id: string): Promise<Task | undefined> {
@@ -91,8 +91,8 @@ export async function openTask(db: Db, id: string): Promise<Task | undefined> {
   return (await openById(db, { id }))[0];
 }
 
-export function openTwinsOf(db: Db, id: string): Promise<Task[]> {
-  return openTasks(db).where('twin_of', '=', id).orderBy('tasks.id').execute();
+export function listOpenDuplicates(db: Db, id: string): Promise<Task[]> {
+  return openTasks(db).where('duplicate_of', '=', id).orderBy('tasks.id').execute();
 }
 
 /** The sender's requests from before this one that have no ending yet, in any room; oldest first. */
@@ -120,7 +120,7 @@ function openTasks(db: Db): SelectQueryBuilder<Tables, 'tasks', Task> {
     );
 }
 
-export async function endingOf(db: Db, id: string): Promise<Ending | undefined> {
+export async function findEnding(db: Db, id: string): Promise<Ending | undefined> {
   return (await db.selectFrom('endings').select('kind').where('id', '=', id).executeTakeFirst())?.kind;
 }
 
@@ -130,7 +130,7 @@ export async function updateTask(
   {
     plan,
     ...change
-  }: Partial<Pick<Task, 'workspace' | 'tainted' | 'pauses' | 'wait' | 'twin_of' | 'unproven' | 'outer_relation'>> & {
+  }: Partial<Pick<Task, 'workspace' | 'tainted' | 'pauses' | 'wait' | 'duplicate_of' | 'unproven' | 'outer_relation'>> & {
     plan?: Plan;
   },
 ): Promise<void> {
@@ -159,7 +159,7 @@ export async function endTask(tx: Tx, id: string, kind: Ending): Promise<boolean
   if (!written) return false;
   await tx.db.updateTable('tasks').set({ plan: null }).where('id', '=', id).execute();
   if (kind !== 'redacted' && kind !== 'edited')
-    for (const twin of await openTwinsOf(tx.db, id)) await endTask(tx, twin.id, 'twin');
+    for (const duplicate of await listOpenDuplicates(tx.db, id)) await endTask(tx, duplicate.id, 'duplicate');
   return true;
 }
 

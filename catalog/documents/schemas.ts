@@ -134,12 +134,12 @@ export class SchemaReader {
   #opened(member: unknown): JsonSchema {
     const target = resolved(this.#root, member);
     if (!target?.properties || target.additionalProperties === undefined) return this.read(member);
-    const twin = { ...target, additionalProperties: undefined };
-    if (target === member) return this.read(twin);
+    const open = { ...target, additionalProperties: undefined };
+    if (target === member) return this.read(open);
     if (!this.#openTwins.has(target)) {
       const name = `open__${this.#openTwins.size}__`;
       this.#openTwins.set(target, name);
-      this.#names.set(twin, name);
+      this.#names.set(open, name);
     }
     return { $ref: DEFINITIONS + this.#openTwins.get(target) };
   }

@@ -5,7 +5,7 @@ import { objectOf, stringifyJson } from '../json.ts';
 import { matchesPattern } from '../names.ts';
 import type { JsonSchema, Operation, Reading, Toolset } from '../operation.ts';
 import { standalone } from '../requests/input-schema.ts';
-import { conform } from '../requests/validate-params.ts';
+import { validateParams } from '../requests/validate-params.ts';
 import { fillPlain } from '../spec/fields.ts';
 import type { Spec } from '../spec/spec.ts';
 import { ABOUT_CREDENTIALS, withinLimits } from '../toolset.ts';
@@ -35,7 +35,7 @@ export function mcpToolsetOf(spec: Spec, url: string, limits: Limits, tools: rea
     request(name: string, params: unknown, fields: Readonly<Record<string, string>>): ServiceRequest {
       const tool = toolOf(name);
       const { schema, definitions } = mcpSchema(tool);
-      const args = conform(schema, withinLimits(params ?? {}, limits), definitions);
+      const args = validateParams(schema, withinLimits(params ?? {}, limits), definitions);
       const headers = mirroredHeaders(tool.inputSchema, args);
       return rpcRequest(fillPlain(url, fields), 'tools/call', { name: tool.id, arguments: args }, headers);
     },

@@ -6,7 +6,7 @@ import type { JsonSchema } from '../operation.ts';
 import type { Spec } from '../spec/spec.ts';
 import { checkedSelection } from './own-selection.ts';
 import { filledUrl, onOwnHost } from './server.ts';
-import { conform } from './validate-params.ts';
+import { validateParams } from './validate-params.ts';
 
 /** Some services refuse a list that is asked for without a size. */
 const PAGE_SIZE = 25;
@@ -43,7 +43,7 @@ export function graphqlRequest(
   given: JsonObject,
 ): ServiceRequest {
   if (!spec.graphql) throw new Refusal('invalid', `The document is GraphQL, so ${spec.label}'s spec needs "graphql" with a url.`);
-  const params = conform(graphqlSchema(operation), given, contents.definitions, { optionalTakesNull: true });
+  const params = validateParams(graphqlSchema(operation), given, contents.definitions, { optionalTakesNull: true });
   const { [selectionKey(operation)]: wanted, ...variables } = params;
   if (operation.paged && variables.first == null && variables.last == null) variables.first = PAGE_SIZE;
   const selection = textOf(wanted).trim()

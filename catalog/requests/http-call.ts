@@ -10,7 +10,7 @@ import type { Spec } from '../spec/spec.ts';
 import { encodeBody, encodeUpload } from './body.ts';
 import { baseOf, onOwnHost } from './server.ts';
 import { inlineText, pairsOf, percentEncode } from './styles.ts';
-import { conform } from './validate-params.ts';
+import { validateParams } from './validate-params.ts';
 
 type Fields = Readonly<Record<string, string>>;
 
@@ -70,7 +70,7 @@ export function httpRequest(
 ): ServiceRequest {
   // Models write `null` for what they mean to leave out.
   const present = Object.fromEntries(Object.entries(given).filter(([, value]) => value !== null));
-  const params = conform(httpSchema(operation, spec), present, definitions, { jsonBody: operation.body?.kind === 'json' });
+  const params = validateParams(httpSchema(operation, spec), present, definitions, { jsonBody: operation.body?.kind === 'json' });
   const inPath = new Map<string, [Parameter, unknown]>();
   const query: string[] = [];
   const cookies: string[] = [];

@@ -2,7 +2,7 @@ import { isLosslessNumber } from 'lossless-json';
 import { numberOf } from '../json.ts';
 import type { JsonSchema } from '../operation.ts';
 import { linearPattern, type Pattern } from './pattern.ts';
-import { Effort } from './step-budget.ts';
+import { StepBudget } from './step-budget.ts';
 
 const NUMBER = /^-?(0|[1-9]\d*)(\.\d+)?([eE][+-]?\d+)?$/;
 
@@ -36,7 +36,11 @@ export type Complaint = string | (() => string);
 const patterns = new WeakMap<JsonSchema, Pattern | undefined>();
 
 /** Why a value breaks the schema's choices, bounds or pattern, if it does. Never repeats the value. */
-export function brokenRule(schema: JsonSchema, value: unknown, effort: Effort = new Effort(value)): Complaint | undefined {
+export function brokenRule(
+  schema: JsonSchema,
+  value: unknown,
+  effort: StepBudget = new StepBudget(value),
+): Complaint | undefined {
   const number = typeof value === 'number' ? value : isNumeric(value) ? Number(String(value)) : undefined;
   const choices = schema.enum;
   if (Array.isArray(choices) && choices.length > 0) {

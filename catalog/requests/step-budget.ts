@@ -13,7 +13,7 @@ export function tooInvolved(): Refusal {
 }
 
 /** Bounds the work of one check, which holds the event loop. A schema's branches can multiply, and its author may be anybody. */
-export class Effort {
+export class StepBudget {
   #steps: number;
   #matching = MOST_MATCHING;
   readonly #compiled = new Set<Pattern>();

@@ -5,7 +5,7 @@ import { isObject, type JsonObject, listOf, objectOf, own } from '../json.ts';
 import type { JsonSchema } from '../operation.ts';
 import { definitionName } from './input-schema.ts';
 import { brokenRule, type Complaint, converted, hasType } from './scalar-rules.ts';
-import { Effort, tooInvolved } from './step-budget.ts';
+import { StepBudget, tooInvolved } from './step-budget.ts';
 
 // Schemas are walked, not compiled: a validator for one of Stripe's bodies would hold up the event loop while it is generated, and
 // would round long numbers.
@@ -63,13 +63,13 @@ function isEntered(definition: JsonSchema, chain: Chain | undefined): boolean {
 }
 
 /** The parameters with each value in the type that the schema asks for. Throws `invalid`, naming the field. */
-export function conform(
+export function validateParams(
   schema: JsonSchema,
   params: JsonObject,
   definitions: Definitions,
   { optionalTakesNull, jsonBody }: Options = {},
 ): JsonObject {
-  const effort = new Effort(params);
+  const effort = new StepBudget(params);
   const targets = new Map<JsonSchema, JsonSchema>();
 
   function check(schema: JsonSchema, given: unknown, from: Position, converting: boolean, chain?: Chain): unknown {

@@ -31,7 +31,7 @@ const ofApp = prepared((db, values: { workspace: string; app: string }) =>
 );
 
 /** The accounts of the workspace's live connections, or of one of them; oldest first. */
-export function accountsOf(db: Db, workspace: string, app?: string): Promise<Account[]> {
+export function listAccounts(db: Db, workspace: string, app?: string): Promise<Account[]> {
   return app === undefined ? ofWorkspace(db, { workspace }) : ofApp(db, { workspace, app });
 }
 
@@ -71,9 +71,9 @@ export async function makeDefault(
 export async function removeAccount(tx: Tx, account: Account): Promise<void> {
   await lockWorkspace(tx, account.workspace);
   await tx.db.deleteFrom('accounts').where('id', '=', account.id).execute();
-  const left = await accountsOf(tx.db, account.workspace, account.app);
-  const heir = left.find(({ status }) => status === 'active') ?? left[0];
-  if (heir && !left.some(({ is_default }) => is_default)) await makeDefault(tx, heir);
+  const left = await listAccounts(tx.db, account.workspace, account.app);
+  const next = left.find(({ status }) => status === 'active') ?? left[0];
+  if (next && !left.some(({ is_default }) => is_default)) await makeDefault(tx, next);
 }
 
 export interface SignedIn {

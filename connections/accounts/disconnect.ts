@@ -6,7 +6,7 @@ import { recordEvent } from '../gate/events.ts';
 import type { Parts } from '../parts.ts';
 import { type Account, bindingOf, credentialOf, removeAccount } from './accounts.ts';
 import { liveConnections } from './connections.ts';
-import { type Revocation, sharersOf } from './grants.ts';
+import { listSharers, type Revocation } from './grants.ts';
 
 /** How long the owner is kept waiting for a provider. A slower one is still asked. */
 const PATIENCE = 3 * SECOND;
@@ -37,7 +37,7 @@ export async function removeAccounts(
   for (const account of accounts) {
     const connection = live.find(({ id }) => id === account.connection);
     const app = (connection && specs.tryOf(connection)?.label) ?? account.app;
-    removed.push({ account, app, sharers: await sharersOf(tx.db, specs, account) });
+    removed.push({ account, app, sharers: await listSharers(tx.db, specs, account) });
   }
   return () =>
     Promise.all(

@@ -4,7 +4,7 @@ import { ProcessLocks } from '../../store/process-locks.ts';
 import type { Tx } from '../../store/store.ts';
 import type { Parts } from '../parts.ts';
 import { lockWorkspace } from '../workspaces.ts';
-import { type Account, accountsOf, bindingOf, credentialOf } from './accounts.ts';
+import { type Account, bindingOf, credentialOf, listAccounts } from './accounts.ts';
 import type { Resealer } from './reseal.ts';
 
 /** A token this close to its end is renewed before it is used. */
@@ -93,7 +93,7 @@ export class Refresher {
   }
 
   async #current({ id, workspace, app }: Account): Promise<Account | undefined> {
-    const account = (await accountsOf(this.#parts.store.db, workspace, app)).find((each) => each.id === id);
+    const account = (await listAccounts(this.#parts.store.db, workspace, app)).find((each) => each.id === id);
     return account?.status === 'active' ? this.#resealer.current(account) : undefined;
   }
 }

@@ -6,7 +6,7 @@ import type { Tx } from '../../store/store.ts';
 import type { Connections } from '../connections.ts';
 import type { Caller } from '../gate/call.ts';
 
-export interface Scene {
+export interface ToolContext {
   connections: Connections;
   caller: Caller;
 }
@@ -21,7 +21,7 @@ export interface Plan<Params> extends Pick<Question, 'summary' | 'details'> {
 /** The part of a call that changes anything. It commits together with the call's event, and gives the answer. */
 export type Commit = (tx: Tx) => Promise<unknown>;
 
-export interface OwnToolInfo<Input = unknown> {
+export interface BuiltinToolInfo<Input = unknown> {
   /** For the model that chooses between the tools. */
   description: string;
   input: z.ZodType<Input>;
@@ -29,17 +29,17 @@ export interface OwnToolInfo<Input = unknown> {
 }
 
 /** One of our own tools, other than `tool_call`, which is the gate's. */
-export interface OwnTool<Input = unknown, Params = unknown> extends OwnToolInfo<Input> {
-  plan(scene: Scene, input: Input): Promise<Plan<Params>>;
-  run(scene: Scene, params: Params): Promise<Commit>;
+export interface BuiltinTool<Input = unknown, Params = unknown> extends BuiltinToolInfo<Input> {
+  plan(context: ToolContext, input: Input): Promise<Plan<Params>>;
+  run(context: ToolContext, params: Params): Promise<Commit>;
   /** It stores something, but only to ask the owner: a request that ends afterwards has changed nothing of theirs. */
   onlyAsks?: boolean;
   /** For a tool whose answer tells nothing private but which apps are connected: those apps. */
   appsIn?(answer: unknown): string[];
   /** Whether something has undone an approved call since. Repeating it is then a new call, and no fetch of the old outcome. */
-  undone?(scene: Scene, params: Params): Promise<boolean>;
+  undone?(context: ToolContext, params: Params): Promise<boolean>;
   /** Adds to an answer what must never be stored. */
-  deliver?(scene: Scene, answer: unknown): Promise<unknown>;
+  deliver?(context: ToolContext, answer: unknown): Promise<unknown>;
 }
 
 /** A name or a few words. */

@@ -4,10 +4,10 @@ import { checkName, slugOf } from '../../catalog/names.ts';
 import { readSpec } from '../../catalog/spec/read.ts';
 import { SECOND } from '../../core/clock.ts';
 import { Refusal } from '../../core/refusal.ts';
-import { accountsNamed, accountsOf } from '../accounts/accounts.ts';
+import { accountsNamed, listAccounts } from '../accounts/accounts.ts';
 import { detailsOf } from '../gate/approval-details.ts';
 import { createLink, LINK_LIFE, type Link, type LinkApp, mintPath } from '../sign-in/links.ts';
-import { type Commit, type OwnTool, type Plan, type Scene, words } from './builtin-tool.ts';
+import { type BuiltinTool, type Commit, type Plan, type ToolContext, words } from './builtin-tool.ts';
 import { checkNameFree, serviceNamed } from './connections.ts';
 
 const input = z
@@ -45,7 +45,7 @@ interface Kept extends Omit<Invitation, 'app'> {
   link: string;
 }
 
-export const connectionAsk: OwnTool<Input, Invitation> = {
+export const connectionAsk: BuiltinTool<Input, Invitation> = {
   description:
     'Gives a link on which the owner connects a service. Pass it on to them; never ask for a key yourself. ' +
     'It works once, for 15 minutes. connection_show says when they have finished.',
@@ -53,11 +53,11 @@ export const connectionAsk: OwnTool<Input, Invitation> = {
   effect: 'write',
   onlyAsks: true,
 
-  plan(scene: Scene, given: Input): Promise<Plan<Invitation>> {
-    return given.spec === undefined ? forService(scene, given) : forSpec(scene, given);
+  plan(context: ToolContext, given: Input): Promise<Plan<Invitation>> {
+    return given.spec === undefined ? forService(context, given) : forSpec(context, given);
   },
 
-  async run({ caller }: Scene, { purpose, app, label }: Invitation): Promise<Commit> {
+  async run({ caller }: ToolContext, { purpose, app, label }: Invitation): Promise<Commit> {
     return async (tx): Promise<Kept> => {
       const link = await createLink(tx, { workspace: caller.workspace, purpose, apps: [app] });
       return { name: app.name, label, purpose, link };
@@ -65,19 +65,19 @@ export const connectionAsk: OwnTool<Input, Invitation> = {
   },
 
   /** An outcome is stored, and of a link's token only the digest may be. */
-  async deliver({ connections: { parts } }: Scene, kept: unknown): Promise<unknown> {
+  async deliver({ connections: { parts } }: ToolContext, kept: unknown): Promise<unknown> {
     const { link, ...about } = kept as Kept;
     const path = await parts.store.write((tx) => mintPath(tx, link));
     return { ...about, url: parts.publicUrl + path, expires_in: LINK_LIFE / SECOND };
   },
 };
 
-async function forService(scene: Scene, { service = '', account, name }: Input): Promise<Plan<Invitation>> {
+async function forService(context: ToolContext, { service = '', account, name }: Input): Promise<Plan<Invitation>> {
   if (name !== undefined) throw new Refusal('invalid', 'name goes with a spec. An app keeps its own name.');
-  const found = await serviceNamed(scene, service);
-  const { label, coming_soon } = scene.connections.specs.of(found);
+  const found = await serviceNamed(context, service);
+  const { label, coming_soon } = context.connections.specs.of(found);
   if (coming_soon) throw new Refusal('coming_soon', `${label} is not available yet.`);
-  const accounts = await accountsOf(scene.connections.parts.store.db, scene.caller.workspace, found.name);
+  const accounts = await listAccounts(context.connections.parts.store.db, context.caller.workspace, found.name);
   const [again, ...others] = account
     ? accountsNamed(accounts, account)
     : accounts.filter(({ is_default, status }) => is_default && status !== 'active');
@@ -93,15 +93,15 @@ async function forService(scene: Scene, { service = '', account, name }: Input):
   };
 }
 
-async function forSpec(scene: Scene, given: Input): Promise<Plan<Invitation>> {
+async function forSpec(context: ToolContext, given: Input): Promise<Plan<Invitation>> {
   if (given.account !== undefined) throw new Refusal('invalid', 'account goes with a service that is connected already.');
   const source = typeof given.spec === 'string' ? given.spec : stringifyJson(given.spec);
-  const { label, hosts, coming_soon, openapi, discovery, graphql, mcp } = readSpec(source, scene.connections.parts);
+  const { label, hosts, coming_soon, openapi, discovery, graphql, mcp } = readSpec(source, context.connections.parts);
   const fetched = [openapi, discovery, graphql, graphql?.schema, mcp].flatMap((part) => part?.url ?? []);
   if (coming_soon || hosts.length === 0) throw new Refusal('invalid', 'The spec needs hosts, and cannot be coming_soon.');
   const name = given.name ?? given.service ?? slugOf(label);
   checkName(name);
-  await checkNameFree(scene.connections, scene.caller.workspace, name, scene.connections.parts.store.db);
+  await checkNameFree(context.connections, context.caller.workspace, name, context.connections.parts.store.db);
   return {
     params: { purpose: 'connect', app: { name, spec: source }, label },
     summary: `Make a link on which you can connect ${label}, from a spec that an agent wrote`,

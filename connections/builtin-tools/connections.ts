@@ -4,12 +4,12 @@ import { toolName } from '../../catalog/names.ts';
 import { LEVELS } from '../../core/levels.ts';
 import { Refusal } from '../../core/refusal.ts';
 import type { Db } from '../../store/store.ts';
-import { type Account, accountsOf, bindingOf, credentialOf } from '../accounts/accounts.ts';
+import { type Account, bindingOf, credentialOf, listAccounts } from '../accounts/accounts.ts';
 import { archiveConnection, type Connection, liveConnection, liveConnections } from '../accounts/connections.ts';
 import type { Disconnected } from '../accounts/disconnect.ts';
 import type { Connections } from '../connections.ts';
 import { recordEvent } from '../gate/events.ts';
-import { type Commit, type OwnTool, type Plan, type Scene, words } from './builtin-tool.ts';
+import { type BuiltinTool, type Commit, type Plan, type ToolContext, words } from './builtin-tool.ts';
 
 /** A live connection, or an app of the catalog that has none. */
 type Service = Pick<Connection, 'name' | 'origin' | 'spec'>;
@@ -19,19 +19,19 @@ const MOST_LISTED = 50;
 const byName = z.strictObject({ name: words.min(1).describe("The connection's name.") });
 const byKeyword = z.strictObject({ keyword: words.default('').describe('A name or a few words. Leave it out for all.') });
 
-export const connectionSearch: OwnTool<{ keyword: string }, string> = {
+export const connectionSearch: BuiltinTool<{ keyword: string }, string> = {
   description: "Finds the owner's connections, and the apps that can be connected without a spec. Connections come first.",
   input: byKeyword,
   effect: 'read',
 
-  async plan(_: Scene, { keyword }: { keyword: string }): Promise<Plan<string>> {
+  async plan(_: ToolContext, { keyword }: { keyword: string }): Promise<Plan<string>> {
     return { params: keyword, summary: 'List your connections', details: keyword ? [{ name: 'keyword', value: keyword }] : [] };
   },
 
-  async run({ connections, caller }: Scene, keyword: string): Promise<Commit> {
+  async run({ connections, caller }: ToolContext, keyword: string): Promise<Commit> {
     const { store, catalog } = connections.parts;
     const live = await liveConnections(store.db, caller.workspace);
-    const accounts = await accountsOf(store.db, caller.workspace);
+    const accounts = await listAccounts(store.db, caller.workspace);
     const { match, suggestions } = catalog.find(keyword);
     const hits = [...new Set([...(match ? [match] : []), ...catalog.search(keyword)])];
     const apps = hits.length > 0 ? hits : suggestions;
@@ -47,22 +47,22 @@ export const connectionSearch: OwnTool<{ keyword: string }, string> = {
   },
 };
 
-export const connectionShow: OwnTool<{ name: string }, string> = {
+export const connectionShow: BuiltinTool<{ name: string }, string> = {
   description:
     'Shows a connection or an app: whether it is connected, its hosts and accounts, and how many tools are at each level.',
   input: byName,
   effect: 'read',
 
-  async plan(scene: Scene, given: { name: string }): Promise<Plan<string>> {
-    const { name } = await serviceNamed(scene, given.name);
+  async plan(context: ToolContext, given: { name: string }): Promise<Plan<string>> {
+    const { name } = await serviceNamed(context, given.name);
     return { params: name, summary: `Show the connection ${name} and its accounts`, details: [] };
   },
 
-  async run(scene: Scene, name: string): Promise<Commit> {
-    const { connections, caller } = scene;
-    const service = await serviceNamed(scene, name);
+  async run(context: ToolContext, name: string): Promise<Commit> {
+    const { connections, caller } = context;
+    const service = await serviceNamed(context, name);
     const spec = connections.specs.tryOf(service);
-    const accounts = await accountsOf(connections.parts.store.db, caller.workspace, name);
+    const accounts = await listAccounts(connections.parts.store.db, caller.workspace, name);
     const bound = accounts.flatMap((account) => bindingOf(credentialOf(account)).hosts);
     const { tools, unavailable } = await connections.tools.matching(caller.workspace, toolName(name, '*'), caller.preview);
     return async () => ({
@@ -78,16 +78,16 @@ export const connectionShow: OwnTool<{ name: string }, string> = {
 
 type Archived = Pick<Connection, 'id' | 'name'>;
 
-export const connectionArchive: OwnTool<{ name: string }, Archived> = {
+export const connectionArchive: BuiltinTool<{ name: string }, Archived> = {
   description: 'Archives a connection: its keys are deleted, its tools stop and its name is free. Its events stay.',
   input: byName,
   effect: 'write',
 
-  async plan({ connections, caller }: Scene, { name }: { name: string }): Promise<Plan<Archived>> {
+  async plan({ connections, caller }: ToolContext, { name }: { name: string }): Promise<Plan<Archived>> {
     const { db } = connections.parts.store;
     const connection = await liveConnection(db, caller.workspace, name);
     if (!connection) throw new Refusal('unknown_app', `There is no connection named ${name}.`);
-    const accounts = (await accountsOf(db, caller.workspace, name)).map(({ label }) => label);
+    const accounts = (await listAccounts(db, caller.workspace, name)).map(({ label }) => label);
     return {
       params: { id: connection.id, name },
       summary: `Archive the connection ${name}: its keys are deleted and its tools stop`,
@@ -95,14 +95,14 @@ export const connectionArchive: OwnTool<{ name: string }, Archived> = {
     };
   },
 
-  async run({ connections, caller }: Scene, { id, name }: Archived): Promise<Commit> {
+  async run({ connections, caller }: ToolContext, { id, name }: Archived): Promise<Commit> {
     const connection = await liveConnection(connections.parts.store.db, caller.workspace, name);
     // A namesake is not what the owner was asked about.
     if (connection?.id !== id) throw new Refusal('unknown_app', `That connection named ${name} is archived already.`);
     return (await archiving(connections, connection, caller.actor)).commit;
   },
 
-  async undone({ connections, caller }: Scene, { id, name }: Archived): Promise<boolean> {
+  async undone({ connections, caller }: ToolContext, { id, name }: Archived): Promise<boolean> {
     const namesake = await liveConnection(connections.parts.store.db, caller.workspace, name);
     return namesake !== undefined && namesake.id !== id;
   },
@@ -115,7 +115,7 @@ export async function archiving(
   actor: string,
 ): Promise<{ disconnected: Disconnected[]; commit: Commit }> {
   const { workspace, name } = connection;
-  const disconnected = await connections.disconnect(await accountsOf(connections.parts.store.db, workspace, name), actor);
+  const disconnected = await connections.disconnect(await listAccounts(connections.parts.store.db, workspace, name), actor);
   const unrevoked = disconnected.filter(({ revocation: { kind } }) => kind === 'unconfirmed' || kind === 'held');
   const commit: Commit = async (tx) => {
     await archiveConnection(tx, connection);
@@ -126,7 +126,7 @@ export async function archiving(
 }
 
 /** A connection by its name, else an app by its name or label. Throws `unknown_app`, with the nearest. */
-export async function serviceNamed({ connections, caller }: Scene, typed: string): Promise<Service> {
+export async function serviceNamed({ connections, caller }: ToolContext, typed: string): Promise<Service> {
   const { store, catalog } = connections.parts;
   const { match, suggestions } = catalog.find(typed);
   const live = await liveConnections(store.db, caller.workspace);

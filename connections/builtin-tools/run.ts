@@ -11,15 +11,15 @@ import { entryAt, finishEntry, replayOf, startEntry } from '../gate/journal.ts';
 import type { RelayOrder } from '../gate/relay.ts';
 import { CONFIRM_TOKEN, confirmToken } from '../tokens/suspended.ts';
 import { isRevoked } from '../tokens/tokens.ts';
-import { checked, type OwnTool, type OwnToolInfo, type Scene } from './builtin-tool.ts';
+import { type BuiltinTool, type BuiltinToolInfo, checked, type ToolContext } from './builtin-tool.ts';
 import { connectionAsk } from './connection-ask.ts';
 import { connectionArchive, connectionSearch, connectionShow } from './connections.ts';
-import { ownLevelsOf } from './levels.ts';
+import { readBuiltinLevels } from './levels.ts';
 import { callTool, toolCall } from './tool-call.ts';
 import { toolLevelSet } from './tool-level.ts';
 import { toolSearch } from './tool-search.ts';
 
-const PLANNED = new Map<string, OwnTool>([
+const PLANNED = new Map<string, BuiltinTool>([
   ['connection_ask', connectionAsk],
   ['connection_search', connectionSearch],
   ['connection_show', connectionShow],
@@ -29,7 +29,7 @@ const PLANNED = new Map<string, OwnTool>([
 ]);
 
 /** All that an agent's tool list holds. */
-export const OWN_TOOL_LIST: ReadonlyMap<string, OwnToolInfo> = new Map<string, OwnToolInfo>([
+export const OWN_TOOL_LIST: ReadonlyMap<string, BuiltinToolInfo> = new Map<string, BuiltinToolInfo>([
   ...PLANNED,
   ['tool_call', toolCall],
 ]);
@@ -38,19 +38,24 @@ export const OWN_TOOL_LIST: ReadonlyMap<string, OwnToolInfo> = new Map<string, O
 export type OwnResult = CallResult & { note?: string };
 
 /** The one way to our own tools, for MCP and for any agent. A refusal is a `failed` result, and each call leaves an event. */
-export async function callOwnTool(connections: Connections, caller: Caller, name: string, given: unknown): Promise<OwnResult> {
-  const scene = { connections, caller };
+export async function callBuiltinTool(
+  connections: Connections,
+  caller: Caller,
+  name: string,
+  given: unknown,
+): Promise<OwnResult> {
+  const context = { connections, caller };
   const tool = PLANNED.get(name);
-  const outcome = await refusing(scene, name, async () => {
-    const level = await levelOf(scene, name);
-    if (!tool) return callTool(scene, checked(toolCall.input, given), level === 'ask');
+  const outcome = await refusing(context, name, async () => {
+    const level = await levelOf(context, name);
+    if (!tool) return callTool(context, checked(toolCall.input, given), level === 'ask');
     if (caller.preview && (tool.effect === 'write' || level === 'ask')) {
       throw new Refusal('preview', `A preview changes nothing and asks the owner nothing, so it cannot call ${name}.`);
     }
     const input = checked(tool.input, given);
     const call = { name, tool, fingerprint: digest(stringifyJson([caller.actor, name, input])) };
-    const result = (await earlier(scene, call)) ?? (await begin(scene, call, input, level === 'ask'));
-    return result.kind === 'ok' && tool.deliver ? { ...result, data: await tool.deliver(scene, result.data) } : result;
+    const result = (await earlier(context, call)) ?? (await begin(context, call, input, level === 'ask'));
+    return result.kind === 'ok' && tool.deliver ? { ...result, data: await tool.deliver(context, result.data) } : result;
   });
   const watch = tool && !caller.request ? connections.parts.agentWatch?.() : undefined;
   if (!tool?.appsIn || outcome.kind === 'needs_approval') await watch?.onResult(caller, outcome);
@@ -65,9 +70,9 @@ export function relayCall(
   order: RelayOrder,
   given: ServiceRequest,
 ): Promise<CallResult> {
-  const scene = { connections, caller };
-  return refusing(scene, 'tool_call', async () => {
-    const caution = (await levelOf(scene, 'tool_call')) === 'ask' ? 'I ask because tool_call is at ask.' : undefined;
+  const context = { connections, caller };
+  return refusing(context, 'tool_call', async () => {
+    const caution = (await levelOf(context, 'tool_call')) === 'ask' ? 'I ask because tool_call is at ask.' : undefined;
     return connections.gate.relay({ ...caller, caution }, order, given);
   });
 }
@@ -79,28 +84,30 @@ export function runApproved(connections: Connections, approval: Approval, write:
   const name = action.kind === 'own' ? action.tool : 'tool_call';
   if (action.kind === 'own' && name === CONFIRM_TOKEN) return write((tx) => confirmToken(tx, approval, String(action.params)));
   const request = { id, step: 0, write };
-  const scene: Scene = { connections, caller: { workspace, tier: 'owner', actor, conversation, request } };
-  return refusing(scene, name, async () => {
+  const context: ToolContext = { connections, caller: { workspace, tier: 'owner', actor, conversation, request } };
+  return refusing(context, name, async () => {
     const entry = await entryAt(connections.parts.store.db, request);
     // What has been started is past refusing: the caller must hear what became of it.
     if (!entry && (await isRevoked(connections.parts.store.db, action)))
       throw new Refusal('not_signed_in', 'The token that asked for this has been revoked, so it was not done.');
-    if (!entry) await levelOf(scene, name);
+    if (!entry) await levelOf(context, name);
     if (action.kind === 'message') throw new Error('A message is confirmed only for its own request.');
     if (action.kind === 'call') return connections.gate.runApproved(approval, action, write);
-    return replayOf(entry, fingerprint) ?? run(scene, { name, tool: PLANNED.get(name) as OwnTool, fingerprint }, action.params);
+    return (
+      replayOf(entry, fingerprint) ?? run(context, { name, tool: PLANNED.get(name) as BuiltinTool, fingerprint }, action.params)
+    );
   });
 }
 
 interface Call {
   name: string;
-  tool: OwnTool;
+  tool: BuiltinTool;
   fingerprint: string;
 }
 
-async function levelOf({ connections, caller }: Scene, name: string): Promise<'ask' | 'allow'> {
+async function levelOf({ connections, caller }: ToolContext, name: string): Promise<'ask' | 'allow'> {
   if (caller.tier !== 'owner') throw new Refusal('denied', "Only a workspace's owner can use its tools.");
-  const level = (await ownLevelsOf(connections.parts.store.db, caller.workspace)).get(name);
+  const level = (await readBuiltinLevels(connections.parts.store.db, caller.workspace)).get(name);
   if (!level) {
     throw new Refusal(
       'unknown_tool',
@@ -112,67 +119,67 @@ async function levelOf({ connections, caller }: Scene, name: string): Promise<'a
 }
 
 /** What this call comes to if it has been made before. */
-async function earlier(scene: Scene, call: Call): Promise<CallResult | undefined> {
-  const { caller } = scene;
-  const { db, clock } = scene.connections.parts.store;
+async function earlier(context: ToolContext, call: Call): Promise<CallResult | undefined> {
+  const { caller } = context;
+  const { db, clock } = context.connections.parts.store;
   const replay = caller.request && replayOf(await entryAt(db, caller.request), call.fingerprint);
   if (replay) return replay;
   const approval = await approvalFor(db, caller, call.fingerprint, clock.now());
   if (!approval) return undefined;
   const { state, action, outcome } = approval;
   if (state === 'approved' && action.kind === 'own' && action.tool === call.name) {
-    if (caller.request) return run(scene, call, action.params);
-    if (outcome !== null && (await call.tool.undone?.(scene, action.params))) {
-      await writeOf(scene)((tx) => expireOutcome(tx, approval.id));
+    if (caller.request) return run(context, call, action.params);
+    if (outcome !== null && (await call.tool.undone?.(context, action.params))) {
+      await writeOf(context)((tx) => expireOutcome(tx, approval.id));
       return undefined;
     }
   }
-  return writeOf(scene)((tx) => outcomeOf(tx, approval));
+  return writeOf(context)((tx) => outcomeOf(tx, approval));
 }
 
-async function begin(scene: Scene, call: Call, input: unknown, levelAsks: boolean): Promise<CallResult> {
-  const { params, summary, details, asks = levelAsks } = await call.tool.plan(scene, input);
-  if (!asks && !scene.caller.caution) return run(scene, call, params);
-  const { actor, conversation, request } = scene.caller;
-  return writeOf(scene)(async (tx) => {
-    const approval = await askApproval(tx, scene.caller, {
+async function begin(context: ToolContext, call: Call, input: unknown, levelAsks: boolean): Promise<CallResult> {
+  const { params, summary, details, asks = levelAsks } = await call.tool.plan(context, input);
+  if (!asks && !context.caller.caution) return run(context, call, params);
+  const { actor, conversation, request } = context.caller;
+  return writeOf(context)(async (tx) => {
+    const approval = await askApproval(tx, context.caller, {
       fingerprint: call.fingerprint,
       action: { kind: 'own', actor, conversation, tool: call.name, params },
       question: { app: 'your connections', tool: call.name, summary, details, asker: request ? undefined : actor },
     });
-    await recordEvent(tx, eventOf(scene, call.name, 'asked'));
+    await recordEvent(tx, eventOf(context, call.name, 'asked'));
     return { kind: 'needs_approval', approval };
   });
 }
 
-async function run(scene: Scene, { name, tool, fingerprint }: Call, params: unknown): Promise<Finished> {
-  const commit = await tool.run(scene, params);
-  const { request } = scene.caller;
-  return writeOf(scene)(async (tx) => {
+async function run(context: ToolContext, { name, tool, fingerprint }: Call, params: unknown): Promise<Finished> {
+  const commit = await tool.run(context, params);
+  const { request } = context.caller;
+  return writeOf(context)(async (tx) => {
     const result: Finished = { kind: 'ok', data: await commit(tx), visibility: 'private' };
     if (request) {
       await startEntry(tx, request, { fingerprint, effect: tool.onlyAsks ? 'read' : tool.effect });
       await finishEntry(tx, request, result);
     }
-    await recordEvent(tx, eventOf(scene, name, 'allowed'));
+    await recordEvent(tx, eventOf(context, name, 'allowed'));
     return result;
   });
 }
 
-async function refusing(scene: Scene, name: string, work: () => Promise<OwnResult>): Promise<OwnResult> {
+async function refusing(context: ToolContext, name: string, work: () => Promise<OwnResult>): Promise<OwnResult> {
   try {
     return await work();
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
-    await scene.connections.parts.store.write((tx) => recordEvent(tx, eventOf(scene, name, error.code)));
+    await context.connections.parts.store.write((tx) => recordEvent(tx, eventOf(context, name, error.code)));
     return { kind: 'failed', code: error.code, message: error.message };
   }
 }
 
-function writeOf({ connections, caller }: Scene): Write {
+function writeOf({ connections, caller }: ToolContext): Write {
   return caller.request?.write ?? connections.parts.store.write;
 }
 
-function eventOf({ caller: { workspace, actor, request } }: Scene, name: string, decision: string): NewEvent {
+function eventOf({ caller: { workspace, actor, request } }: ToolContext, name: string, decision: string): NewEvent {
   return { workspace, actor, task: request?.id, tool: name.slice(0, 200), decision };
 }

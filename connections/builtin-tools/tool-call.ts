@@ -2,8 +2,8 @@ import { z } from 'zod';
 import { parseJson } from '../../catalog/json.ts';
 import { pickFields, shorten } from '../../catalog/responses/shorten.ts';
 import { Refusal } from '../../core/refusal.ts';
-import { type OwnToolInfo, type Scene, words } from './builtin-tool.ts';
-import { OWN_TOOLS } from './levels.ts';
+import { type BuiltinToolInfo, type ToolContext, words } from './builtin-tool.ts';
+import { BUILTIN_TOOLS } from './levels.ts';
 import type { OwnResult } from './run.ts';
 
 /** About 10,000 tokens, which MCP clients pass on to a model whole. */
@@ -47,7 +47,7 @@ const input = z.strictObject({
 
 type Input = z.infer<typeof input>;
 
-export const toolCall: OwnToolInfo<Input> = {
+export const toolCall: BuiltinToolInfo<Input> = {
   description:
     "Calls a connection's tool and answers with the service's JSON. A tool at deny is refused: see tool_level_set. " +
     'At ask it answers approval_pending: once the owner has answered in chat, repeat exactly the same call for the outcome.',
@@ -56,9 +56,10 @@ export const toolCall: OwnToolInfo<Input> = {
 };
 
 /** With `asks`, the owner approves the built request, as for a tool at `ask`: one card, and one that says what will be sent. */
-export async function callTool({ connections, caller }: Scene, given: Input, asks: boolean): Promise<OwnResult> {
+export async function callTool({ connections, caller }: ToolContext, given: Input, asks: boolean): Promise<OwnResult> {
   const { tool, params, account, task, repeat, fields = [], max_characters = USUAL_CHARACTERS } = given;
-  if (Object.hasOwn(OWN_TOOLS, tool)) throw new Refusal('unknown_tool', `${tool} is called by itself, not through tool_call.`);
+  if (Object.hasOwn(BUILTIN_TOOLS, tool))
+    throw new Refusal('unknown_tool', `${tool} is called by itself, not through tool_call.`);
   const [, app, operation] = /^([^_]+)_(.+)$/.exec(tool) ?? [];
   if (!app || !operation) {
     throw new Refusal('unknown_tool', `${tool} is no tool's name, which is <connection>_<operation>. Find it with tool_search.`);

@@ -5,10 +5,10 @@ import type { Db } from '../../store/store.ts';
 import { liveConnections } from '../accounts/connections.ts';
 import { detailsOf } from '../gate/approval-details.ts';
 import { recordEvent } from '../gate/events.ts';
-import { exposuresOf, setLevel, withImpact } from '../toolsets/levels.ts';
+import { readExposures, setLevel, withImpact } from '../toolsets/levels.ts';
 import { lockWorkspace } from '../workspaces.ts';
-import { type Commit, type OwnTool, type Plan, type Scene, words } from './builtin-tool.ts';
-import { ownLevelsOf, ownToolsMatching } from './levels.ts';
+import { type BuiltinTool, type Commit, type Plan, type ToolContext, words } from './builtin-tool.ts';
+import { builtinToolsMatching, readBuiltinLevels } from './levels.ts';
 
 const input = z.strictObject({
   tool: words.min(1).describe('A tool\'s name, or a pattern with *, such as "acme_list_*".'),
@@ -38,15 +38,15 @@ const NAMES_ANSWERED = 50;
 /** Of each group, so that all five fit on a card. The pattern and the counts say what the rest is. */
 const CHARACTERS_NAMED = 2500;
 
-export const toolLevelSet: OwnTool<Input, Change> = {
+export const toolLevelSet: BuiltinTool<Input, Change> = {
   description:
     'Sets the level of a tool, or of every tool that a pattern matches now. Lowering is done at once. Raising needs the owner: ' +
     'it answers approval_pending, and once they have answered in chat, repeating the same call gives the outcome.',
   input,
   effect: 'write',
 
-  async plan(scene: Scene, { tool, level }: Input): Promise<Plan<Change>> {
-    const changing = (await matching(scene, tool)).filter((match) => match.level !== level);
+  async plan(context: ToolContext, { tool, level }: Input): Promise<Plan<Change>> {
+    const changing = (await matching(context, tool)).filter((match) => match.level !== level);
     const raises = changing.some((match) => isAbove(level, match.level));
     const groups: Record<string, string> = {};
     for (const group of new Set(changing.map((match) => match.group))) {
@@ -62,7 +62,7 @@ export const toolLevelSet: OwnTool<Input, Change> = {
     };
   },
 
-  async run({ caller: { workspace, actor } }: Scene, { tool, level, targets, raises }: Change): Promise<Commit> {
+  async run({ caller: { workspace, actor } }: ToolContext, { tool, level, targets, raises }: Change): Promise<Commit> {
     return async (tx) => {
       await lockWorkspace(tx, workspace);
       const scopes = [workspace, ...(await liveConnections(tx.db, workspace)).map(({ id }) => id)];
@@ -80,7 +80,7 @@ export const toolLevelSet: OwnTool<Input, Change> = {
     };
   },
 
-  async undone({ connections, caller: { workspace } }: Scene, { level, targets }: Change): Promise<boolean> {
+  async undone({ connections, caller: { workspace } }: ToolContext, { level, targets }: Change): Promise<boolean> {
     const { db } = connections.parts.store;
     const scopes = [workspace, ...(await liveConnections(db, workspace)).map(({ id }) => id)];
     const moved = await whereLevel(db, workspace, targets, (now) => now !== level);
@@ -97,11 +97,14 @@ function firstOf(names: readonly string[]): string {
   return [...shown, ...(shown.length < names.length ? [`and ${names.length - shown.length} more`] : [])].join(', ');
 }
 
-async function matching({ connections, caller }: Scene, pattern: string): Promise<(Target & { level: Level; group: Group })[]> {
+async function matching(
+  { connections, caller }: ToolContext,
+  pattern: string,
+): Promise<(Target & { level: Level; group: Group })[]> {
   const { workspace } = caller;
-  const names = ownToolsMatching(pattern);
+  const names = builtinToolsMatching(pattern);
   if (names.length > 0) {
-    const own = [...(await ownLevelsOf(connections.parts.store.db, workspace))].filter(([name]) => names.includes(name));
+    const own = [...(await readBuiltinLevels(connections.parts.store.db, workspace))].filter(([name]) => names.includes(name));
     return own.map(([name, level]) => ({ name, scope: workspace, operation: name, level, group: "the bot's own" }));
   }
   const { tools, unavailable } = await connections.tools.matching(workspace, pattern);
@@ -119,10 +122,10 @@ async function matching({ connections, caller }: Scene, pattern: string): Promis
 }
 
 async function whereLevel(db: Db, workspace: string, targets: Target[], test: (level: Level) => boolean): Promise<Target[]> {
-  const own = await ownLevelsOf(db, workspace);
+  const own = await readBuiltinLevels(db, workspace);
   const found: Target[] = [];
   for (const scope of new Set(targets.map((target) => target.scope))) {
-    const exposures = await exposuresOf(db, scope);
+    const exposures = await readExposures(db, scope);
     const levelOf = (operation: string): Level =>
       (scope === workspace ? own.get(operation) : exposures.get(operation)?.level) ?? 'deny';
     for (const target of targets) if (target.scope === scope && test(levelOf(target.operation))) found.push(target);

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { Refusal } from '../../core/refusal.ts';
 import { liveConnection } from '../accounts/connections.ts';
 import type { Listing, Tool } from '../toolsets/tools.ts';
-import { type Commit, type OwnTool, type Plan, type Scene, words } from './builtin-tool.ts';
+import { type BuiltinTool, type Commit, type Plan, type ToolContext, words } from './builtin-tool.ts';
 
 const input = z.strictObject({
   keyword: words.describe(
@@ -16,19 +16,19 @@ type Input = z.infer<typeof input>;
 
 const LIKE_A_NAME = /^[\w*-]*[_*][\w*-]*$/;
 
-export const toolSearch: OwnTool<Input, Input> = {
+export const toolSearch: BuiltinTool<Input, Input> = {
   description:
     "Finds tools among the owner's connections, best first, each with its level and the input schema that tool_call's params follow. " +
     'A connection whose API document could not be read is listed under unavailable.',
   input,
   effect: 'read',
 
-  async plan(_: Scene, given: Input): Promise<Plan<Input>> {
+  async plan(_: ToolContext, given: Input): Promise<Plan<Input>> {
     return { params: given, summary: "Search your connections' tools", details: [{ name: 'keyword', value: given.keyword }] };
   },
 
-  async run(scene: Scene, given: Input): Promise<Commit> {
-    const { tools, unavailable } = await listing(scene, given);
+  async run(context: ToolContext, given: Input): Promise<Commit> {
+    const { tools, unavailable } = await listing(context, given);
     const answer = { tools: tools.map(described), ...(unavailable.length > 0 && { unavailable }) };
     return async () => answer;
   },
@@ -39,7 +39,7 @@ export const toolSearch: OwnTool<Input, Input> = {
   },
 };
 
-async function listing({ connections, caller }: Scene, { keyword, connection, limit }: Input): Promise<Listing> {
+async function listing({ connections, caller }: ToolContext, { keyword, connection, limit }: Input): Promise<Listing> {
   const { workspace, preview } = caller;
   if (connection && !(await liveConnection(connections.parts.store.db, workspace, connection))) {
     throw new Refusal('unknown_app', `There is no connection named ${connection}. connection_search lists them.`);

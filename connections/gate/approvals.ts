@@ -96,8 +96,8 @@ export async function askApproval(
 ): Promise<string> {
   const { workspace, request } = caller;
   await lockWorkspace(tx, workspace);
-  const twin = await approvalFor(tx.db, caller, ask.fingerprint, tx.now);
-  if (twin) return twin.id;
+  const duplicate = await approvalFor(tx.db, caller, ask.fingerprint, tx.now);
+  if (duplicate) return duplicate.id;
   if ((await openApprovals(tx.db, workspace)).length >= MOST_OPEN) {
     throw new Refusal('too_large', `${MOST_OPEN} approvals are open already. Settle some, or let them lapse, and try again.`);
   }

@@ -37,7 +37,7 @@ interface EventFilter {
 }
 
 /** Newest first. */
-export function eventsOf(db: Db, workspace: string, { tool, decision, before, limit }: EventFilter): Promise<Event[]> {
+export function listEvents(db: Db, workspace: string, { tool, decision, before, limit }: EventFilter): Promise<Event[]> {
   let query = db.selectFrom('events').selectAll().where('workspace', '=', workspace);
   if (tool)
     query = query.where((row) => row(row.fn<string>('replace', ['tool', row.val(tool), row.val('')]), '!=', row.ref('tool')));

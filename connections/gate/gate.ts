@@ -6,7 +6,7 @@ import { digest } from '../../core/ids.ts';
 import { isWider } from '../../core/levels.ts';
 import { Refusal } from '../../core/refusal.ts';
 import type { Write } from '../../store/store.ts';
-import { type Account, accountsNamed, accountsOf, bindingOf, credentialOf } from '../accounts/accounts.ts';
+import { type Account, accountsNamed, bindingOf, credentialOf, listAccounts } from '../accounts/accounts.ts';
 import { type Connection, liveConnection } from '../accounts/connections.ts';
 import type { Refresher } from '../accounts/refresh.ts';
 import type { Parts } from '../parts.ts';
@@ -82,7 +82,7 @@ export class Gate {
       admit(caller);
       const { db } = this.#parts.store;
       const connection = await liveConnection(db, caller.workspace, app);
-      const stored = (await accountsOf(db, caller.workspace, app)).find(({ is_default }) => is_default);
+      const stored = (await listAccounts(db, caller.workspace, app)).find(({ is_default }) => is_default);
       if (!connection || !stored) return { kind: 'needs_app', app };
       const spec = this.#specs.of(connection);
       const account = spec.graphql ? await this.#refresher.ready(stored) : stored;
@@ -108,7 +108,7 @@ export class Gate {
   /** The stored request goes out as it was shown, on the account that was shown, if the level still lets it. */
   async #runAction(caller: Caller, action: CallAction, fingerprint: string): Promise<CallResult> {
     const { db } = this.#parts.store;
-    const accounts = await accountsOf(db, caller.workspace, action.app);
+    const accounts = await listAccounts(db, caller.workspace, action.app);
     if (!accounts.some(({ id, connection }) => id === action.account && connection === action.connection)) {
       throw new Refusal(
         'connect_required',
@@ -132,7 +132,7 @@ export class Gate {
   async #find(caller: Caller, order: Omit<Order, 'params'>): Promise<Found | NeedsApp> {
     const { store, catalog } = this.#parts;
     const connection = await liveConnection(store.db, caller.workspace, order.app);
-    const accounts = connection ? await accountsOf(store.db, caller.workspace, order.app) : [];
+    const accounts = connection ? await listAccounts(store.db, caller.workspace, order.app) : [];
     if (!connection || accounts.length === 0) {
       const app = catalog.listed(order.app);
       if (!connection && !app) throw new Refusal('unknown_app', `There is no app or connection named ${order.app}.`);

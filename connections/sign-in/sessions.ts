@@ -111,7 +111,7 @@ export async function noteTimezone(tx: Tx, session: Session, name: string): Prom
   await tx.db.updateTable('workspaces').set({ timezone }).where('id', '=', id).where('timezone', 'is', null).execute();
 }
 
-export function sessionsOf(db: Db, owner: string, now: number): Promise<Session[]> {
+export function listSessions(db: Db, owner: string, now: number): Promise<Session[]> {
   return db
     .selectFrom('sessions')
     .selectAll()

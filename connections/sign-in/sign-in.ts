@@ -19,7 +19,7 @@ import { identify } from './identify.ts';
 import { LINK_LIFE, linkById, linkByToken, mintPath } from './links.ts';
 import type { Session } from './sessions.ts';
 import { type Connected, storeSignIn } from './store-sign-in.ts';
-import { type Step, type Visit, visitOf } from './visit.ts';
+import { readVisit, type Step, type Visit } from './visit.ts';
 
 /** The plain part of the page's form. */
 export interface Form {
@@ -77,7 +77,7 @@ export class SignIn {
   async visit(token: string, session: Session | undefined): Promise<Visit> {
     const { db, clock } = this.#parts.store;
     const found = await linkByToken(db, token);
-    const visit = await visitOf(this.#reading(db), found?.link, (found?.expiresAt ?? 0) <= clock.now(), session);
+    const visit = await readVisit(this.#reading(db), found?.link, (found?.expiresAt ?? 0) <= clock.now(), session);
     // The document is fetched while the owner looks for their key.
     if (visit.kind === 'step' && visit.asksLevels)
       this.#operations(visit).catch((err: unknown) => this.#parts.log.warn({ err }, 'a document failed'));
@@ -155,7 +155,7 @@ export class SignIn {
     }
     try {
       const { app, verifier, credential, levels, discovered } = JSON.parse(row.attempt) as Attempt;
-      const step = stepOf(await visitOf(this.#reading(store.db), await linkById(store.db, row.link), false, session), app);
+      const step = stepOf(await readVisit(this.#reading(store.db), await linkById(store.db, row.link), false, session), app);
       // RFC 9207: a server could send the browser to an honest issuer, and have the code redeemed at its own.
       if (discovered && (query.iss === undefined ? discovered.namesIssuer && query.code : query.iss !== discovered.issuer))
         throw new Refusal(
@@ -195,7 +195,10 @@ export class SignIn {
     const result = await store.write(async (tx) => {
       await lockWorkspace(tx, step.workspace);
       // The link may have been used or withdrawn while the service was being asked.
-      const current = stepOf(await visitOf(this.#reading(tx.db), await linkById(tx.db, step.link.id), false, session), step.name);
+      const current = stepOf(
+        await readVisit(this.#reading(tx.db), await linkById(tx.db, step.link.id), false, session),
+        step.name,
+      );
       if (current.connection !== step.connection)
         throw new Refusal('invalid', 'This connection changed meanwhile. Reload the page.');
       return storeSignIn(tx, current, { ...who, credential, expiresAt, operations, levels });
@@ -214,7 +217,7 @@ export class SignIn {
     });
   }
 
-  #reading(db: Db): Parameters<typeof visitOf>[0] {
+  #reading(db: Db): Parameters<typeof readVisit>[0] {
     return { db, parts: this.#parts, specs: this.#specs };
   }
 }

@@ -2,7 +2,7 @@ import type { Spec } from '../../catalog/spec/spec.ts';
 import { digest } from '../../core/ids.ts';
 import { isOwner } from '../../core/people.ts';
 import type { Db } from '../../store/store.ts';
-import { type Account, accountsOf } from '../accounts/accounts.ts';
+import { type Account, listAccounts } from '../accounts/accounts.ts';
 import { type Connection, liveConnection } from '../accounts/connections.ts';
 import type { Parts } from '../parts.ts';
 import { hasLevels } from '../toolsets/levels.ts';
@@ -40,7 +40,7 @@ export type Visit =
   | { kind: 'renew'; link: string };
 
 /** What a browser may do with a link. Reads only, so that a preview or a second tab spends nothing. */
-export async function visitOf(
+export async function readVisit(
   { db, parts, specs }: { db: Db; parts: Parts; specs: Specs },
   link: Link | undefined,
   lapsed: boolean,
@@ -54,7 +54,7 @@ export async function visitOf(
   if (session.owner !== workspace.owner) return { kind: 'unusable', why: 'other_owner' };
   if (lapsed) return { kind: 'renew', link: link.id };
 
-  const all = await accountsOf(db, workspace.id);
+  const all = await listAccounts(db, workspace.id);
   const connected = ({ name }: LinkApp): boolean => all.some(({ app, status }) => app === name && status === 'active');
   const [app, ...later] = link.apps.filter((each) => link.purpose !== 'connect' || each.spec || !connected(each));
   if (!app) return { kind: 'unusable', why: 'used' };

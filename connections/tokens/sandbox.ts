@@ -1,5 +1,5 @@
 import { Refusal } from '../../core/refusal.ts';
-import { accountsOf, bindingOf, credentialOf } from '../accounts/accounts.ts';
+import { bindingOf, credentialOf, listAccounts } from '../accounts/accounts.ts';
 import { liveConnection } from '../accounts/connections.ts';
 import type { Connections } from '../connections.ts';
 import { type Caller, PRIVATE_RESULT } from '../gate/call.ts';
@@ -24,7 +24,7 @@ export async function openSandbox(connections: Connections, caller: Caller, name
   const { store, catalog } = connections.parts;
   const { workspace, actor } = caller;
   const connection = await liveConnection(store.db, workspace, name);
-  const account = (await accountsOf(store.db, workspace, name)).find(({ is_default }) => is_default);
+  const account = (await listAccounts(store.db, workspace, name)).find(({ is_default }) => is_default);
   if (!connection && !catalog.get(name)) throw new Refusal('unknown_app', `There is no app or connection named ${name}.`);
   if (!connection || !account) throw new Refusal('connect_required', `${name} is not connected. Connect it first.`);
   const { fields } = bindingOf(credentialOf(account));

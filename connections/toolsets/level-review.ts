@@ -6,7 +6,7 @@ import type { Store, Tx } from '../../store/store.ts';
 import type { Connection } from '../accounts/connections.ts';
 import { recordEvent } from '../gate/events.ts';
 import { lockWorkspace } from '../workspaces.ts';
-import { type Exposure, exposureOf, exposuresOf, setLevel, withImpact } from './levels.ts';
+import { type Exposure, readExposure, readExposures, setLevel, withImpact } from './levels.ts';
 
 // A server, an app's document or a spec can change what a tool does. A level is read only through here, so none outlives that.
 
@@ -16,17 +16,17 @@ interface Listed {
 }
 
 export async function reviewedExposure(store: Store, listed: Listed, operation: Operation): Promise<Exposure> {
-  const exposure = await exposureOf(store.db, listed.connection.id, operation.name);
+  const exposure = await readExposure(store.db, listed.connection.id, operation.name);
   if (standingOf(operation, exposure) === 'current') return exposure;
   await store.write((tx) => review(tx, listed));
-  return exposureOf(store.db, listed.connection.id, operation.name);
+  return readExposure(store.db, listed.connection.id, operation.name);
 }
 
 export async function reviewedExposures(store: Store, listed: Listed): Promise<Map<string, Exposure>> {
-  const exposures = await exposuresOf(store.db, listed.connection.id);
+  const exposures = await readExposures(store.db, listed.connection.id);
   if (listed.toolset.operations.every((each) => standingOf(each, exposures.get(each.name)) === 'current')) return exposures;
   await store.write((tx) => review(tx, listed));
-  return exposuresOf(store.db, listed.connection.id);
+  return readExposures(store.db, listed.connection.id);
 }
 
 function standingOf(operation: Operation, exposure: Exposure | undefined): 'current' | 'unrecorded' | 'widened' {
@@ -38,7 +38,7 @@ function standingOf(operation: Operation, exposure: Exposure | undefined): 'curr
 /** A tool that has widened falls to the lowest level among the connection's other writes, and the owner is told. */
 async function review(tx: Tx, { connection, toolset: { operations } }: Listed): Promise<void> {
   const workspace = await lockWorkspace(tx, connection.workspace);
-  const exposures = await exposuresOf(tx.db, connection.id);
+  const exposures = await readExposures(tx.db, connection.id);
   const levelOf = ({ name }: Operation): Level => exposures.get(name)?.level ?? 'deny';
   const are = (standing: ReturnType<typeof standingOf>): Operation[] =>
     operations.filter((operation) => standingOf(operation, exposures.get(operation.name)) === standing);

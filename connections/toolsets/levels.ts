@@ -25,7 +25,7 @@ const ofOperation = prepared((db, { scope, operation }: { scope: string; operati
 );
 
 /** `scope` is a connection's id or, for our own tools, the workspace's. */
-export async function exposureOf(db: Db, scope: string, operation: string): Promise<Exposure> {
+export async function readExposure(db: Db, scope: string, operation: string): Promise<Exposure> {
   return (await ofOperation(db, { scope, operation }))[0] ?? { level: null, visibility: null, impact: null };
 }
 
@@ -33,7 +33,7 @@ const ofScope = prepared((db, { scope }: { scope: string }) =>
   db.selectFrom('levels').select(['operation', 'level', 'visibility', 'impact']).where('scope', '=', scope),
 );
 
-export async function exposuresOf(db: Db, scope: string): Promise<Map<string, Exposure>> {
+export async function readExposures(db: Db, scope: string): Promise<Map<string, Exposure>> {
   const rows = await ofScope(db, { scope });
   return new Map(rows.map(({ operation, ...exposure }) => [operation, exposure]));
 }

@@ -4,7 +4,7 @@ import { searchTools } from '../../catalog/search/search.ts';
 import type { Level, Visibility } from '../../core/levels.ts';
 import { Refusal } from '../../core/refusal.ts';
 import type { Tx } from '../../store/store.ts';
-import { accountsOf, credentialOf } from '../accounts/accounts.ts';
+import { credentialOf, listAccounts } from '../accounts/accounts.ts';
 import { type Connection, liveConnections } from '../accounts/connections.ts';
 import { recordEvent } from '../gate/events.ts';
 import type { Parts } from '../parts.ts';
@@ -81,7 +81,7 @@ export class Tools {
     preview: boolean,
   ): Promise<{ sets: Loaded[]; unavailable: Listing['unavailable'] }> {
     const { db } = this.#parts.store;
-    const defaults = (await accountsOf(db, workspace)).filter(({ is_default }) => is_default);
+    const defaults = (await listAccounts(db, workspace)).filter(({ is_default }) => is_default);
     const unavailable: Listing['unavailable'] = [];
     const load = async (connection: Connection): Promise<Loaded[]> => {
       try {

@@ -22,15 +22,15 @@ export interface Allowance {
   size: 'answer_bytes' | 'document_bytes';
 }
 
-/** How a journey treats each hop. */
+/** How a request treats each hop. */
 export interface Route {
   effect: 'read' | 'write';
   /** Whether the first request carries a credential. */
   signed: boolean;
-  /** Throws for a URL that the journey may not visit. */
+  /** Throws for a URL that the request may not visit. */
   check(url: URL): void;
   /** The request as it is sent. `home` is false from the first hop that leaves the first origin. */
-  dress(request: Outgoing, home: boolean): Outgoing;
+  addCredentials(request: Outgoing, home: boolean): Outgoing;
 }
 
 const REDIRECTS = new Set([301, 302, 303, 307, 308]);
@@ -93,7 +93,7 @@ export class Outbound {
   }
 
   /** A request with its redirects and, for a read, a second try after a hang-up and the waits that the service asks for. */
-  async journey(first: Outgoing, route: Route, allowance: Allowance): Promise<Answer> {
+  async sendWithRedirects(first: Outgoing, route: Route, allowance: Allowance): Promise<Answer> {
     let request = first;
     let home = true;
     let redirects = 0;
@@ -101,7 +101,7 @@ export class Outbound {
     try {
       for (;;) {
         route.check(request.url);
-        const hop = route.dress(request, home);
+        const hop = route.addCredentials(request, home);
         const answer = await this.once(hop, allowance).catch((error: unknown) => {
           if (!(error instanceof HungUp) || route.effect === 'write' || retries > 0) throw error;
           retries++;

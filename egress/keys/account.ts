@@ -6,7 +6,7 @@ import type { DerivedKey } from './keyring.ts';
 import { type Placed, place } from './placement.ts';
 
 /** What a call needs: the secrets in their places, and a scrubber that knows them all. */
-interface Outfit {
+interface Credentials {
   placed: Placed;
   scrubber: Scrubber;
 }
@@ -20,7 +20,7 @@ export class Account {
   readonly known: Secrets;
   /** What a format may name. */
   readonly values: ReadonlyMap<string, string>;
-  #outfit: (Outfit & { token?: string }) | undefined;
+  #latest: (Credentials & { token?: string }) | undefined;
 
   constructor(binding: Binding, key: DerivedKey, secrets: ReadonlyMap<string, string>, operatorSecret = '') {
     this.binding = binding;
@@ -45,8 +45,8 @@ export class Account {
   }
 
   /** `token` is the result of the binding's `token` exchange, if it has one. */
-  outfit(token?: string): Outfit {
-    if (this.#outfit && this.#outfit.token === token) return this.#outfit;
+  credentialsFor(token?: string): Credentials {
+    if (this.#latest && this.#latest.token === token) return this.#latest;
     const { binding } = this;
     if (binding.oauth && !this.secrets.get('token')) {
       throw new Refusal('connect_required', `Nobody is signed in to ${binding.name}. Connect it first.`);
@@ -57,7 +57,7 @@ export class Account {
     // In base64, a short password is recognisable only together with its user name.
     const inBasic = secrets.find(([field]) => `${binding.basic?.username}${binding.basic?.password}`.includes(`{${field}}`));
     if (inBasic && placed.basic) secrets.push([inBasic[0], Buffer.from(placed.basic).toString('base64')]);
-    this.#outfit = { token, placed, scrubber: new Scrubber(binding.name, secrets) };
-    return this.#outfit;
+    this.#latest = { token, placed, scrubber: new Scrubber(binding.name, secrets) };
+    return this.#latest;
   }
 }

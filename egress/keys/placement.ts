@@ -78,7 +78,7 @@ export function outgoingOf(request: ServiceRequest): Outgoing {
 }
 
 /** Takes out whatever stands under the binding's names and, if `withSecrets`, puts the binding's own values there. */
-export function dress(request: Outgoing, placed: Placed, withSecrets: boolean): Outgoing {
+export function addCredentials(request: Outgoing, placed: Placed, withSecrets: boolean): Outgoing {
   const headers: Record<string, string> = {};
   for (const [name, value] of Object.entries(request.headers)) {
     if (!placed.ownHeaders.has(canonicalHeader(name))) headers[name] = value;

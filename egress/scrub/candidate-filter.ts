@@ -10,7 +10,7 @@ const SHORTEST = 16;
  * A byte that is in no needle and in no escape, such as a space or a comma, is still there under every layer, so no needle lies across
  * it. Unescaping never lengthens, so a stretch between two such bytes that is shorter than every needle holds none.
  */
-export class Sieve {
+export class CandidateFilter {
   readonly #joins = Uint8Array.from({ length: 256 }, (_, byte) => Number(IN_ESCAPES.test(String.fromCharCode(byte))));
   readonly #shortest: number;
 

@@ -1,7 +1,7 @@
 import { constants, gunzipSync, gzipSync } from 'node:zlib';
 import { Refusal } from '../../core/refusal.ts';
 import type { Answer } from '../guard/decode.ts';
-import { Sieve } from './candidate-filter.ts';
+import { CandidateFilter } from './candidate-filter.ts';
 import { bytesOf, isBase64At, offsetsInto, unescapeOnce } from './escapes.ts';
 import { LAYERS, type Spelling, spellingsOf } from './spellings.ts';
 
@@ -21,7 +21,7 @@ export class Scrubber {
   readonly #needles: (Spelling & { placeholder: string })[];
   /** Matches the start of any needle: one pass that clears nearly every answer, however many needles there are. */
   readonly #suspect: RegExp;
-  readonly #sieve: Sieve;
+  readonly #filter: CandidateFilter;
 
   constructor(connection: string, secrets: Secrets) {
     this.#needles = secrets.flatMap(([field, secret]) =>
@@ -29,7 +29,7 @@ export class Scrubber {
     );
     const starts = this.#needles.map(({ text }) => text.slice(0, 12).replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'));
     this.#suspect = new RegExp([...new Set(starts)].join('|') || '(?!)');
-    this.#sieve = new Sieve(this.#needles.map(({ text }) => text));
+    this.#filter = new CandidateFilter(this.#needles.map(({ text }) => text));
   }
 
   text(text: string): string {
@@ -56,7 +56,7 @@ export class Scrubber {
       const scrubbed = this.#body(unpacked, bytes, layers - 1);
       if (scrubbed !== unpacked) return gzipSync(scrubbed);
     }
-    if (this.#find(this.#sieve.sift(body), LAYERS).length === 0) return body;
+    if (this.#find(this.#filter.sift(body), LAYERS).length === 0) return body;
     return Buffer.from(this.#scrub(body.toString('latin1')), 'latin1');
   }
 

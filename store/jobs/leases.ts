@@ -15,7 +15,7 @@ const LONGEST_SCATTER = 30 * SECOND;
 const STRIDE = 7919;
 
 /** Leases jobs and has them run. */
-export interface Feed {
+export interface JobSource {
   readonly busy: boolean;
   start(): Promise<void>;
   /** Called when jobs have changed, and at the time that it last returned. */

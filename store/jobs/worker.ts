@@ -1,12 +1,12 @@
 import { backoff } from '../../core/clock.ts';
 import type { Job } from '../../core/jobs.ts';
 import type { Log } from '../../core/log.ts';
-import { SharedFeed } from '../postgres/job-source.ts';
+import { PostgresJobSource } from '../postgres/job-source.ts';
 import { Pump } from '../pump.ts';
-import { SoleFeed } from '../sqlite/job-source.ts';
+import { SqliteJobSource } from '../sqlite/job-source.ts';
 import type { Store, Tx, Write } from '../store.ts';
 import { JOBS_TOPIC } from './add-job.ts';
-import { type Feed, holdLease, type JobRow } from './leases.ts';
+import { holdLease, type JobRow, type JobSource } from './leases.ts';
 
 /** A job's right to write. Once another holder has taken the job over, both throw and nothing is written. */
 export interface Lease {
@@ -32,7 +32,7 @@ export class Worker {
   readonly #runner: JobRunner;
   readonly #log: Log;
   readonly #pump: Pump;
-  readonly #feed: Feed;
+  readonly #source: JobSource;
   /** Jobs whose failure could not be recorded, as on a full disk. They are put back once it can. */
   readonly #stranded = new Set<JobRow>();
   #stopListening: (() => void) | undefined;
@@ -44,15 +44,15 @@ export class Worker {
     this.#pump = new Pump(() => this.#step(), store.clock, log);
     const { postgres } = store;
     const parts = { store, concurrency: CONCURRENCY, run: (row: JobRow) => this.#run(row), wake: this.#pump.wake };
-    this.#feed = postgres ? new SharedFeed({ ...parts, postgres, log }) : new SoleFeed(parts);
+    this.#source = postgres ? new PostgresJobSource({ ...parts, postgres, log }) : new SqliteJobSource(parts);
   }
 
   get busy(): boolean {
-    return this.#pump.busy || this.#feed.busy;
+    return this.#pump.busy || this.#source.busy;
   }
 
   async start(): Promise<void> {
-    await this.#feed.start();
+    await this.#source.start();
     this.#stopListening = this.#store.listen(JOBS_TOPIC, this.#pump.wake);
     this.#pump.wake();
   }
@@ -61,7 +61,7 @@ export class Worker {
   async stop(): Promise<void> {
     this.#stopListening?.();
     await this.#pump.stop();
-    await this.#feed.stop();
+    await this.#source.stop();
   }
 
   async #step(): Promise<number | undefined> {
@@ -69,7 +69,7 @@ export class Worker {
       await this.#retryLater(row);
       this.#stranded.delete(row);
     }
-    return this.#feed.step();
+    return this.#source.step();
   }
 
   async #run(row: JobRow): Promise<void> {

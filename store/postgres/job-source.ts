@@ -2,7 +2,7 @@ import { sql } from 'kysely';
 import { SECOND } from '../../core/clock.ts';
 import { randomId } from '../../core/ids.ts';
 import type { Log } from '../../core/log.ts';
-import { type Feed, type JobRow, nextDue, readyJobs, takeJobOf, takeOver } from '../jobs/leases.ts';
+import { type JobRow, type JobSource, nextDue, readyJobs, takeJobOf, takeOver } from '../jobs/leases.ts';
 import { lockName } from '../lock.ts';
 import type { Store, Tx } from '../store.ts';
 import type { Postgres } from './postgres.ts';
@@ -23,7 +23,7 @@ interface Parts {
 }
 
 /** Jobs for one of many processes. A lease starts with the name of a lock that its holder has for as long as it lives. */
-export class SharedFeed implements Feed {
+export class PostgresJobSource implements JobSource {
   readonly #parts: Parts;
   readonly #draining = new Set<Promise<void>>();
   /** Leases whose transaction failed, though it may have committed. */

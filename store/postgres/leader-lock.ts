@@ -27,8 +27,8 @@ async function isHeld(db: Db, lock: string): Promise<boolean> {
 }
 
 /** The right to be the Matrix device, which one process has at a time. */
-export class Seat {
-  /** Writes only while no other process has taken the seat. */
+export class LeaderLock {
+  /** Writes only while no other process has taken the leader's lock. */
   readonly store: Store;
   readonly #plain: Store;
   readonly #postgres: Postgres;
@@ -44,7 +44,7 @@ export class Seat {
     this.#onFatal = onFatal;
   }
 
-  /** Takes the seat if it is free. Once it has, all that the last holder will ever write has been written. */
+  /** Takes the leader's lock if it is free. Once it has, all that the last holder will ever write has been written. */
   async take(): Promise<boolean> {
     const session = this.#session ?? (await this.#connect());
     if (this.#left) await session.close();
@@ -66,7 +66,7 @@ export class Seat {
     return true;
   }
 
-  /** Waits for the seat, through any outage of the database, and then does the work. */
+  /** Waits for the leader's lock, through any outage of the database, and then does the work. */
   standBy(work: () => Promise<void>): void {
     const waiting = async (): Promise<void> => {
       while (!this.#left && !(await this.take().catch(() => false))) await sleep(SECOND);

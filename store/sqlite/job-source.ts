@@ -1,5 +1,5 @@
 import { randomId } from '../../core/ids.ts';
-import { type Feed, type JobRow, nextDue, takeJobs, takeOver } from '../jobs/leases.ts';
+import { type JobRow, type JobSource, nextDue, takeJobs, takeOver } from '../jobs/leases.ts';
 import type { Store } from '../store.ts';
 
 interface Parts {
@@ -10,7 +10,7 @@ interface Parts {
 }
 
 /** Jobs for the one process that has a SQLite file. */
-export class SoleFeed implements Feed {
+export class SqliteJobSource implements JobSource {
   readonly #parts: Parts;
   readonly #running = new Set<Promise<void>>();
 

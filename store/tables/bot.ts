@@ -50,7 +50,7 @@ export interface BotTables {
     unproven: 'unencrypted' | 'unsigned' | null;
     text: string;
     /** The same for equal requests. */
-    gist: string;
+    fingerprint: string;
     /** Why the message cannot be run, if intake saw that. */
     problem:
       | 'not_text'
@@ -78,7 +78,7 @@ export interface BotTables {
     /** The wait that it is in or was resumed from. */
     wait: string | null;
     /** An equal request under which this one is answered. */
-    twin_of: string | null;
+    duplicate_of: string | null;
   };
   endings: {
     /** The task's. */
@@ -94,7 +94,7 @@ export interface BotTables {
       | 'redacted'
       | 'edited'
       | 'not_understood'
-      | 'twin';
+      | 'duplicate';
     at: number;
   };
   waits: {

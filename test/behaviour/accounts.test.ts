@@ -1,4 +1,4 @@
-import { accountsOf } from '../../connections/accounts/accounts.ts';
+import { listAccounts } from '../../connections/accounts/accounts.ts';
 import { HOUR } from '../../core/clock.ts';
 import { eachInAWorld } from '../support/world.ts';
 import { specOf } from '../support/world-service.ts';
@@ -18,7 +18,7 @@ eachInAWorld({ specs, config: { apps: { cloud: { client_id: 'bot' } } } }, (each
 });
 
 const accounts = async () =>
-  (await accountsOf(world.store.db, (await ada.workspace()).id))
+  (await listAccounts(world.store.db, (await ada.workspace()).id))
     .map(({ label, status, is_default }) => `${label} ${status}${is_default ? ' default' : ''}`)
     .sort();
 
@@ -162,7 +162,7 @@ describe('reconnecting', () => {
   test('two accounts that the service calls the same get labels that tell them apart, and keep them', async () => {
     world.service.intercept = ({ path, account }) =>
       path.endsWith('/me') ? { json: { id: account, email: 'ada@acme.example' } } : undefined;
-    for (const account of ['twin', 'ada', 'twin']) await ada.connects('acme', { account });
+    for (const account of ['duplicate', 'ada', 'duplicate']) await ada.connects('acme', { account });
     expect(await accounts()).toEqual(['ada@acme.example (2) active', 'ada@acme.example active default']);
     await ada.says('reconnect acme');
     await expect(ada.signsIn('acme', { account: 'third' })).rejects.toThrow(

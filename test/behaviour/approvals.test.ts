@@ -1,5 +1,5 @@
-import { accountsOf } from '../../connections/accounts/accounts.ts';
-import { eventsOf } from '../../connections/gate/events.ts';
+import { listAccounts } from '../../connections/accounts/accounts.ts';
+import { listEvents } from '../../connections/gate/events.ts';
 import { MINUTE } from '../../core/clock.ts';
 import { eachInAWorld } from '../support/world.ts';
 import { specOf } from '../support/world-service.ts';
@@ -107,7 +107,7 @@ describe('an approval', () => {
     expect(dm.answersTo(request)).toEqual([expect.stringContaining('!level acme_create allow')]);
     await ada.says('!level acme_create ask');
     const second = await ada.says('make a widgets called x');
-    await world.connections.disconnect(await accountsOf(world.store.db, (await ada.workspace()).id), ada.id);
+    await world.connections.disconnect(await listAccounts(world.store.db, (await ada.workspace()).id), ada.id);
     await ada.connects('acme', { account: 'other' });
     await ada.says('yes');
     expect([written(), dm.answersTo(second)]).toEqual([[], [expect.stringMatching(/no longer connected/)]]);
@@ -248,7 +248,7 @@ describe('levels', () => {
   test('each call and each refusal is an event', async () => {
     await ada.connects('acme');
     for (const text of ['list my widgets', '!call acme_keys', 'make a widgets called x']) await ada.says(text);
-    const events = await eventsOf(world.store.db, (await ada.workspace()).id, { tool: 'acme_', limit: 10 });
+    const events = await listEvents(world.store.db, (await ada.workspace()).id, { tool: 'acme_', limit: 10 });
     const task = expect.stringMatching(/^task-/);
     expect(events).toMatchObject([
       { tool: 'acme_create', decision: 'asked', task },

@@ -135,8 +135,8 @@ async function judge(world, asked, dm, room) {
     const answers = [...dm.answersTo(event), ...room.answersTo(event)].filter((text) => FINAL.test(text));
     expect(own).toHaveLength(1);
     expect(answers).toHaveLength(own[0].kind === 'answer' || own[0].kind === 'note' ? 1 : 0);
-    expect(['answer', 'note', 'cancelled', 'expired', 'redacted', 'twin']).toContain(own[0].kind);
-    if (own[0].kind === 'twin') expect(tasks.find(({ id }) => id === own[0].twin_of).kind).not.toBe('redacted');
+    expect(['answer', 'note', 'cancelled', 'expired', 'redacted', 'duplicate']).toContain(own[0].kind);
+    if (own[0].kind === 'duplicate') expect(tasks.find(({ id }) => id === own[0].duplicate_of).kind).not.toBe('redacted');
   }
   expect(room.fromBot.filter(({ content }) => ![POINTER, 'Found: a public video', 'Made x'].includes(content.body))).toEqual([]);
   const approved = await world.store.db.selectFrom('approvals').select('id').where('state', '=', 'approved').execute();
@@ -156,7 +156,16 @@ test('however requests, "done", sign-ins, merges, cancels, deadlines and crashes
     }),
     runs,
   );
-  const expected = ['answer', 'note', 'twin', 'redacted', 'wait connected', 'wait superseded', 'wait cancelled', 'wait timeout'];
+  const expected = [
+    'answer',
+    'note',
+    'duplicate',
+    'redacted',
+    'wait connected',
+    'wait superseded',
+    'wait cancelled',
+    'wait timeout',
+  ];
   expect(expected.filter((ending) => !met.has(ending))).toEqual([]);
 }, 1_800_000);
 

@@ -1,6 +1,6 @@
 import { mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { cardsOf } from '../../bot/state/cards.ts';
+import { listCards } from '../../bot/state/cards.ts';
 import { addTask } from '../../bot/state/tasks.ts';
 import { DAY, MINUTE } from '../../core/clock.ts';
 import { BOT, eachInAWorld } from '../support/world.ts';
@@ -148,8 +148,8 @@ describe('a private card', () => {
       ];
       expect(filed().cards).toEqual([{ ...card, lines, status: 'timeout', updated: created + 1800 }]);
       expect(world.matrix.events.filter(({ sender }) => sender === BOT)).toEqual([]);
-      expect(await cardsOf(world.store.db, ada.id, room.id)).toHaveLength(1);
-      expect(await cardsOf(world.store.db, bob.id, room.id)).toEqual([]);
+      expect(await listCards(world.store.db, ada.id, room.id)).toHaveLength(1);
+      expect(await listCards(world.store.db, bob.id, room.id)).toEqual([]);
       await world.passes(DAY - 20 * MINUTE);
       expect(filed().cards).toHaveLength(1);
       await world.passes(30 * MINUTE);
@@ -175,7 +175,7 @@ describe('a private card', () => {
     test('leaves a DM’s cards in the DM', async () => {
       await ada.says('list my widgets');
       expect(dm.cards).toHaveLength(1);
-      expect(await cardsOf(world.store.db, ada.id)).toEqual([]);
+      expect(await listCards(world.store.db, ada.id)).toEqual([]);
     });
 
     test('!panel adds the widget, or says how to', async () => {

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { jest } from '@jest/globals';
 import { sql } from 'kysely';
-import { accountsOf } from '../../connections/accounts/accounts.ts';
+import { listAccounts } from '../../connections/accounts/accounts.ts';
 import { Refresher } from '../../connections/accounts/refresh.ts';
 import { HOUR, SECOND } from '../../core/clock.ts';
 import { database } from '../support/database.ts';
@@ -46,7 +46,7 @@ beforeEach(async () => {
   );
   await signIn.finishOAuth(session, { state: page.searchParams.get('state'), code: 'code' });
   await world.passes(2 * HOUR);
-  [account] = await accountsOf(world.store.db, (await world.ada.workspace()).id);
+  [account] = await listAccounts(world.store.db, (await world.ada.workspace()).id);
 });
 
 /** One to a process. */

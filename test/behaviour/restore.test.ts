@@ -1,5 +1,5 @@
 import { closePast } from '../../app/operator/close-past.ts';
-import { bearerOf, createToken, revokeToken } from '../../connections/tokens/tokens.ts';
+import { checkBearer, createToken, revokeToken } from '../../connections/tokens/tokens.ts';
 import { MINUTE } from '../../core/clock.ts';
 import { eachInAWorld, type World } from '../support/world.ts';
 
@@ -16,7 +16,7 @@ async function newToken(label: string) {
 }
 
 async function uses({ token } = made) {
-  const outcome = await bearerOf(world.connections.parts, token).catch((refusal) => refusal);
+  const outcome = await checkBearer(world.connections.parts, token).catch((refusal) => refusal);
   await world.settle();
   return outcome;
 }

@@ -1,4 +1,4 @@
-import { sessionsOf } from '../../connections/sign-in/sessions.ts';
+import { listSessions } from '../../connections/sign-in/sessions.ts';
 import { resetWorkspace } from '../../connections/workspaces.ts';
 import { eachInAWorld } from '../support/world.ts';
 import { everything } from '../unit/connections/remote-mcp/rig.ts';
@@ -34,7 +34,7 @@ test('the owner’s browsers are signed out, and another owner keeps all that is
   await bob.connects('acme');
   await bob.says('list my widgets');
   await startsOver();
-  const browsers = ({ id }) => sessionsOf(world.store.db, id, world.clock.now());
+  const browsers = ({ id }) => listSessions(world.store.db, id, world.clock.now());
   expect(await browsers(ada)).toEqual([]);
   expect(await browsers(bob)).toHaveLength(1);
   expect(await everything(world)).toContain('secret acme data of bob');

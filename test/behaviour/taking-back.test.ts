@@ -1,4 +1,4 @@
-import { sessionsOf } from '../../connections/sign-in/sessions.ts';
+import { listSessions } from '../../connections/sign-in/sessions.ts';
 import { eachInAWorld } from '../support/world.ts';
 
 // What takes authority away: cancel, no, sign out and lowering a level.
@@ -11,7 +11,7 @@ eachInAWorld({}, (each) => {
 });
 
 const made = () => world.service.writes().map(({ body }) => JSON.parse(body).name);
-const browsers = () => sessionsOf(world.store.db, ada.id, world.clock.now());
+const browsers = () => listSessions(world.store.db, ada.id, world.clock.now());
 
 beforeEach(async () => {
   await ada.connects('acme', { levels: { reads: 'allow', writes: 'allow' } });

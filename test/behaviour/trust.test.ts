@@ -1,5 +1,5 @@
 import { runTrustOrder } from '../../app/operator/trust.ts';
-import { beginPairing, sessionsOf } from '../../connections/sign-in/sessions.ts';
+import { beginPairing, listSessions } from '../../connections/sign-in/sessions.ts';
 import { createToken } from '../../connections/tokens/tokens.ts';
 import { MINUTE } from '../../core/clock.ts';
 import { eachInAWorld } from '../support/world.ts';
@@ -17,7 +17,7 @@ function use(each) {
 
 const THIEF = { from: 'thief' };
 const made = () => world.service.writes().map(({ body }) => JSON.parse(body).name);
-const browsers = () => sessionsOf(world.store.db, ada.id, world.clock.now());
+const browsers = () => listSessions(world.store.db, ada.id, world.clock.now());
 /** All that the bot has sent in a form that an unsigned device of hers can read. */
 const readByThief = () =>
   world.matrix.events.filter((event) => event.txnId && !event.readers).map(({ content }) => JSON.stringify(content));

@@ -1,4 +1,4 @@
-import { moveWait } from '../../bot/handlers/waits/end-wait.ts';
+import { endWaitIfDue } from '../../bot/handlers/waits/end-wait.ts';
 import { openWaits, resumedWaits } from '../../bot/state/waits.ts';
 import { mintPath } from '../../connections/sign-in/links.ts';
 import { resetWorkspace } from '../../connections/workspaces.ts';
@@ -235,7 +235,7 @@ describe('the workspace', () => {
     await signsInUnnoticed();
     // The wait ends, and the account goes before its resume runs.
     await world.store.write(async (tx) => {
-      await moveWait(
+      await endWaitIfDue(
         tx,
         { settings: { people: { owners: [ada.id], team: [], collaborators: [] } } } as any,
         (await openWaits(tx.db, ada.id))[0],

@@ -1,11 +1,11 @@
 import { sql } from 'kysely';
 import { withdrawEnded } from '../../bot/agents/external/close.ts';
 import { beginPairing, noteTimezone, pair } from '../../connections/sign-in/sessions.ts';
-import { lockOwner, openWorkspace, workspaceOf } from '../../connections/workspaces.ts';
+import { findWorkspace, lockOwner, openWorkspace } from '../../connections/workspaces.ts';
 import { startPostgres } from '../../dev/servers/postgres.ts';
 import { addJob } from '../../store/jobs/add-job.ts';
 import { Worker } from '../../store/jobs/worker.ts';
-import { Seat } from '../../store/postgres/leader-lock.ts';
+import { LeaderLock } from '../../store/postgres/leader-lock.ts';
 import { Store } from '../../store/store.ts';
 import { until } from '../support/bot-process.ts';
 import { gate } from '../support/gate.ts';
@@ -112,7 +112,7 @@ test.each(['code', 'zone'])('a browser reports its time zone as its code is sent
   const { session } = await one.write((tx) => beginPairing(tx, 'a browser', null));
   const [code, zone] = [(tx) => pair(tx, '@ada:test', session.code!), (tx) => noteTimezone(tx, session, 'Europe/Berlin')];
   await (first === 'code' ? overlap(code, zone) : overlap(zone, code));
-  expect((await workspaceOf(one.db, '@ada:test'))?.timezone).toBe('Europe/Berlin');
+  expect((await findWorkspace(one.db, '@ada:test'))?.timezone).toBe('Europe/Berlin');
 });
 
 test('two first requests at once make one workspace', async () => {
@@ -173,9 +173,9 @@ test('a worker that is cut off loses its job and its right to write, and then wo
   expect([outcomes, await posts()]).toEqual([['written', 'fenced'], ['run 2']]);
 });
 
-test('the next takes the seat only once the last has finished its transaction, and then the last cannot write', async () => {
+test('the next takes the leader’s lock only once the last has finished its transaction, and then the last cannot write', async () => {
   const lost: Error[] = [];
-  const [first, second] = [one, two].map((store) => new Seat(store, store.postgres!, (error) => lost.push(error)));
+  const [first, second] = [one, two].map((store) => new LeaderLock(store, store.postgres!, (error) => lost.push(error)));
   await running.add(Promise.resolve({ stop: () => Promise.all([first.leave(), second.leave()]) }));
   expect([await first.take(), await second.take()]).toEqual([true, false]);
   await expect(second.store.write(post('too early'))).rejects.toThrow('lock on the Matrix device');

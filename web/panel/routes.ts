@@ -1,7 +1,7 @@
 import { Hono } from 'hono';
 import { z } from 'zod';
-import { cardsOf, cardsTopic } from '../../bot/state/cards.ts';
-import { dmsOf } from '../../bot/state/rooms.ts';
+import { cardsTopic, listCards } from '../../bot/state/cards.ts';
+import { listDms } from '../../bot/state/rooms.ts';
 import { readPin } from '../../bot/trust/pins.ts';
 import type { Parts } from '../../connections/parts.ts';
 import { linkById, mintPath } from '../../connections/sign-in/links.ts';
@@ -34,9 +34,9 @@ export function panelRoutes({ store, publicUrl }: Parts, viewers: Viewers): Hono
         topic: cardsTopic(owner ?? ''),
         signal: c.req.raw.signal,
         async read() {
-          const cards = owner ? await cardsOf(store.db, owner, room) : [];
+          const cards = owner ? await listCards(store.db, owner, room) : [];
           const guarded = owner && (await readPin(store.db, owner));
-          const html = String(await (guarded ? waitingList(cards, (await dmsOf(store.db, owner))[0]) : cardList(cards)));
+          const html = String(await (guarded ? waitingList(cards, (await listDms(store.db, owner))[0]) : cardList(cards)));
           return { version: digest(html), html };
         },
         isNews: ({ version }) => version !== seen,
@@ -47,7 +47,7 @@ export function panelRoutes({ store, publicUrl }: Parts, viewers: Viewers): Hono
       const { openId, room, card } = await jsonOf(c, linkSchema);
       const owner = await viewers.ownerOf(openId);
       const path = await store.write(async (tx) => {
-        const found = owner ? (await cardsOf(tx.db, owner, room)).find(({ id }) => id === card) : undefined;
+        const found = owner ? (await listCards(tx.db, owner, room)).find(({ id }) => id === card) : undefined;
         const id = found && linkOn(found.card);
         if (!id || (await linkById(tx.db, id))?.state !== 'open')
           throw new Refusal('link_unusable', 'This card is no longer waiting.');

@@ -4,7 +4,7 @@ import { makeDefault } from '../../connections/accounts/accounts.ts';
 import type { Disconnected } from '../../connections/accounts/disconnect.ts';
 import { archiving } from '../../connections/builtin-tools/connections.ts';
 import type { Connections } from '../../connections/connections.ts';
-import { accountIn, type Integration, integrationsOf, startSignIn } from '../../connections/settings.ts';
+import { accountIn, type Integration, listIntegrations, startSignIn } from '../../connections/settings.ts';
 import { formOf } from '../guard.ts';
 import { confirmation, type Signed } from './frame.ts';
 import { isStillValid, revocationSentences } from './revocations.ts';
@@ -20,7 +20,7 @@ export function accountRoutes(connections: Connections): Hono<Signed> {
   const { store, catalog } = connections.parts;
 
   async function integration(c: Context<Signed>, test: (each: Integration) => boolean): Promise<Integration | undefined> {
-    return (await integrationsOf(connections, c.var.workspace.id)).find(test);
+    return (await listIntegrations(connections, c.var.workspace.id)).find(test);
   }
 
   return new Hono<Signed>()

@@ -2,9 +2,9 @@ import { sentenceCase } from 'change-case';
 import { Hono } from 'hono';
 import { html } from 'hono/html';
 import { z } from 'zod';
-import { type Event, eventsOf } from '../../connections/gate/events.ts';
+import { type Event, listEvents } from '../../connections/gate/events.ts';
 import type { Parts } from '../../connections/parts.ts';
-import { decisionsOf } from '../../connections/settings.ts';
+import { listDecisions } from '../../connections/settings.ts';
 import type { Workspace } from '../../connections/workspaces.ts';
 import { parsed } from '../guard.ts';
 import type { Html } from '../layout.ts';
@@ -21,9 +21,9 @@ export function eventRoutes({ store }: Parts): Hono<Signed> {
     const { workspace } = c.var;
     const { q, decision, before } = parsed(querySchema, c.req.query());
     const tool = q?.toLowerCase().replace(/\s+/g, '_');
-    const events = await eventsOf(store.db, workspace.id, { tool, decision, before, limit: PAGE_SIZE + 1 });
+    const events = await listEvents(store.db, workspace.id, { tool, decision, before, limit: PAGE_SIZE + 1 });
     const shown = events.slice(0, PAGE_SIZE);
-    const decisions = (await decisionsOf(store.db, workspace.id)).sort().map((each) => [each, wordsFor(each)]);
+    const decisions = (await listDecisions(store.db, workspace.id)).sort().map((each) => [each, wordsFor(each)]);
     const nothing = decisions.length > 0 ? 'No event matches.' : 'Nothing has happened yet.';
     const content = html`<section>
       <form class="filters" role="search" action="/settings/events" data-in-place>

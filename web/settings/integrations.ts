@@ -4,7 +4,7 @@ import { z } from 'zod';
 import type { App } from '../../catalog/catalog.ts';
 import type { Account } from '../../connections/accounts/accounts.ts';
 import type { Connections } from '../../connections/connections.ts';
-import { type Integration, integrationsOf, type SignInWish } from '../../connections/settings.ts';
+import { type Integration, listIntegrations, type SignInWish } from '../../connections/settings.ts';
 import { parsed } from '../guard.ts';
 import { banner, type Html, tile } from '../layout.ts';
 import { action, badge, type Signed, searchBox, settingsPage, wordsSchema } from './frame.ts';
@@ -13,7 +13,7 @@ export function integrationRoutes(connections: Connections): Hono<Signed> {
   const { catalog } = connections.parts;
   return new Hono<Signed>().get('/', async (c) => {
     const { q } = parsed(z.object({ q: wordsSchema }), c.req.query());
-    const integrations = await integrationsOf(connections, c.var.workspace.id);
+    const integrations = await listIntegrations(connections, c.var.workspace.id);
     const connected = new Set(integrations.flatMap(({ accounts }) => accounts.map(({ app }) => app)));
     const found = catalog.search(q ?? '');
     const apps = q ? (found.length > 0 ? found : catalog.find(q).suggestions) : found.filter(({ name }) => !connected.has(name));

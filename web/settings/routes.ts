@@ -1,6 +1,6 @@
 import { Hono } from 'hono';
 import type { Connections } from '../../connections/connections.ts';
-import { openWorkspace, workspaceOf } from '../../connections/workspaces.ts';
+import { findWorkspace, openWorkspace } from '../../connections/workspaces.ts';
 import { Refusal } from '../../core/refusal.ts';
 import type { Cookies } from '../cookies.ts';
 import type { Pairing } from '../pairing.ts';
@@ -23,7 +23,7 @@ export function settingsRoutes(connections: Connections, pairing: Pairing, cooki
       if (!session) return pairing.page(c, null);
       const { owner } = session;
       c.set('session', session);
-      c.set('workspace', (await workspaceOf(store.db, owner)) ?? (await store.write((tx) => openWorkspace(tx, owner))));
+      c.set('workspace', (await findWorkspace(store.db, owner)) ?? (await store.write((tx) => openWorkspace(tx, owner))));
       c.set('takeNote', () => cookies.takeNote(c));
       c.set('done', (path, text, tone = 'good') => {
         cookies.leaveNote(c, tone, text);

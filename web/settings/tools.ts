@@ -1,8 +1,8 @@
 import { type Context, Hono } from 'hono';
 import { z } from 'zod';
-import { OWN_TOOLS, ownLevelsOf, setOwnLevel } from '../../connections/builtin-tools/levels.ts';
+import { BUILTIN_TOOLS, readBuiltinLevels, setBuiltinLevel } from '../../connections/builtin-tools/levels.ts';
 import type { Connections } from '../../connections/connections.ts';
-import { coveredBy, findTools, integrationsOf, setTools, type ToolChange, widens } from '../../connections/settings.ts';
+import { coveredBy, findTools, listIntegrations, setTools, type ToolChange, widens } from '../../connections/settings.ts';
 import { LEVELS } from '../../core/levels.ts';
 import { Refusal } from '../../core/refusal.ts';
 import { formOf, parsed } from '../guard.ts';
@@ -31,7 +31,7 @@ const changeSchema = z.object({
   confirmed: z.string().optional(),
 });
 
-const ownSchema = z.object({ to: z.enum(LEVELS), tool: z.enum(Object.keys(OWN_TOOLS)) });
+const ownSchema = z.object({ to: z.enum(LEVELS), tool: z.enum(Object.keys(BUILTIN_TOOLS)) });
 
 export function toolRoutes(connections: Connections): Hono<Signed> {
   const { store } = connections.parts;
@@ -44,9 +44,9 @@ export function toolRoutes(connections: Connections): Hono<Signed> {
         query,
         search: new URL(c.req.url).search,
         pageUrl: (page) => withQuery(c, { page: String(page) }),
-        integrations: await integrationsOf(connections, id),
+        integrations: await listIntegrations(connections, id),
         listing: await findTools(connections, id, query),
-        own: await ownLevelsOf(store.db, id),
+        own: await readBuiltinLevels(store.db, id),
       });
       const lead = 'At Ask, a tool waits for your yes in chat. Only a public tool’s answer shows in a shared room.';
       return settingsPage(c, 'Tools', lead, content);
@@ -65,7 +65,7 @@ export function toolRoutes(connections: Connections): Hono<Signed> {
       const set = coveredBy(change, chosen);
       const widened = every || chosen.length > 1 ? set.filter((each) => widens(change, each)) : [];
       if (widened.length > 0 && form.confirmed !== coverageOf(widened)) {
-        const integrations = await integrationsOf(connections, workspace.id);
+        const integrations = await listIntegrations(connections, workspace.id);
         const question = wideningQuestion({ form, tools: widened, integrations, back: back(c) });
         return settingsPage(c, 'Tools', 'Nothing has changed yet.', question);
       }
@@ -77,7 +77,7 @@ export function toolRoutes(connections: Connections): Hono<Signed> {
     })
     .post('/own', async (c) => {
       const { to, tool } = await formOf(c, ownSchema);
-      await store.write((tx) => setOwnLevel(tx, c.var.workspace, tool, to));
+      await store.write((tx) => setBuiltinLevel(tx, c.var.workspace, tool, to));
       return c.var.done(back(c), `Set ${tool} to ${to}.`);
     });
 }

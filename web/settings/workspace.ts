@@ -1,10 +1,10 @@
 import { Hono } from 'hono';
 import { html } from 'hono/html';
 import { z } from 'zod';
-import { accountsOf } from '../../connections/accounts/accounts.ts';
+import { listAccounts } from '../../connections/accounts/accounts.ts';
 import { type Disconnected, removeAccounts } from '../../connections/accounts/disconnect.ts';
 import type { Connections } from '../../connections/connections.ts';
-import { endSessions, type Session, sessionsOf } from '../../connections/sign-in/sessions.ts';
+import { endSessions, listSessions, type Session } from '../../connections/sign-in/sessions.ts';
 import { type ListedToken, listTokens, revokeToken } from '../../connections/tokens/tokens.ts';
 import { lockWorkspace, resetWorkspace, setTimezone, type Workspace } from '../../connections/workspaces.ts';
 import { formOf } from '../guard.ts';
@@ -24,7 +24,7 @@ export function workspaceRoutes(connections: Connections): Hono<Signed> {
       const { workspace, session } = c.var;
       const content = html`${timezone(workspace)}
         ${await identitySection(connections.parts, session, workspace)}
-        ${browsers(await sessionsOf(store.db, workspace.owner, store.clock.now()), session, workspace)}
+        ${browsers(await listSessions(store.db, workspace.owner, store.clock.now()), session, workspace)}
         ${tokens(await listTokens(store.db, workspace.owner), workspace)}
         <section>
           <h2>Start over</h2>
@@ -57,7 +57,7 @@ export function workspaceRoutes(connections: Connections): Hono<Signed> {
       const { workspace, session } = c.var;
       const revoke = await store.write(async (tx) => {
         await lockWorkspace(tx, workspace.id);
-        const revoking = await removeAccounts(tx, connections, await accountsOf(tx.db, workspace.id), session.owner);
+        const revoking = await removeAccounts(tx, connections, await listAccounts(tx.db, workspace.id), session.owner);
         await resetWorkspace(tx, workspace);
         return revoking;
       });

@@ -4,7 +4,7 @@ import { partsOf } from '../../cards/parts.ts';
 import { leadOf } from '../../cards/wording.ts';
 import type { Context } from '../../handlers/context.ts';
 import { closeTask, type Reach, type Reply, reply } from '../../handlers/reply.ts';
-import { continuityOf, NO_DATA } from '../../handlers/waits/end-wait.ts';
+import { checkContinuity, NO_DATA } from '../../handlers/waits/end-wait.ts';
 import { enqueue } from '../../outbox/outbox.ts';
 import { audienceOf } from '../../privacy/audience.ts';
 import { cardById, changeCard } from '../../state/cards.ts';
@@ -36,7 +36,7 @@ export type Fate = 'room' | 'dm' | 'card' | 'dropped';
 export async function deliver(tx: Tx, context: Context, handoff: Handoff, words: Words): Promise<Fate> {
   const task = await openTask(tx.db, handoff.task);
   if (!task || handoff.state === 'closed' || handoff.state === 'answered') return 'dropped';
-  const continuity = await continuityOf(context, tx.db, handoff.owner, handoff.workspace);
+  const continuity = await checkContinuity(context, tx.db, handoff.owner, handoff.workspace);
   if (continuity !== 'same') {
     await reply(tx, task, { reach: 'unseen', alert: true, markdown: NO_DATA[continuity] });
     return 'dropped';
@@ -56,7 +56,7 @@ export async function deliver(tx: Tx, context: Context, handoff: Handoff, words:
   const delivered = audienceOf(task.channel_kind, !open);
   await changeHandoff(tx, handoff.id, { state: handoff.kind === 'claim' ? 'closed' : 'answered', delivered, operation });
   for (const claim of claims) {
-    await closeTask(tx, claim.task, 'twin');
+    await closeTask(tx, claim.task, 'duplicate');
     await changeHandoff(tx, claim.id, { state: 'closed', delivered });
   }
   return delivered === 'room' ? 'room' : 'dm';
@@ -81,7 +81,7 @@ async function resumedParts(tx: Tx, handoff: Handoff, markdown: string): Promise
 
 /** The wait that the task is in or was last in, or that of the equal request under which it is answered. */
 export async function waitOfTask(tx: Tx, task: Task): Promise<Wait | undefined> {
-  const id = task.wait ?? (task.twin_of ? (await taskById(tx.db, task.twin_of))?.wait : undefined);
+  const id = task.wait ?? (task.duplicate_of ? (await taskById(tx.db, task.duplicate_of))?.wait : undefined);
   return id ? waitById(tx.db, id) : undefined;
 }
 

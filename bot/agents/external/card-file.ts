@@ -3,7 +3,7 @@ import { MINUTE } from '../../../core/clock.ts';
 import type { Log } from '../../../core/log.ts';
 import { Pump } from '../../../store/pump.ts';
 import type { Store } from '../../../store/store.ts';
-import { CARDS_TOPIC, cardsOf, type StoredCard } from '../../state/cards.ts';
+import { CARDS_TOPIC, listCards, type StoredCard } from '../../state/cards.ts';
 import { AgentFolder } from './folder.ts';
 
 const FILE_STATUS: Partial<Record<ConnectCard['status'], string>> = { claim: 'claimed', cancelled: 'expired' };
@@ -86,7 +86,7 @@ export class CardFiles {
   }
 
   async #write(owner: string): Promise<void> {
-    const cards = (await cardsOf(this.#store.db, owner)).flatMap(fileEntry);
+    const cards = (await listCards(this.#store.db, owner)).flatMap(fileEntry);
     await new AgentFolder(this.#template, owner).writeCards(JSON.stringify({ version: 1, cards }));
   }
 }

@@ -8,9 +8,9 @@ import { addJob } from '../../../store/jobs/add-job.ts';
 import type { Tx } from '../../../store/store.ts';
 import type { Context } from '../../handlers/context.ts';
 import { closeTask, reply } from '../../handlers/reply.ts';
-import { continuityOf } from '../../handlers/waits/end-wait.ts';
-import { arm } from '../../handlers/waits/start-wait.ts';
-import { changeHandoff, type Handoff, handoffById, handoffNamed, handoffsOf, liveHandoffs } from '../../state/handoffs.ts';
+import { checkContinuity } from '../../handlers/waits/end-wait.ts';
+import { startWait } from '../../handlers/waits/start-wait.ts';
+import { changeHandoff, type Handoff, handoffById, handoffNamed, listHandoffs, liveHandoffs } from '../../state/handoffs.ts';
 import { openTask, type Task, taskById, updateTask } from '../../state/tasks.ts';
 import { claimsOn, deliver, withoutMarker } from './answer.ts';
 import { parseResult } from './task-file.ts';
@@ -35,7 +35,7 @@ export async function takeResult(tx: Tx, context: Context, id: number, source: s
   } else if (task) {
     const holder = result.kind === 'deduped' ? await holderOf(tx, task, result.into) : 'none';
     if (holder === 'open') return false;
-    if (holder === 'delivered') await closeTask(tx, task.id, 'twin');
+    if (holder === 'delivered') await closeTask(tx, task.id, 'duplicate');
     else if (result.kind === 'deduped' && result.markdown) await deliver(tx, context, handoff, result);
     else await leftUnanswered(tx, context, handoff, task);
   }
@@ -52,7 +52,7 @@ function resultIn(source: string): ReturnType<typeof parseResult> & { reach?: 'p
 async function holderOf(tx: Tx, task: Task, name: string): Promise<'delivered' | 'open' | 'none'> {
   const named = await handoffNamed(tx.db, task.user_id, name);
   const other = named && named.task !== task.id ? await taskById(tx.db, named.task) : undefined;
-  const handoffs = other ? await handoffsOf(tx.db, other.id) : [];
+  const handoffs = other ? await listHandoffs(tx.db, other.id) : [];
   const here = ({ delivered }: Handoff): boolean =>
     delivered !== null && (other?.room === task.room || (delivered === 'private' && task.channel_kind === 'dm'));
   return handoffs.some(here) ? 'delivered' : handoffs.some(({ state }) => state === 'open') ? 'open' : 'none';
@@ -83,11 +83,16 @@ async function metAResume(tx: Tx, handoff: Handoff, task: Task): Promise<boolean
 /** A resume task cannot ask for a card, so where the gate found an app missing the bot does. Says whether it has. */
 async function offerCard(tx: Tx, context: Context, handoff: Handoff, task: Task): Promise<boolean> {
   const workspace = await lockWorkspace(tx, handoff.workspace);
-  if (!handoff.needs || !workspace || (await continuityOf(context, tx.db, handoff.owner, workspace.id)) !== 'same') return false;
+  if (!handoff.needs || !workspace || (await checkContinuity(context, tx.db, handoff.owner, workspace.id)) !== 'same')
+    return false;
   const { app, reconnect } = JSON.parse(handoff.needs) as NeedsApp;
   try {
     await updateTask(tx, task.id, { tainted: Number(handoff.saw === 'private') });
-    return !(await arm(tx, { context, task, workspace }, { mode: reconnect ? 'reconnect' : 'connect', apps: [app], reconnect }));
+    return !(await startWait(
+      tx,
+      { context, task, workspace },
+      { mode: reconnect ? 'reconnect' : 'connect', apps: [app], reconnect },
+    ));
   } catch (error) {
     if (error instanceof Refusal) return false;
     throw error;

@@ -36,7 +36,7 @@ export function standingOfFile(name: string, file: TaskFile, owner: string): Sta
 }
 
 /** As the file has it. Saying `dm` makes no room private: a private answer goes where the homeserver says the DM is. */
-export async function roomKindOf(db: Db, file: TaskFile, owner: string): Promise<Task['channel_kind']> {
+export async function findRoomKind(db: Db, file: TaskFile, owner: string): Promise<Task['channel_kind']> {
   const [kind, count] = [header(file, 'channel_kind'), header(file, 'room_member_count')];
   if (kind === 'dm' || kind === 'room') return kind;
   if (count) return count === '2' ? 'dm' : 'room';
@@ -60,11 +60,11 @@ export async function adopt(tx: Tx, owner: string, name: string, file: TaskFile)
       access_tier: 'owner',
       collaborator: 0,
       room: known ? roomOf(file) : '',
-      channel_kind: known ? await roomKindOf(tx.db, file, owner) : 'dm',
+      channel_kind: known ? await findRoomKind(tx.db, file, owner) : 'dm',
       source_message_id: event('source_message_id'),
       thread_root: event('thread_root'),
       text: '',
-      gist: randomId(),
+      fingerprint: randomId(),
       sent_at: tx.now,
       created_at: tx.now,
       workspace: workspace.id,

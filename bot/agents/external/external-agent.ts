@@ -1,5 +1,5 @@
 import { checked } from '../../../connections/builtin-tools/builtin-tool.ts';
-import { ownLevelsOf } from '../../../connections/builtin-tools/levels.ts';
+import { readBuiltinLevels } from '../../../connections/builtin-tools/levels.ts';
 import type { Caller } from '../../../connections/gate/call.ts';
 import { workspaceById } from '../../../connections/workspaces.ts';
 import { Refusal } from '../../../core/refusal.ts';
@@ -7,17 +7,17 @@ import type { Context } from '../../handlers/context.ts';
 import { waitById } from '../../state/waits.ts';
 import { find, setDefault, status } from './commands/apps.ts';
 import { awaitApps, card } from './commands/card.ts';
-import type { AgentCommand, Desk, Printed } from './commands/command.ts';
+import type { AgentCommand, Invocation, Printed } from './commands/command.ts';
 import { precheck } from './commands/precheck.ts';
 import { reauth } from './commands/reauth.ts';
 import { claim, note, rearm, verifyAccount } from './commands/waiting.ts';
-import { Exchange } from './task-folder-poller.ts';
+import { TaskFolderPoller } from './task-folder-poller.ts';
 import { Watch } from './watch.ts';
 
 /** The bot as an outside agent meets it: the files, the commands, and the watch on its calls. */
-export class Outside {
+export class ExternalAgentApi {
   /** Absent unless `agent.kind` is `external`. */
-  readonly exchange: Exchange | undefined;
+  readonly poller: TaskFolderPoller | undefined;
   readonly watch: Watch;
   readonly #context: Context;
   readonly #commands = new Map<string, AgentCommand>(
@@ -39,19 +39,19 @@ export class Outside {
   /** `folders` is `agent.workspace`. */
   constructor(context: Context, folders: string | undefined) {
     this.#context = context;
-    this.exchange = folders ? new Exchange(context, folders) : undefined;
-    this.watch = new Watch(context, this.exchange);
+    this.poller = folders ? new TaskFolderPoller(context, folders) : undefined;
+    this.watch = new Watch(context, this.poller);
   }
 
   /** Whatever `work` comes to, what it has shown the agent is noted before the agent hears of it. */
-  async atDesk<T>(caller: Caller, work: (desk: Desk) => Promise<T>): Promise<T> {
+  async invoke<T>(caller: Caller, work: (invocation: Invocation) => Promise<T>): Promise<T> {
     const workspace = await workspaceById(this.#context.store.db, caller.workspace);
     if (!workspace) throw new Refusal('not_signed_in', 'That workspace does not exist.');
-    const desk: Desk = { context: this.#context, caller, workspace, exchange: this.exchange, shown: [] };
+    const invocation: Invocation = { context: this.#context, caller, workspace, poller: this.poller, shown: [] };
     try {
-      return await work(desk);
+      return await work(invocation);
     } finally {
-      await this.watch.onFacts(caller, desk.shown);
+      await this.watch.onFacts(caller, invocation.shown);
     }
   }
 
@@ -66,14 +66,14 @@ export class Outside {
     if (!command) throw new Refusal('invalid', `There is no command ${name.slice(0, 50)}.`);
     if (caller.preview && name !== 'find')
       throw new Refusal('connectors_disabled', 'A preview token reaches no task and no account.');
-    if (!operator && (await ownLevelsOf(this.#context.store.db, caller.workspace)).get(command.like) !== 'allow') {
+    if (!operator && (await readBuiltinLevels(this.#context.store.db, caller.workspace)).get(command.like) !== 'allow') {
       throw new Refusal('connectors_disabled', `With a token, this needs ${command.like} at allow. Only the owner can set that.`);
     }
-    return this.atDesk(caller, (desk) => {
+    return this.invoke(caller, (invocation) => {
       // Where there is a task, the gate compares the owner with the task's.
-      if (named !== undefined && named !== desk.workspace.owner && !Object.hasOwn(Object(given), 'task'))
+      if (named !== undefined && named !== invocation.workspace.owner && !Object.hasOwn(Object(given), 'task'))
         throw new Refusal('wrong_account', 'This is not the workspace of the owner that --owner names.');
-      return command.run(desk, checked(command.input, given));
+      return command.run(invocation, checked(command.input, given));
     });
   }
 

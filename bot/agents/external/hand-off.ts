@@ -1,12 +1,12 @@
-import { accountsOf } from '../../../connections/accounts/accounts.ts';
+import { listAccounts } from '../../../connections/accounts/accounts.ts';
 import { slugFor } from '../../../core/cards.ts';
 import type { Db, Tx } from '../../../store/store.ts';
 import { listed } from '../../cards/wording.ts';
 import type { Reply } from '../../handlers/reply.ts';
 import type { Turn } from '../../handlers/turn.ts';
-import { arm } from '../../handlers/waits/start-wait.ts';
+import { startWait } from '../../handlers/waits/start-wait.ts';
 import { cardById } from '../../state/cards.ts';
-import { addHandoff, type Handoff, handoffsOf, resumeIds } from '../../state/handoffs.ts';
+import { addHandoff, type Handoff, listHandoffs, resumeIds } from '../../state/handoffs.ts';
 import { roomById } from '../../state/rooms.ts';
 import { planOf, type Task, taskById } from '../../state/tasks.ts';
 import { readyAt, waitById } from '../../state/waits.ts';
@@ -17,13 +17,13 @@ import { formatTask, timestampOf } from './task-file.ts';
 export async function handOff(tx: Tx, turn: Turn): Promise<Reply | undefined> {
   const { context, workspace } = turn;
   const task = (await taskById(tx.db, turn.task.id)) ?? turn.task;
-  const earlier = await handoffsOf(tx.db, task.id);
+  const earlier = await listHandoffs(tx.db, task.id);
   const wait = task.wait ? await waitById(tx.db, task.wait) : undefined;
   if (earlier.some(({ state }) => state === 'open') || wait?.ended_by === null) return undefined;
   const apps = wait?.needs.map(({ name }) => ({ name, baseline: [] })) ?? [];
   // A resume task cannot ask for a card, so the bot does.
-  if (readyAt(apps, await accountsOf(tx.db, workspace.id)) === undefined)
-    return arm(tx, turn, { mode: 'connect', apps: apps.map(({ name }) => name) });
+  if (readyAt(apps, await listAccounts(tx.db, workspace.id)) === undefined)
+    return startWait(tx, turn, { mode: 'connect', apps: apps.map(({ name }) => name) });
 
   const base = wait ? resumeIds(wait, task.id).name : task.id;
   await noteRemembered(tx, task.user_id, `room ${task.room}`);
@@ -44,7 +44,7 @@ export function requestOf(task: Task): string {
 }
 
 /** Every header comes from the bot's own records, and none from the message. */
-export async function taskFileOf(db: Db, handoff: Handoff, task: Task): Promise<string> {
+export async function makeTaskFile(db: Db, handoff: Handoff, task: Task): Promise<string> {
   const room = await roomById(db, task.room);
   const dm = room?.dm_of === task.user_id;
   const headers = {

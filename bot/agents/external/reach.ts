@@ -1,4 +1,4 @@
-import { type Account, accountsOf } from '../../../connections/accounts/accounts.ts';
+import { type Account, listAccounts } from '../../../connections/accounts/accounts.ts';
 import type { CallResult } from '../../../connections/gate/call.ts';
 import { TOKEN } from '../../../connections/tokens/tokens.ts';
 import type { Db, Tx } from '../../../store/store.ts';
@@ -72,7 +72,7 @@ export async function mayBePublic(db: Db, context: Context, handoff: Handoff, ta
   const { publicUrl, catalog } = context.connections.parts;
   const bodies = partsOf(markdown).map(bodiesOf);
   const text = [markdown, ...bodies.flatMap((each) => Object.values(each))].join('\n');
-  const accounts = await accountsOf(db, handoff.workspace);
+  const accounts = await listAccounts(db, handoff.workspace);
   const addresses = accounts.flatMap(({ label }) => label.match(/[^\s<(]+@[^\s>)]+/g) ?? []);
   const labels = catalog.all().map(({ spec }) => spec.label);
   for (const app of new Set(accounts.map(({ app }) => app)))

@@ -1,7 +1,7 @@
 import type { Agent, Outcome } from '../../agent.ts';
 
 /** Leaves every request to another program, which finds it as a file in the owner's agent workspace. */
-export class ExternalAgent implements Agent {
+export class ExternalResponder implements Agent {
   async run(): Promise<Outcome> {
     return { kind: 'handed_off' };
   }

@@ -8,7 +8,7 @@ import { openTask } from '../../state/tasks.ts';
 import { takeResult, withdrawEnded } from './close.ts';
 import { adopt, isSpent, standingOfFile } from './dropped.ts';
 import { AgentFolder } from './folder.ts';
-import { taskFileOf } from './hand-off.ts';
+import { makeTaskFile } from './hand-off.ts';
 import { noteRemembered } from './knowledge.ts';
 import { parseTask, type TaskFile } from './task-file.ts';
 
@@ -20,7 +20,7 @@ const SETTLES_IN = 200;
 const GRACE = MINUTE;
 
 /** Keeps each owner's `tasks` and `results` in step with their handoffs. */
-export class Exchange {
+export class TaskFolderPoller {
   readonly #context: Context;
   readonly #template: string;
   readonly #pump: Pump;
@@ -153,7 +153,7 @@ export class Exchange {
     const task = await openTask(store.db, handoff.task);
     if (!task) return store.write((tx) => withdrawEnded(tx, this.#context, handoff.owner));
     if (handoff.file !== 'due') return;
-    await folder.writeTask(handoff.name, await taskFileOf(store.db, handoff, task));
+    await folder.writeTask(handoff.name, await makeTaskFile(store.db, handoff, task));
     await mark({ file: 'there', deadline_at: store.clock.now() + settings.agentTimeout });
   }
 

@@ -5,21 +5,21 @@ import { Refusal } from '../../../core/refusal.ts';
 import type { Tx } from '../../../store/store.ts';
 import type { Context } from '../../handlers/context.ts';
 import { handoffNamed } from '../../state/handoffs.ts';
-import { endingOf } from '../../state/tasks.ts';
+import { findEnding } from '../../state/tasks.ts';
 import { type Fact, noteRemembered, noteShown } from './knowledge.ts';
 import { noteCall } from './reach.ts';
-import type { Exchange } from './task-folder-poller.ts';
+import type { TaskFolderPoller } from './task-folder-poller.ts';
 
 /** Follows the calls of a workspace's tokens. Each note comes before the caller gets its result, so no answer can overtake it. */
 export class Watch implements AgentWatch {
   readonly #context: Context;
-  readonly #exchange: Exchange | undefined;
+  readonly #poller: TaskFolderPoller | undefined;
   /** With no outside agent: the workspaces whose clients are known to have read something. */
   readonly #noted = new Set<string>();
 
-  constructor(context: Context, exchange: Exchange | undefined) {
+  constructor(context: Context, poller: TaskFolderPoller | undefined) {
     this.#context = context;
-    this.#exchange = exchange;
+    this.#poller = poller;
   }
 
   onResult(caller: Caller, result: CallResult, app?: string): Promise<void> {
@@ -40,11 +40,11 @@ export class Watch implements AgentWatch {
 
   async openTasks({ workspace }: Caller, named?: string): Promise<string[]> {
     const { db } = this.#context.store;
-    const owner = this.#exchange && (await workspaceById(db, workspace))?.owner;
+    const owner = this.#poller && (await workspaceById(db, workspace))?.owner;
     if (!owner) return [];
-    await this.#exchange?.findDropped(owner);
+    await this.#poller?.findDropped(owner);
     const handoff = named ? await handoffNamed(db, owner, named) : undefined;
-    const ending = handoff && (await endingOf(db, handoff.task));
+    const ending = handoff && (await findEnding(db, handoff.task));
     if (ending && ending !== 'answer')
       throw new Refusal(
         'declined',
@@ -53,7 +53,7 @@ export class Watch implements AgentWatch {
     const open = await db
       .selectFrom('handoffs')
       .innerJoin('tasks', 'tasks.id', 'handoffs.task')
-      .select(['name', 'task', 'gist'])
+      .select(['name', 'task', 'fingerprint'])
       .where('owner', '=', owner)
       .where('closed_at', 'is', null)
       .where('handoffs.workspace', '=', workspace)
@@ -63,15 +63,17 @@ export class Watch implements AgentWatch {
     const meant = open.find(({ name }) => name === named);
     if (meant) return [meant.task];
     // Of equal requests, each is owed its own writes, and the oldest gets them first.
-    return open.filter((each) => open.find(({ gist }) => gist === each.gist) === each).map(({ task }) => task);
+    return open
+      .filter((each) => open.find(({ fingerprint }) => fingerprint === each.fingerprint) === each)
+      .map(({ task }) => task);
   }
 
   async #note({ workspace }: Caller, work: (tx: Tx, owner: string) => Promise<void>): Promise<void> {
     const { store } = this.#context;
     const owner = this.#noted.has(workspace) ? undefined : (await workspaceById(store.db, workspace))?.owner;
     if (!owner) return;
-    if (this.#exchange) {
-      await this.#exchange.findDropped(owner);
+    if (this.#poller) {
+      await this.#poller.findDropped(owner);
       return store.write((tx) => work(tx, owner));
     }
     // Today's MCP client may be made the outside agent tomorrow.

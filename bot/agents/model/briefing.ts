@@ -1,10 +1,10 @@
 import { toolName } from '../../../catalog/names.ts';
 import { searchTools } from '../../../catalog/search/search.ts';
-import { accountsOf } from '../../../connections/accounts/accounts.ts';
+import { listAccounts } from '../../../connections/accounts/accounts.ts';
 import type { Turn } from '../../handlers/turn.ts';
 import { MOST_APPS } from '../../state/waits.ts';
 import { linkStemsOf } from './addresses.ts';
-import type { Briefing, Exchange } from './types.ts';
+import type { Briefing, PastRequest } from './types.ts';
 
 const MOST_TOOLS = 6;
 
@@ -12,10 +12,10 @@ const MOST_TOOLS = 6;
  * In a shared room this is the same for every owner, whatever they have connected.
  * So a model can make a public call there without a search, whose result would be private.
  */
-export async function briefingFor({ context, task, workspace }: Turn, text: string, memory: Exchange[]): Promise<Briefing> {
+export async function briefingFor({ context, task, workspace }: Turn, text: string, memory: PastRequest[]): Promise<Briefing> {
   const { parts, toolsets } = context.connections;
   const shared = task.channel_kind === 'room';
-  const connected = shared ? undefined : [...new Set((await accountsOf(parts.store.db, workspace.id)).map(({ app }) => app))];
+  const connected = shared ? undefined : [...new Set((await listAccounts(parts.store.db, workspace.id)).map(({ app }) => app))];
   const apps = parts.catalog.mentioned(text, connected ?? []).slice(0, MOST_APPS);
   const sets = apps.map(({ name, spec }) => ({ connection: name, label: spec.label, toolset: toolsets.bundled(spec) }));
   const tools = searchTools(sets, text, MOST_TOOLS).map(({ connection, operation }) => ({

@@ -5,7 +5,7 @@ import { intentOf } from '../../handlers/commands/intent.ts';
 import { type OutboxRow, parsedRow } from '../../outbox/outbox.ts';
 import { isOwners, type Task } from '../../state/tasks.ts';
 import { type Sources, UNKNOWN } from './exfiltration.ts';
-import type { Exchange } from './types.ts';
+import type { PastRequest } from './types.ts';
 
 // Memory is read from the requests and the outbox, so it holds what was really posted, and forgets what was redacted or swept.
 
@@ -15,7 +15,7 @@ const MOST_CHARACTERS = 16_000;
 /** Of one request or answer. */
 const LONGEST_TEXT = 4000;
 
-interface Remembered extends Exchange {
+interface Remembered extends PastRequest {
   sources: Sources;
 }
 
@@ -34,14 +34,14 @@ export async function recall(db: Db, task: Task): Promise<Remembered[]> {
     if (!each) continue;
     const rows = posted.filter((row) => originIn(row) === event);
     if (isCommand(each) || !isInThread(task, each, rows)) continue;
-    const exchange = { request: clipped(each.text, LONGEST_TEXT), answer: clipped(rows.map(textOf).join('\n\n'), LONGEST_TEXT) };
-    room -= exchange.request.length + exchange.answer.length;
+    const past = { request: clipped(each.text, LONGEST_TEXT), answer: clipped(rows.map(textOf).join('\n\n'), LONGEST_TEXT) };
+    room -= past.request.length + past.answer.length;
     if (room < 0 || memory.length === MOST_EXCHANGES) break;
     const other = each.user_id === task.user_id ? undefined : each.user_id;
     // A note of the bot's own, such as that an approval lapsed, holds nobody's data.
     const isNote = rows.every(({ urgency }) => urgency === 'card');
     const recorded = each.sources === null ? (isNote ? [] : undefined) : (JSON.parse(each.sources) as Sources);
-    memory.unshift({ ...exchange, other, sources: (other === undefined ? recorded : undefined) ?? [[UNKNOWN, []]] });
+    memory.unshift({ ...past, other, sources: (other === undefined ? recorded : undefined) ?? [[UNKNOWN, []]] });
   }
   return memory;
 }

@@ -5,7 +5,7 @@ import type { AgentTask, Pause } from '../../agent.ts';
 import { type Endpoint, modelAt, TROUBLES, troubleOf } from './endpoint.ts';
 import { conversation, memberPrompt, ownerPrompt, TOOLS } from './prompt.ts';
 import { messagesOf, type Step, stepOf } from './steps.ts';
-import type { Conclusion, Desk, Exchange, Model } from './types.ts';
+import type { Conclusion, Model, ModelTools, PastRequest } from './types.ts';
 
 /** Named as under `agent.model` in the configuration. */
 interface ModelSettings extends Endpoint {
@@ -30,7 +30,7 @@ const stopped = (reason: string): Ended => ({ kind: 'stopped', reason });
 globalThis.AI_SDK_LOG_WARNINGS = false;
 
 /** A tool loop. The SDK is asked for one step at a time, so that each is saved before any of its calls runs. */
-export class ModelAgent implements Model {
+export class ModelLoop implements Model {
   readonly resultCharacters: number;
   readonly #settings: ModelSettings;
   readonly #model: LanguageModel;
@@ -46,20 +46,20 @@ export class ModelAgent implements Model {
     this.#log = log;
   }
 
-  async work(task: AgentTask, state: unknown, desk: Desk): Promise<Conclusion> {
+  async work(task: AgentTask, state: unknown, tools: ModelTools): Promise<Conclusion> {
     const steps = (state ?? []) as Step[];
-    const system = ownerPrompt(task, desk.briefing);
-    const opening = conversation(desk.briefing.memory, task.text);
+    const system = ownerPrompt(task, tools.briefing);
+    const opening = conversation(tools.briefing.memory, task.text);
     const deadline = this.#deadline();
     for (;;) {
       const calls = steps.flatMap((step) => step.calls);
       for (const [number, call] of calls.entries()) {
         if (call.result) continue;
         const later = calls.slice(number + 1).filter(({ result }) => !result);
-        const result = await desk.use(number, call, later);
+        const result = await tools.use(number, call, later);
         if (result.kind !== 'shown') return result;
         call.result = { text: result.text, failed: result.failed };
-        await desk.save(steps);
+        await tools.save(steps);
       }
       const spent = this.#spent(steps);
       if (spent) return stopped(`I’ve stopped, because this request has used its ${spent}, so please ask for less at once.`);
@@ -71,11 +71,11 @@ export class ModelAgent implements Model {
       if ('kind' in step) return step;
       if (step.calls.length === 0) return answerOf(step);
       steps.push(step);
-      await desk.save(steps);
+      await tools.save(steps);
     }
   }
 
-  async talk({ id, text, sentAt }: Omit<AgentTask, 'timezone'>, memory: Exchange[]): Promise<Ended> {
+  async talk({ id, text, sentAt }: Omit<AgentTask, 'timezone'>, memory: PastRequest[]): Promise<Ended> {
     const step = await this.#ask(id, { system: memberPrompt(sentAt), messages: conversation(memory, text) }, this.#deadline());
     return 'kind' in step ? step : answerOf(step);
   }

@@ -4,7 +4,7 @@ import { z } from 'zod';
 import { stringifyJson } from '../../../catalog/json.ts';
 import { OWN_TOOL_LIST } from '../../../connections/builtin-tools/run.ts';
 import type { AgentTask } from '../../agent.ts';
-import type { Briefing, Exchange } from './types.ts';
+import type { Briefing, PastRequest } from './types.ts';
 
 // None of this is a safeguard: the bot holds its rules whatever a model makes of these words.
 
@@ -68,7 +68,7 @@ export function memberPrompt(sentAt: number): string {
 }
 
 /** Another member's words are quoted as JSON, so that they cannot pass for the owner's or for ours. */
-export function conversation(memory: readonly Exchange[], text: string): ModelMessage[] {
+export function conversation(memory: readonly PastRequest[], text: string): ModelMessage[] {
   const earlier = memory.flatMap(({ other, request, answer }): ModelMessage[] => [
     {
       role: 'user',

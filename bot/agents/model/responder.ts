@@ -10,11 +10,11 @@ import { briefingFor } from './briefing.ts';
 import { merged, type Sources, sourceOf, wordsIn } from './exfiltration.ts';
 import { keepSources, recall } from './memory.ts';
 import { reachOf } from './reach.ts';
-import { type Progress, WatchedDesk } from './tools.ts';
+import { type Progress, WatchedModelTools } from './tools.ts';
 import type { Model } from './types.ts';
 
 /** What the request's handler keeps count of, for any agent. */
-type Watch = { tainted: boolean } & WatchedDesk['demand'];
+type Watch = { tainted: boolean } & WatchedModelTools['demand'];
 
 /** Has the model work on an owner's request, and judges what it says by what it was shown. */
 export async function runModel(turn: Turn, model: Model, asked: AgentTask, state: unknown, watch: Watch): Promise<Outcome> {
@@ -26,19 +26,19 @@ export async function runModel(turn: Turn, model: Model, asked: AgentTask, state
   const ledger = saved?.ledger ?? { tainted: false, sources: [], addresses: [], sent: [], served: false, usedOwnTools: false };
   ledger.tainted ||= watch.tainted || !briefing.shared;
   ledger.sources = merged(ledger.sources, ...memory.map(({ sources }) => sources));
-  const desk = new WatchedDesk(turn, asked.text, briefing, { ledger, model: saved?.model }, model.resultCharacters);
+  const tools = new WatchedModelTools(turn, asked.text, briefing, { ledger, model: saved?.model }, model.resultCharacters);
 
-  const conclusion = await whileTyping(context.store, task, () => model.work(asked, saved?.model, desk));
-  Object.assign(watch, { tainted: ledger.tainted }, desk.demand);
-  if (conclusion.kind === 'answer') return answerOf(turn, desk, conclusion.markdown);
-  if (conclusion.kind !== 'stopped') return { ...conclusion, state: desk.progress };
+  const conclusion = await whileTyping(context.store, task, () => model.work(asked, saved?.model, tools));
+  Object.assign(watch, { tainted: ledger.tainted }, tools.demand);
+  if (conclusion.kind === 'answer') return answerOf(turn, tools, conclusion.markdown);
+  if (conclusion.kind !== 'stopped') return { ...conclusion, state: tools.progress };
   const earlier = (await hasWritten(context.store.db, task.id)) ? ' What I had already done for this request stands.' : '';
   await turn.write((tx) => keepSources(tx, task.id, []));
   return { kind: 'answer', markdown: md`${conclusion.reason}${earlier}`, private: true };
 }
 
-async function answerOf({ context, task, write }: Turn, desk: WatchedDesk, written: string): Promise<Outcome> {
-  const { briefing, ownersWords, progress } = desk;
+async function answerOf({ context, task, write }: Turn, tools: WatchedModelTools, written: string): Promise<Outcome> {
+  const { briefing, ownersWords, progress } = tools;
   const { ledger } = progress;
   const remembered = briefing.memory.flatMap(({ other, answer }) => (other ? [] : addressesShown(answer)));
   const { catalog } = context.connections.parts;

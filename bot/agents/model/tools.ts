@@ -1,9 +1,9 @@
 import { objectOf, stringifyJson, textOf } from '../../../catalog/json.ts';
 import type { Operation, Toolset } from '../../../catalog/operation.ts';
 import { shorten } from '../../../catalog/responses/shorten.ts';
-import { accountsOf } from '../../../connections/accounts/accounts.ts';
-import { ownLevelsOf } from '../../../connections/builtin-tools/levels.ts';
-import { callOwnTool, type OwnResult } from '../../../connections/builtin-tools/run.ts';
+import { listAccounts } from '../../../connections/accounts/accounts.ts';
+import { readBuiltinLevels } from '../../../connections/builtin-tools/levels.ts';
+import { callBuiltinTool, type OwnResult } from '../../../connections/builtin-tools/run.ts';
 import { toolCall } from '../../../connections/builtin-tools/tool-call.ts';
 import type { NeedsApp } from '../../../connections/gate/call.ts';
 import { problemOf } from '../../../connections/gate/problems.ts';
@@ -14,7 +14,7 @@ import { MOST_APPS } from '../../state/waits.ts';
 import { addressesIn } from './addresses.ts';
 import { mayCarry, merged, type Sources, sourceOf, textsIn, UNKNOWN, wordsIn } from './exfiltration.ts';
 import { receiptOf } from './receipt.ts';
-import type { Briefing, Desk, Halt, Shown, ToolUse } from './types.ts';
+import type { Briefing, Halt, ModelTools, Shown, ToolUse } from './types.ts';
 
 /** What a model has been shown for one task. It is saved with the model's steps, and the model never sees or sets it. */
 interface Ledger {
@@ -40,7 +40,7 @@ const CAUTIONS = {
 };
 
 /** Runs a model's calls through the same tools, levels and approvals as MCP's, and keeps the ledger. */
-export class WatchedDesk implements Desk {
+export class WatchedModelTools implements ModelTools {
   readonly briefing: Briefing;
   readonly progress: Progress;
   /** What the card is to be, beyond its apps. */
@@ -77,7 +77,7 @@ export class WatchedDesk implements Desk {
     // Picking fields could pass a part of the answer off as the whole.
     const bounds = { max_characters: this.#characters, fields: receipted ? undefined : fields };
     const input = call.name === 'tool_call' ? { ...objectOf(call.input), ...bounds } : call.input;
-    let result = await callOwnTool(context.connections, caller, call.name, input);
+    let result = await callBuiltinTool(context.connections, caller, call.name, input);
     if (result.kind === 'ok' && call.name === 'connection_ask') result = await this.#asCard(result.data);
     if (result.kind === 'needs_approval') return result;
     if (result.kind === 'needs_app') {
@@ -162,7 +162,7 @@ export class WatchedDesk implements Desk {
     const [app] = link?.apps ?? [];
     if (!link || !app) throw new Error('connection_ask gave no link.');
     await write((tx) => closeLink(tx, link.id, 'revoked'));
-    const accounts = (await accountsOf(db, workspace.id, app.name)).filter(({ id }) => !app.account || id === app.account);
+    const accounts = (await listAccounts(db, workspace.id, app.name)).filter(({ id }) => !app.account || id === app.account);
     if (accounts.some(({ status }) => status === 'active')) {
       const data = { name: app.name, status: 'connected', another_account: `The owner sends: !switch ${app.name}` };
       return { kind: 'ok', data, visibility: 'private' };
@@ -179,7 +179,7 @@ export class WatchedDesk implements Desk {
   async #missingFor(later: readonly ToolUse[]): Promise<string[]> {
     const { context, workspace } = this.#turn;
     const { store, catalog } = context.connections.parts;
-    const [accounts, levels] = [await accountsOf(store.db, workspace.id), await ownLevelsOf(store.db, workspace.id)];
+    const [accounts, levels] = [await listAccounts(store.db, workspace.id), await readBuiltinLevels(store.db, workspace.id)];
     return later
       .filter(({ name }) => (name === 'tool_call' || name === 'connection_ask') && levels.get(name) === 'allow')
       .flatMap((call) => catalog.get(call.name === 'tool_call' ? appOf(call) : textOf(objectOf(call.input).service)) ?? [])

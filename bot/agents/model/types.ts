@@ -1,9 +1,9 @@
 import type { AgentTask, Pause } from '../../agent.ts';
 
-// A model is not trusted, so it has a narrower port than an agent: all that it learns comes through a desk, which keeps count.
+// A model is not trusted, so it has a narrower port than an agent: all that it learns comes through its tools, which keep count.
 
 /** An earlier request in this room and thread, and what the bot answered there. */
-export interface Exchange {
+export interface PastRequest {
   /** Set if somebody other than the present sender wrote it. */
   other?: string;
   request: string;
@@ -20,7 +20,7 @@ interface Suggestion {
 export interface Briefing {
   shared: boolean;
   /** Oldest first. */
-  memory: Exchange[];
+  memory: PastRequest[];
   /** The apps that the request's words point to. */
   apps: { name: string; label: string; linkStems: string[] }[];
   tools: Suggestion[];
@@ -45,7 +45,7 @@ export interface Shown {
 }
 
 /** A model's only reach into the owner's workspace. */
-export interface Desk {
+export interface ModelTools {
   briefing: Briefing;
   /** Once this resolves, a rerun starts from `state`. */
   save(state: unknown): Promise<void>;
@@ -58,10 +58,10 @@ export type Conclusion = { kind: 'answer'; markdown: string } | Halt;
 export interface Model {
   /** The most characters of one tool's result that it is shown. */
   readonly resultCharacters: number;
-  /** `state` is what it last saved at the desk, or `undefined`. */
-  work(task: AgentTask, state: unknown, desk: Desk): Promise<Conclusion>;
+  /** `state` is what it last saved through its tools, or `undefined`. */
+  work(task: AgentTask, state: unknown, tools: ModelTools): Promise<Conclusion>;
   /** For somebody who is no owner: no tools, and nothing but their own words. */
-  talk(task: Omit<AgentTask, 'timezone'>, memory: Exchange[]): Promise<Exclude<Conclusion, Pause>>;
+  talk(task: Omit<AgentTask, 'timezone'>, memory: PastRequest[]): Promise<Exclude<Conclusion, Pause>>;
   /** Gives up the requests under way. Their tasks go on at the next start. */
   stop(): void;
 }

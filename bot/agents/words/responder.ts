@@ -21,7 +21,7 @@ interface State {
 }
 
 /** Answers requests from the phrases in the catalog's specs, with no model. */
-export class RecipesAgent implements Agent {
+export class WordsResponder implements Agent {
   readonly #catalog: Catalog;
   readonly #configured: readonly string[] | undefined;
   readonly #entries = new WeakMap<App['spec'], Entry[]>();

@@ -1,4 +1,4 @@
-import { accountsNamed, accountsOf, makeDefault } from '../../../connections/accounts/accounts.ts';
+import { accountsNamed, listAccounts, makeDefault } from '../../../connections/accounts/accounts.ts';
 import { appAt, mayHoldSecret, startsWithUrl } from '../../../connections/remote-mcp/typed-address.ts';
 import { md } from '../../../core/markdown.ts';
 import { Refusal } from '../../../core/refusal.ts';
@@ -6,7 +6,7 @@ import { listed } from '../../cards/wording.ts';
 import { updateTask } from '../../state/tasks.ts';
 import { appNamed, cardApp, leadingApps, unknownApp } from '../app-names.ts';
 import type { Turn } from '../turn.ts';
-import { arm } from '../waits/start-wait.ts';
+import { startWait } from '../waits/start-wait.ts';
 import { settingsLink } from './browser.ts';
 import { NOT_A_COMMAND, usage } from './command.ts';
 import type { Intent } from './intent.ts';
@@ -37,11 +37,11 @@ export async function connect(turn: Turn, intent: Intent): Promise<unknown> {
   if (!apps) return NOT_A_COMMAND;
   return turn.finish(async (tx) => {
     await updateTask(tx, turn.task.id, { plan: { kind: 'report', apps } });
-    const accounts = await accountsOf(tx.db, turn.workspace.id, apps[0]);
+    const accounts = await listAccounts(tx.db, turn.workspace.id, apps[0]);
     const asked = /\breconnect\b/i.test(turn.task.text) ? accounts.find(({ is_default }) => is_default) : undefined;
     const out = apps.length === 1 ? (accounts.find(({ status }) => status === 'signed_out') ?? asked) : undefined;
     const reconnect = out && ({ account: out.id, cause: out.status === 'active' ? 'asked' : 'credential' } as const);
-    return arm(tx, turn, {
+    return startWait(tx, turn, {
       mode: reconnect ? 'reconnect' : 'connect',
       apps,
       reconnect,
@@ -57,8 +57,12 @@ export async function switchAccount(turn: Turn, intent: Intent): Promise<unknown
   return turn.finish(async (tx) => {
     const { afterwards } = intent;
     await updateTask(tx, turn.task.id, { plan: afterwards ? { kind: 'agent', text: afterwards } : { kind: 'report', apps } });
-    const any = (await accountsOf(tx.db, turn.workspace.id)).some(({ app }) => apps.includes(app));
-    return arm(tx, turn, { mode: any ? 'switch' : 'connect', apps, promise: afterwards ? undefined : 'use it from then on' });
+    const any = (await listAccounts(tx.db, turn.workspace.id)).some(({ app }) => apps.includes(app));
+    return startWait(tx, turn, {
+      mode: any ? 'switch' : 'connect',
+      apps,
+      promise: afterwards ? undefined : 'use it from then on',
+    });
   });
 }
 
@@ -82,7 +86,7 @@ export async function setDefault(turn: Turn, { args, sentence }: Intent): Promis
   if (!name || !rest) throw usage('!default APP ACCOUNT', '!default gmail work');
   return turn.finish(async (tx) => {
     const { label } = await cardApp(context, tx.db, workspace.id, name);
-    const accounts = await accountsOf(tx.db, workspace.id, name);
+    const accounts = await listAccounts(tx.db, workspace.id, name);
     if (accounts.length === 0) throw new Refusal('connect_required', `${label} is not connected. Send !connect ${name} first.`);
     const found = accountsNamed(accounts, rest);
     const [account] = found;

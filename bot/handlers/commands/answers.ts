@@ -5,7 +5,7 @@ import type { Db, Tx } from '../../../store/store.ts';
 import { approvalLine } from '../../cards/wording.ts';
 import { type OutboxRow, parsedRow, rowByEvent, rowByKey } from '../../outbox/outbox.ts';
 import type { StoredCard } from '../../state/cards.ts';
-import { handoffsOf } from '../../state/handoffs.ts';
+import { listHandoffs } from '../../state/handoffs.ts';
 import { clearPrompt, promptFor } from '../../state/prompts.ts';
 import { earlierTasks, openTask, rerunTask, type Task, taskById } from '../../state/tasks.ts';
 import { cardAt, openApprovalCards } from '../approval.ts';
@@ -164,7 +164,7 @@ async function hasAgentSpokenSince(context: Context, db: Db, { id, user_id }: Ou
 /** Recipes ask only through a prompt. Any other agent may have put a question into whatever it wrote. */
 async function isAgentSpeaking({ model, agent }: Context, db: Db, { action, task, urgency }: OutboxRow): Promise<boolean> {
   if ((!model && agent.certaintyOf) || !task || action.kind !== 'message' || action.message.card.kind !== 'text') return false;
-  if ((await handoffsOf(db, task)).length > 0) return true;
+  if ((await listHandoffs(db, task)).length > 0) return true;
   const intent = intentOf((await taskById(db, task))?.text ?? '');
   return urgency === 'answer' && (!intent || intent.sentence === true);
 }

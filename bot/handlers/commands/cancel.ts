@@ -11,7 +11,7 @@ import { cardApp, leadingApps, unknownApp } from '../app-names.ts';
 import { cardAt, openApprovalCards, withdrawApprovalsOf } from '../approval.ts';
 import { closeTask } from '../reply.ts';
 import type { Turn } from '../turn.ts';
-import { endWait, heirOf } from '../waits/end-wait.ts';
+import { endWait, findSupersedingWait } from '../waits/end-wait.ts';
 import { type CommandName, type Intent, intentOf } from './intent.ts';
 import { meant } from './waiting.ts';
 
@@ -36,7 +36,7 @@ export function cancel(turn: Turn, { args }: Intent): Promise<void> {
     for (const { id } of waits) cards.push(...[await cardById(tx.db, id)].filter((card) => card !== undefined));
     const paused = new Set([...waits.flatMap(({ tasks }) => tasks), ...cards.map((card) => card.task)]);
     const requests = (await earlierTasks(tx.db, task)).filter(
-      (each) => !paused.has(each.id) && !each.twin_of && !each.problem && !SPARED.includes(intentOf(each.text)?.command),
+      (each) => !paused.has(each.id) && !each.duplicate_of && !each.problem && !SPARED.includes(intentOf(each.text)?.command),
     );
     const open = { cards, requests };
     const chosen =
@@ -109,8 +109,9 @@ async function named(tx: Tx, { context, workspace }: Turn, words: string, open: 
 async function repliedTo(db: Db, event: string | null, { cards, requests }: Chosen, waits: Wait[]): Promise<Chosen | undefined> {
   if (!event) return undefined;
   const pointedAt = await cardAt(db, event);
-  const heir = pointedAt && (await heirOf(db, pointedAt.id));
-  if (heir) return { cards: cards.filter(({ id }) => id === heir), requests: requests.filter(({ id }) => id === pointedAt.task) };
+  const current = pointedAt && (await findSupersedingWait(db, pointedAt.id));
+  if (current)
+    return { cards: cards.filter(({ id }) => id === current), requests: requests.filter(({ id }) => id === pointedAt.task) };
   const asked = (await db.selectFrom('tasks').select('id').where('source_message_id', '=', event).execute()).map(({ id }) => id);
   const holds = (card: StoredCard): string[] => waits.find(({ id }) => id === card.id)?.tasks ?? [card.task ?? ''];
   if (asked.length === 0) return undefined;

@@ -1,4 +1,4 @@
-import { accountsOf } from '../../../connections/accounts/accounts.ts';
+import { listAccounts } from '../../../connections/accounts/accounts.ts';
 import { codeSpan, md } from '../../../core/markdown.ts';
 import { approvalLine, summaryOf } from '../../cards/wording.ts';
 import { unfinishedCards } from '../../state/cards.ts';
@@ -41,7 +41,7 @@ export function apps(turn: Turn, { args }: Intent): Promise<void> {
   const found = catalog.search(args);
   if (found.length === 0) throw unknownApp(context, args);
   return turn.finish(async (tx) => {
-    const accounts = await accountsOf(tx.db, workspace.id);
+    const accounts = await listAccounts(tx.db, workspace.id);
     const lines = found.slice(0, MOST_LISTED).map(({ name, spec, generated }) => {
       const connected = accounts.some(({ app, status }) => app === name && status === 'active');
       const state = connected ? ' (connected)' : spec.coming_soon ? ' (not available yet)' : '';
@@ -62,7 +62,7 @@ export function apps(turn: Turn, { args }: Intent): Promise<void> {
 export function status(turn: Turn): Promise<void> {
   const { context, task, workspace } = turn;
   return turn.finish(async (tx) => {
-    const accounts = await accountsOf(tx.db, workspace.id);
+    const accounts = await listAccounts(tx.db, workspace.id);
     const lines: string[] = [];
     for (const name of [...new Set(accounts.map(({ app }) => app))].sort()) {
       const own = accounts.filter(({ app }) => app === name);

@@ -1,4 +1,4 @@
-import { ownLevelsOf, ownToolsMatching, setOwnLevel } from '../../../connections/builtin-tools/levels.ts';
+import { builtinToolsMatching, readBuiltinLevels, setBuiltinLevel } from '../../../connections/builtin-tools/levels.ts';
 import { exposeTools, type Listing, type Tool } from '../../../connections/toolsets/tools.ts';
 import { LEVELS, type Level, type Visibility } from '../../../core/levels.ts';
 import { codeSpan, md } from '../../../core/markdown.ts';
@@ -33,14 +33,14 @@ export async function level(turn: Turn, { args }: Intent): Promise<void> {
   const chosen = LEVELS.find((each) => each === word);
   if (!chosen || more.length > 0) throw usage('!level TOOL deny, ask or allow', '!level gitea_* ask');
   const by = { workspace: turn.workspace.id, actor: turn.task.user_id, pattern };
-  const own = ownToolsMatching(pattern);
+  const own = builtinToolsMatching(pattern);
   const { tools: found, spared } = own.length > 0 ? { tools: [], spared: '' } : await toolsFor(turn, pattern, chosen !== 'deny');
   await turn.finish(async (tx) => {
     const doubt = turn.task.unproven;
     if (doubt && (await wouldRaise(tx.db, turn.workspace.id, { own, found }, chosen)))
       return askToConfirm(tx, turn, DOUBTS[doubt]);
     if (own.length === 0) await exposeTools(tx, by, found, { level: chosen });
-    else await setOwnLevel(tx, turn.workspace, pattern, chosen);
+    else await setBuiltinLevel(tx, turn.workspace, pattern, chosen);
     return {
       reach: 'private',
       markdown: `${subject([...own, ...found.map(({ name }) => name)])} now at **${chosen}**.${spared}`,
@@ -54,7 +54,7 @@ async function wouldRaise(
   { own, found }: { own: string[]; found: Tool[] },
   to: Level,
 ): Promise<boolean> {
-  const ownLevels = await ownLevelsOf(db, workspace);
+  const ownLevels = await readBuiltinLevels(db, workspace);
   const now = [...own.map((name) => ownLevels.get(name) ?? 'deny'), ...found.map(({ level }) => level)];
   return now.some((level) => LEVELS.indexOf(level) < LEVELS.indexOf(to));
 }

@@ -1,4 +1,4 @@
-import { accountsOf } from '../../../connections/accounts/accounts.ts';
+import { listAccounts } from '../../../connections/accounts/accounts.ts';
 import { md } from '../../../core/markdown.ts';
 import { listed, summaryOf } from '../../cards/wording.ts';
 import { cardById, changeCard } from '../../state/cards.ts';
@@ -6,7 +6,7 @@ import type { Task } from '../../state/tasks.ts';
 import { justResumed, metAt, openWaits, type Wait } from '../../state/waits.ts';
 import { closeTask } from '../reply.ts';
 import type { Turn } from '../turn.ts';
-import { moveWait } from '../waits/end-wait.ts';
+import { endWaitIfDue } from '../waits/end-wait.ts';
 
 /** Those of this room. Private cards show in the DM, so there, with none of its own, it is all of them. */
 export function meant<T>(task: Task, all: readonly T[], roomOf: (each: T) => string | undefined): T[] {
@@ -20,7 +20,7 @@ export function done(turn: Turn): Promise<void> {
   return turn.finish(async (tx) => {
     const waiting: Wait[] = [];
     for (const wait of await openWaits(tx.db, task.user_id))
-      if (!(await moveWait(tx, context, wait, 'claim'))) waiting.push(wait);
+      if (!(await endWaitIfDue(tx, context, wait, 'claim'))) waiting.push(wait);
     const wait = meant(task, waiting, ({ room }) => room).at(-1);
     const stored = wait && (await cardById(tx.db, wait.id));
     if (!wait || stored?.card.kind !== 'connect') {
@@ -32,7 +32,7 @@ export function done(turn: Turn): Promise<void> {
       await closeTask(tx, task.id, 'acknowledged');
       return undefined;
     }
-    const accounts = await accountsOf(tx.db, wait.workspace);
+    const accounts = await listAccounts(tx.db, wait.workspace);
     const missing = stored.card.apps.filter(({ name }) =>
       wait.needs.some((need) => need.name === name && metAt(need, accounts) === undefined),
     );

@@ -1,7 +1,7 @@
-import { accountsOf, makeDefault } from '../../../connections/accounts/accounts.ts';
+import { listAccounts, makeDefault } from '../../../connections/accounts/accounts.ts';
 import { closeJournal } from '../../../connections/gate/journal.ts';
 import { closeLink } from '../../../connections/sign-in/links.ts';
-import { lockWorkspace, workspaceById, workspaceOf } from '../../../connections/workspaces.ts';
+import { findWorkspace, lockWorkspace, workspaceById } from '../../../connections/workspaces.ts';
 import type { WaitEnding } from '../../../core/cards.ts';
 import { md } from '../../../core/markdown.ts';
 import { isOwner } from '../../../core/people.ts';
@@ -24,14 +24,14 @@ export const EARLIER_STEPS = 'What I did for this request before that step stand
 
 const OPERATIONS = { timeout: 'timeout', user_changed: 'account', unverified: 'unverified' } as const;
 
-export async function continuityOf({ settings }: Context, db: Db, owner: string, asked: string | null): Promise<Continuity> {
-  const current = isOwner(owner, settings.people) ? await workspaceOf(db, owner) : undefined;
+export async function checkContinuity({ settings }: Context, db: Db, owner: string, asked: string | null): Promise<Continuity> {
+  const current = isOwner(owner, settings.people) ? await findWorkspace(db, owner) : undefined;
   if (!current || !asked || !(await workspaceById(db, asked))) return 'unverified';
   return current.id === asked ? 'same' : 'user_changed';
 }
 
 /** Ends the wait if it is due to end, and says how. `ready` is the ending for one whose apps are all connected. */
-export async function moveWait(
+export async function endWaitIfDue(
   tx: Tx,
   context: Context,
   wait: Wait,
@@ -41,8 +41,8 @@ export async function moveWait(
   const verdict = verdictOf({
     now: tx.now,
     deadline: wait.deadline_at,
-    readyAt: readyAt(wait.needs, await accountsOf(tx.db, wait.workspace)),
-    continuity: await continuityOf(context, tx.db, wait.owner, wait.workspace),
+    readyAt: readyAt(wait.needs, await listAccounts(tx.db, wait.workspace)),
+    continuity: await checkContinuity(context, tx.db, wait.owner, wait.workspace),
   });
   if (verdict === 'waiting') return undefined;
   const ending = verdict === 'connected' ? ready : verdict;
@@ -106,14 +106,14 @@ export async function endWaitIfEmpty(tx: Tx, wait: Wait, keepLink = false): Prom
 }
 
 /** The wait that stands for this one now: itself, or the last of those that absorbed it. */
-export async function heirOf(db: Db, id: string): Promise<string> {
+export async function findSupersedingWait(db: Db, id: string): Promise<string> {
   const next = (await cardById(db, id))?.absorbed_by;
-  return next ? heirOf(db, next) : id;
+  return next ? findSupersedingWait(db, next) : id;
 }
 
 /** The owner asked to switch, so the new account takes over by whatever route it was connected. */
 async function preferNewAccounts(tx: Tx, { workspace, needs }: Wait): Promise<void> {
-  const accounts = await accountsOf(tx.db, workspace);
+  const accounts = await listAccounts(tx.db, workspace);
   for (const need of needs) {
     const fresh = accounts.filter((account) => metAt(need, [account]) !== undefined);
     if (fresh[0] && !fresh.some(({ is_default }) => is_default)) await makeDefault(tx, fresh[0]);

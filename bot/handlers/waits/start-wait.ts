@@ -1,4 +1,4 @@
-import { type Account, accountsOf } from '../../../connections/accounts/accounts.ts';
+import { type Account, listAccounts } from '../../../connections/accounts/accounts.ts';
 import { liveConnection } from '../../../connections/accounts/connections.ts';
 import { createLink } from '../../../connections/sign-in/links.ts';
 import type { CardApp, ConnectCard, WaitMode } from '../../../core/cards.ts';
@@ -17,7 +17,7 @@ import { cardApp, unknownApp } from '../app-names.ts';
 import type { Context } from '../context.ts';
 import type { Reply } from '../reply.ts';
 import type { Turn } from '../turn.ts';
-import { endWait, moveWait } from './end-wait.ts';
+import { endWait, endWaitIfDue } from './end-wait.ts';
 
 /** What a task waits for. */
 export interface Demand {
@@ -37,9 +37,9 @@ type Asker = Pick<Turn, 'context' | 'task' | 'workspace'>;
 const OPERATIONS: Record<WaitMode, string> = { connect: 'connect-card', switch: 'switch-card', reconnect: 'reauth-card' };
 
 /** Puts the task in a wait and shows its card. Where it can have none, returns the reply that says why. */
-export async function arm(tx: Tx, turn: Asker, demand: Demand): Promise<Reply | undefined> {
+export async function startWait(tx: Tx, turn: Asker, demand: Demand): Promise<Reply | undefined> {
   const { context, task, workspace } = turn;
-  const accounts = await accountsOf(tx.db, workspace.id);
+  const accounts = await listAccounts(tx.db, workspace.id);
   const wanted = demandOn(accounts, demand);
   const needs = [...new Set(wanted.apps)]
     .map((name) => needOf(name, wanted, accounts))
@@ -115,7 +115,8 @@ export async function wait(
   const shared = Number((await roomById(tx.db, task.room))?.dm_of !== owner);
   const open: Wait[] = [];
   for (const other of await openWaits(tx.db, owner)) {
-    if (other.room === task.room && other.workspace === workspace.id && !(await moveWait(tx, context, other))) open.push(other);
+    if (other.room === task.room && other.workspace === workspace.id && !(await endWaitIfDue(tx, context, other)))
+      open.push(other);
   }
   const { needs, absorbed } = absorb({ needs: wanted, mode, private: shared }, open);
   const id = timedId(tx.now);
@@ -175,9 +176,9 @@ async function gather(tx: Tx, wait: string, task: Task, absorbed: readonly Wait[
   for (const id of new Set([...absorbed.flatMap(({ tasks }) => tasks), task.id])) {
     const each = await openTask(tx.db, id);
     if (!each) continue;
-    const twin = kept.find(({ gist }) => gist === each.gist);
-    await updateTask(tx, id, twin ? { twin_of: twin.id, wait: null } : { twin_of: null, wait });
-    if (!twin) kept.push(each);
+    const duplicate = kept.find(({ fingerprint }) => fingerprint === each.fingerprint);
+    await updateTask(tx, id, duplicate ? { duplicate_of: duplicate.id, wait: null } : { duplicate_of: null, wait });
+    if (!duplicate) kept.push(each);
   }
   return kept.map(({ id }) => id);
 }

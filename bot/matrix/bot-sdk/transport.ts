@@ -18,9 +18,9 @@ import { CLAIM_TYPE, claimAccount, markReplaced, Replaced, supersedes } from '..
 import { dmRequest } from '../client/dm.ts';
 import { isPassing, path, retryDelay } from '../client/homeserver.ts';
 import { joinEndpoint } from '../client/join.ts';
-import { Sender } from '../client/room-sender.ts';
-import { Turns } from '../keyed-mutex.ts';
-import { Delivery } from '../sync/inbox-processor.ts';
+import { RoomSender } from '../client/room-sender.ts';
+import { KeyedMutex } from '../keyed-mutex.ts';
+import { InboxProcessor } from '../sync/inbox-processor.ts';
 import { retireIfOldCopy } from '../sync/old-copy.ts';
 import { stampsIn } from '../sync/own-stamps.ts';
 import { hourlyPruning } from '../sync/seen.ts';
@@ -59,13 +59,13 @@ export class BotSdkTransport implements Transport {
   readonly #parts: BotSdkParts;
   readonly #feed: Feed;
   readonly #api: ClientApi;
-  readonly #sender: Sender;
-  readonly #storing = new Turns();
+  readonly #sender: RoomSender;
+  readonly #storing = new KeyedMutex();
   readonly #prune = hourlyPruning();
   readonly #stopped = new AbortController();
   /** When each send was first tried, for as long as nobody knows whether it arrived. */
   readonly #doubtful = new LRUCache<string, number>({ max: 100_000 });
-  #delivery: Delivery | undefined;
+  #processor: InboxProcessor | undefined;
   #starting: Promise<void> | undefined;
   #stopWatchingClaim: (() => void) | undefined;
   #running = false;
@@ -75,7 +75,7 @@ export class BotSdkTransport implements Transport {
     this.#parts = parts;
     this.#feed = feed;
     this.#api = new ClientApi(parts.client, parts.user);
-    this.#sender = new Sender(this.#api, {
+    this.#sender = new RoomSender(this.#api, {
       wasEncrypted: async (room) => (await parts.client.crypto?.isRoomEncrypted(room)) === true,
       encrypt: (room, _, content) => this.#encrypt(room, content),
     });
@@ -93,7 +93,7 @@ export class BotSdkTransport implements Transport {
     this.#stopWatchingClaim?.();
     await this.#feed.close();
     await this.#storing.idle();
-    await Promise.all([this.#delivery?.stop(), this.#sender.idle()]);
+    await Promise.all([this.#processor?.stop(), this.#sender.idle()]);
   }
 
   isSyncing(): boolean {
@@ -150,8 +150,8 @@ export class BotSdkTransport implements Transport {
   async #start(intake: Intake, onOldCopy: OnOldCopy | undefined): Promise<void> {
     const { client, store, log } = this.#parts;
     const device = client.crypto && { decrypt: (room: string, event: TimelineEvent) => decrypt(client, room, event) };
-    const delivery = new Delivery({ session: this.#api, device, store, clock: store.clock, log, intake });
-    this.#delivery = delivery;
+    const processor = new InboxProcessor({ session: this.#api, device, store, clock: store.clock, log, intake });
+    this.#processor = processor;
     const receive: Receive = async (rooms) => {
       const standpoint = { bot: this.userId, mask: intake.mask };
       await this.#storing.take('', () =>
@@ -160,7 +160,7 @@ export class BotSdkTransport implements Transport {
           await this.#prune(tx);
         }),
       );
-      for (const room of rooms.keys()) void delivery.wake(room);
+      for (const room of rooms.keys()) void processor.wake(room);
     };
     await this.#insist(() => this.#feed.identify(this.#api));
     // Rooms may have changed unseen: before the first start, or while the account was run in another mode.
@@ -170,7 +170,7 @@ export class BotSdkTransport implements Transport {
       for (const room of joined_rooms) await storeDoubt(tx, room);
     });
     await this.#feed.open(this.#api, receive);
-    await delivery.resume();
+    await processor.resume();
     this.#running = true;
   }
 

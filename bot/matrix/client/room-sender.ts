@@ -4,7 +4,7 @@ import { digest } from '../../../core/ids.ts';
 import { STAMP, type Stamp } from '../../outbox/stamp.ts';
 import { type Content, MatrixFailure, type Readers, type RoomFacts } from '../../transport.ts';
 import type { RoomCipher } from '../crypto/room-cipher.ts';
-import { Turns } from '../keyed-mutex.ts';
+import { KeyedMutex } from '../keyed-mutex.ts';
 import { ENCRYPTED } from '../sync/timeline.ts';
 import { path } from './homeserver.ts';
 import { fetchRoomState, type RoomState } from './room-state.ts';
@@ -23,10 +23,10 @@ type Api = Pick<Session, 'user' | 'get' | 'put'>;
 type Cipher = Pick<RoomCipher, 'wasEncrypted' | 'encrypt'>;
 
 /** Sends messages, each by the room's state as the server has just given it. */
-export class Sender {
+export class RoomSender {
   readonly #session: Api;
   readonly #cipher: Cipher;
-  readonly #rooms = new Turns();
+  readonly #rooms = new KeyedMutex();
   /** A send that follows a look at its room needs no second look, and so encrypts for exactly the members that were seen. */
   readonly #justSeen = new LRUCache<string, RoomState>({ max: 32, ttl: SECOND, ttlResolution: 0 });
 

@@ -3,7 +3,7 @@ import type { Log } from '../../../core/log.ts';
 import type { Content } from '../../transport.ts';
 import { path } from '../client/homeserver.ts';
 import type { Session } from '../client/session.ts';
-import { Turns } from '../keyed-mutex.ts';
+import { KeyedMutex } from '../keyed-mutex.ts';
 import type { TimelineEvent } from '../sync/timeline.ts';
 import type { KeyStore } from './key-store.ts';
 
@@ -60,7 +60,7 @@ export class Device {
   readonly keys: KeyStore;
   readonly #session: Session;
   readonly #log: Log;
-  readonly #turns = new Turns();
+  readonly #turns = new KeyedMutex();
 
   private constructor(machine: rust.OlmMachine, keys: KeyStore, session: Session, log: Log) {
     this.machine = machine;

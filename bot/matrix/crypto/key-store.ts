@@ -2,7 +2,7 @@ import { deserialize, serialize } from 'node:v8';
 import { randomId } from '../../../core/ids.ts';
 import type { Db, Store, Tx } from '../../../store/store.ts';
 import { type DatabaseLayout, forget, load, save } from '../client/saved.ts';
-import { Turns } from '../keyed-mutex.ts';
+import { KeyedMutex } from '../keyed-mutex.ts';
 import { createDatabase, indexedDB, layoutOf, resultOf, watchers } from './indexed-db.ts';
 
 /** A step that brings SQL up to date. With no key it empties the store; with no value it deletes the record. */
@@ -37,7 +37,7 @@ export class KeyStore {
   /** Starts the names of this store's databases, which share the process's one IndexedDB with other bots'. */
   readonly prefix = randomId();
   readonly #store: Store;
-  readonly #turns = new Turns();
+  readonly #turns = new KeyedMutex();
   readonly #watched: Watched[] = [];
   #unsaved: Change[] = [];
   #newLayout: DatabaseLayout[] | undefined;

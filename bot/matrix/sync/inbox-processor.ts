@@ -6,7 +6,7 @@ import { isPassing, path, Refused, retryDelay } from '../client/homeserver.ts';
 import { fetchRoomState } from '../client/room-state.ts';
 import type { Session } from '../client/session.ts';
 import type { Device } from '../crypto/device.ts';
-import { Turns } from '../keyed-mutex.ts';
+import { KeyedMutex } from '../keyed-mutex.ts';
 import type { KeyDirectory } from '../trust/key-directory.ts';
 import { type Clear, openEvent } from '../trust/open-event.ts';
 import { isReplay, noteHistory } from '../trust/replays.ts';
@@ -35,10 +35,10 @@ interface Parts {
 }
 
 /** Hands the inbox to the intake: each room in order, and no room waiting for another. */
-export class Delivery {
+export class InboxProcessor {
   readonly #parts: Parts;
-  readonly #rooms = new Turns();
-  readonly #requests = new Turns();
+  readonly #rooms = new KeyedMutex();
+  readonly #requests = new KeyedMutex();
   readonly #timers = new Map<string, () => void>();
   readonly #faults: Faults;
   readonly #locked: LockedEvents;

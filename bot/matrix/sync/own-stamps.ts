@@ -6,7 +6,7 @@ import { MatrixFailure } from '../../transport.ts';
 import { path, Refused } from '../client/homeserver.ts';
 import { load } from '../client/saved.ts';
 import type { Session } from '../client/session.ts';
-import { Turns } from '../keyed-mutex.ts';
+import { KeyedMutex } from '../keyed-mutex.ts';
 import type { SyncAnswer } from './sync-plan.ts';
 import { ENCRYPTED } from './timeline.ts';
 
@@ -42,7 +42,7 @@ export async function stampsSinceSync(api: Api, db: Db): Promise<Stamp[]> {
 
 /** The stamps of the bot's newest events in these rooms. */
 export async function stampsIn(api: Api, rooms: readonly string[]): Promise<Stamp[]> {
-  const turns = new Turns();
+  const turns = new KeyedMutex();
   const pages = rooms.map((room, at) => turns.take(String(at % REQUESTS_AT_ONCE), () => newestIn(api, room)));
   return stampsOf((await Promise.all(pages)).flat(), api.user);
 }

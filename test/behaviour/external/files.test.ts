@@ -200,20 +200,20 @@ describe('a result', () => {
 
   test('of [deduped] is silent only if that task delivered text to this room', async () => {
     const room = world.room([ada, world.gus]);
-    const [holder, twin, silent, third, fourth] = [
+    const [holder, duplicate, silent, third, fourth] = [
       await agent.given('one?'),
       await agent.given('two?'),
       await agent.given('three?'),
       await agent.given('four?'),
       await agent.given('five?', { in: room }),
     ];
-    await agent.answers(twin, `[deduped: ${holder.id}]`);
+    await agent.answers(duplicate, `[deduped: ${holder.id}]`);
     await agent.answers(holder, 'Both answers');
     await agent.answers(silent, '[no-send]');
     await agent.answers(third, `[deduped: ${silent.id}]\nIts own answer`);
     await agent.answers(fourth, `[deduped: ${holder.id}]`);
     await later(HOUR);
-    expect([holder, twin, third, fourth].map(({ event }) => dm.answersTo(event))).toEqual([
+    expect([holder, duplicate, third, fourth].map(({ event }) => dm.answersTo(event))).toEqual([
       ['Both answers'],
       [],
       ['Its own answer'],

@@ -1,4 +1,4 @@
-import { accountsOf } from '../../../connections/accounts/accounts.ts';
+import { listAccounts } from '../../../connections/accounts/accounts.ts';
 import { Refresher } from '../../../connections/accounts/refresh.ts';
 import { dispatch } from '../../../connections/gate/dispatch.ts';
 import { eachInAWorld } from '../../support/world.ts';
@@ -14,7 +14,7 @@ test('a preview’s call that got past the gate is refused by the egress', async
   const { parts, toolsets, resealer } = world.connections;
   const { spec } = parts.catalog.get('acme');
   const toolset = toolsets.bundled(spec);
-  const [account] = await accountsOf(world.store.db, (await world.ada.workspace()).id);
+  const [account] = await listAccounts(world.store.db, (await world.ada.workspace()).id);
   const call = { spec, toolset, account, operation: toolset.get('list'), request: toolset.request('list', {}, {}) };
   const senders = { egress: world.egress, refresher: new Refresher(parts, resealer) };
   const { result } = await dispatch(senders, { ...call, visibility: 'private', preview: true }, 'key');

@@ -1,6 +1,6 @@
 import { archiveConnection, liveConnection } from '../../../connections/accounts/connections.ts';
 import { openApprovals, settleApproval } from '../../../connections/gate/approvals.ts';
-import { bearerOf, createToken, revokeToken } from '../../../connections/tokens/tokens.ts';
+import { checkBearer, createToken, revokeToken } from '../../../connections/tokens/tokens.ts';
 import { eachInAWorld } from '../../support/world.ts';
 
 let world, ada, dm, workspace;
@@ -17,7 +17,7 @@ const newToken = (more: object = {}) =>
 
 /** Returns the approval's card. */
 async function asksToWrite({ token }) {
-  const { caller } = await bearerOf(world.connections.parts, token);
+  const { caller } = await checkBearer(world.connections.parts, token);
   await world.connections.gate.call(caller, { app: 'acme', operation: 'create', params: { body: { name: 'Cog' } } });
   await world.settle();
   return dm.last;

@@ -1,4 +1,4 @@
-import { accountsOf } from '../../../connections/accounts/accounts.ts';
+import { listAccounts } from '../../../connections/accounts/accounts.ts';
 import { BOT } from '../../support/world.ts';
 import { specOf } from '../../support/world-service.ts';
 import { call, use } from './endpoint.ts';
@@ -238,13 +238,13 @@ describe('levels and workspaces', () => {
     expect(model.last.results[0]).toContain('denied');
     expect(dm.cards).toEqual([]);
     expect(dm.last.content.body).toContain('Archive the connection acme');
-    expect(await accountsOf(world.store.db, (await ada.workspace()).id, 'acme')).toHaveLength(1);
+    expect(await listAccounts(world.store.db, (await ada.workspace()).id, 'acme')).toHaveLength(1);
   });
 
   test('another owner’s account is out of reach, by id, by label and by workspace', async () => {
     await world.bob.connects('acme');
     const workspace = (await world.bob.workspace()).id;
-    const [{ id }] = await accountsOf(world.store.db, workspace);
+    const [{ id }] = await listAccounts(world.store.db, workspace);
     world.service.seen.length = 0;
     model.will(
       [{ account: id }, { account: 'bob' }, { workspace }].map((more) => call('acme_list', {}, more)),

@@ -1,4 +1,4 @@
-import { sessionsOf } from '../../../connections/sign-in/sessions.ts';
+import { listSessions } from '../../../connections/sign-in/sessions.ts';
 import { MINUTE } from '../../../core/clock.ts';
 import { until } from '../../unit/egress/rig.ts';
 import { ADA, BOB, site } from '../../unit/web/rig.ts';
@@ -48,7 +48,7 @@ test('an owner pairs a browser, is refused a wrong key, and connects with the ri
     acme_list_keys: 'deny',
   });
   expect((await bot.workspace()).timezone).toBe('Asia/Tokyo');
-  expect((await sessionsOf(bot.store.db, ADA, bot.clock.now()))[0]?.browser).toMatch(/^Chrom\w+ on \w+$/);
+  expect((await listSessions(bot.store.db, ADA, bot.clock.now()))[0]?.browser).toMatch(/^Chrom\w+ on \w+$/);
   await page.goto(link);
   await heading(page, 'This link has been used');
 });

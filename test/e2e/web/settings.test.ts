@@ -1,6 +1,6 @@
 import type { ServerResponse } from 'node:http';
 import type { Page } from 'playwright-core';
-import { ownLevelsOf } from '../../../connections/builtin-tools/levels.ts';
+import { readBuiltinLevels } from '../../../connections/builtin-tools/levels.ts';
 import { createToken, listTokens } from '../../../connections/tokens/tokens.ts';
 import { until } from '../../unit/egress/rig.ts';
 import { ADA, type Site, site } from '../../unit/web/rig.ts';
@@ -106,7 +106,7 @@ test('levels and visibility are set for one tool or many, and the gate obeys the
   await press(group('Level of connection_archive'), 'Deny');
   await said(page, 'Set connection_archive to deny.');
   const { id } = await bot.workspace();
-  expect((await ownLevelsOf(bot.store.db, id)).get('connection_archive')).toBe('deny');
+  expect((await readBuiltinLevels(bot.store.db, id)).get('connection_archive')).toBe('deny');
 
   await page.getByLabel('Search tools').fill('widgets');
   await page.keyboard.press('Enter');

@@ -1,7 +1,7 @@
 import { Ajv2020 } from 'ajv/dist/2020.js';
 import fc from 'fast-check';
 import { DEFINITIONS } from '../../../catalog/documents/compiled.ts';
-import { conform } from '../../../catalog/requests/validate-params.ts';
+import { validateParams } from '../../../catalog/requests/validate-params.ts';
 import { oneTool, refusalOf } from './acme.ts';
 
 const ref = (name: string) => ({ $ref: `#/components/schemas/${name}` });
@@ -109,7 +109,7 @@ describe('the work of a check', () => {
     const branch = { properties: { next: { $ref: `${DEFINITIONS}Node` } }, required: ['never'] };
     const Node = Object.defineProperty({}, 'anyOf', { get: () => ++looks && [branch, branch] });
     const params = Array.from({ length: 100 }).reduce((next) => ({ next }), {}) as any;
-    expect(refusalOf(() => conform(Node, params, { Node }))).toMatch(/^too_large: .*too involved/);
+    expect(refusalOf(() => validateParams(Node, params, { Node }))).toMatch(/^too_large: .*too involved/);
     expect(looks).toBeLessThan(50_000);
   });
 

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { bodiesOf } from '../../../bot/cards/markdown.ts';
 import { intentOf, TYPED } from '../../../bot/handlers/commands/intent.ts';
 import { paramsOf } from '../../../bot/handlers/commands/params.ts';
-import { saidIn } from '../../../bot/intake/parse-event.ts';
+import { parseEvent } from '../../../bot/intake/parse-event.ts';
 import { maskContent } from '../../../bot/intake/pasted-keys.ts';
 import { wordingsOf } from '../../../catalog/spec/recipe.ts';
 import { DEFAULT_LIMITS } from '../../../core/limits.ts';
@@ -76,7 +76,7 @@ describe('events', () => {
   const read = (content: any) =>
     unlessRefused(() =>
       ['m.room.message', 'm.reaction', 'm.room.redaction'].map((type) =>
-        saidIn(type, maskContent(content, { isApp: () => true, wasAsked: false }), BOT),
+        parseEvent(type, maskContent(content, { isApp: () => true, wasAsked: false }), BOT),
       ),
     );
 

@@ -15,30 +15,30 @@ function configFor(listen: string, adminToken?: string) {
   return join(dir, 'bot.yaml');
 }
 
-const workspaceOf = async (options: object, env = {}) => (await BotClient.find(options, env)).ask('/api/workspace');
+const findWorkspace = async (options: object, env = {}) => (await BotClient.find(options, env)).ask('/api/workspace');
 
 test('the bot is found from the environment, or from a configuration whose other variables are unset', async () => {
   const { url, host, agent, workspace } = await rig();
   const found = { workspace: workspace.id };
-  expect(await workspaceOf({}, { CONNECT_BOT_URL: `${url}/mcp`, CONNECT_BOT_TOKEN: ` ${agent.token}\n` })).toEqual(found);
-  expect(await workspaceOf({ config: configFor(host, ADMIN) })).toEqual(found);
-  expect(await workspaceOf({ config: configFor(host.replace('127.0.0.1', '0.0.0.0'), ADMIN) })).toEqual(found);
-  expect(await workspaceOf({ config: configFor(host) }, { CONNECT_BOT_TOKEN: agent.token })).toEqual(found);
+  expect(await findWorkspace({}, { CONNECT_BOT_URL: `${url}/mcp`, CONNECT_BOT_TOKEN: ` ${agent.token}\n` })).toEqual(found);
+  expect(await findWorkspace({ config: configFor(host, ADMIN) })).toEqual(found);
+  expect(await findWorkspace({ config: configFor(host.replace('127.0.0.1', '0.0.0.0'), ADMIN) })).toEqual(found);
+  expect(await findWorkspace({ config: configFor(host) }, { CONNECT_BOT_TOKEN: agent.token })).toEqual(found);
 });
 
 test('each way of not finding it has its code', async () => {
   const { url, host, close, notes } = await rig({ owners: [ADA, BOB] });
   const config = configFor(host, ADMIN);
-  expect(await refusal(workspaceOf({ config }))).toEqual(refused('invalid', '--owner'));
-  expect(await refusal(workspaceOf({ config, owner: '@eve:example.org' }))).toEqual(refused('invalid', 'not one of'));
-  expect(await workspaceOf({ config, owner: BOB })).toHaveProperty('workspace');
-  expect(await refusal(workspaceOf({ config }, { CONNECT_BOT_URL: notes.url }))).toEqual(
+  expect(await refusal(findWorkspace({ config }))).toEqual(refused('invalid', '--owner'));
+  expect(await refusal(findWorkspace({ config, owner: '@eve:example.org' }))).toEqual(refused('invalid', 'not one of'));
+  expect(await findWorkspace({ config, owner: BOB })).toHaveProperty('workspace');
+  expect(await refusal(findWorkspace({ config }, { CONNECT_BOT_URL: notes.url }))).toEqual(
     refused('not_signed_in', 'CONNECT_BOT_TOKEN'),
   );
-  expect(await refusal(workspaceOf({}, { CONNECT_BOT_URL: url, CONNECT_BOT_TOKEN: 'old' }))).toEqual(refused('not_signed_in'));
-  expect(await refusal(workspaceOf({ config: configFor(host) }))).toEqual(refused('cloud_error', 'admin.token'));
+  expect(await refusal(findWorkspace({}, { CONNECT_BOT_URL: url, CONNECT_BOT_TOKEN: 'old' }))).toEqual(refused('not_signed_in'));
+  expect(await refusal(findWorkspace({ config: configFor(host) }))).toEqual(refused('cloud_error', 'admin.token'));
   await close();
-  expect(await refusal(workspaceOf({ config, owner: ADA }))).toEqual(refused('cloud_error', 'not reachable'));
+  expect(await refusal(findWorkspace({ config, owner: ADA }))).toEqual(refused('cloud_error', 'not reachable'));
 });
 
 test('stdio keeps digits, and answers every request whatever becomes of it', async () => {

@@ -1,5 +1,5 @@
-import { OWN_TOOLS } from '../../../connections/builtin-tools/levels.ts';
-import { callOwnTool } from '../../../connections/builtin-tools/run.ts';
+import { BUILTIN_TOOLS } from '../../../connections/builtin-tools/levels.ts';
+import { callBuiltinTool } from '../../../connections/builtin-tools/run.ts';
 import type { Caller } from '../../../connections/gate/call.ts';
 import { MINUTE } from '../../../core/clock.ts';
 import { PENDING, problem } from './client.ts';
@@ -73,7 +73,7 @@ test('an agent can shut each of our own tools, and cannot open one again', async
   expect(await agent.sets('connection_*', 'deny')).toMatchObject({ changed: 4 });
   expect(await agent.sets('connection_search', 'allow')).toEqual(PENDING);
   expect(await agent.sets('tool_*', 'deny')).toMatchObject({ changed: 3 });
-  for (const name of Object.keys(OWN_TOOLS)) expect(await agent.call(name)).toEqual(problem('denied', name));
+  for (const name of Object.keys(BUILTIN_TOOLS)) expect(await agent.call(name)).toEqual(problem('denied', name));
 });
 
 test('with tool_call at ask, the one card is for the built request, which runs once', async () => {
@@ -113,7 +113,7 @@ test('a caller with a request runs its own approved call when it resumes, and on
   await connects();
   const request = { id: 'task-1', step: 0, write: store.write };
   const caller: Caller = { workspace: workspace.id, tier: 'owner', actor: ADA, conversation: 'room', request };
-  const raise = (who = caller) => callOwnTool(connections, who, 'tool_level_set', { tool: 'notes_get_note', level: 'allow' });
+  const raise = (who = caller) => callBuiltinTool(connections, who, 'tool_level_set', { tool: 'notes_get_note', level: 'allow' });
   expect(await raise({ ...caller, tier: 'team' })).toMatchObject({ kind: 'failed', code: 'denied' });
   expect(await raise()).toMatchObject({ kind: 'needs_approval' });
   await store.write(({ db }) => db.updateTable('approvals').set({ state: 'approved' }).execute());

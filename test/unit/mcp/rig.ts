@@ -6,7 +6,7 @@ import { Catalog } from '../../../catalog/catalog.ts';
 import { readSpec } from '../../../catalog/spec/read.ts';
 import { Connections } from '../../../connections/connections.ts';
 import { approvalById, keepOutcome, openApprovals, settleApproval } from '../../../connections/gate/approvals.ts';
-import { eventsOf } from '../../../connections/gate/events.ts';
+import { listEvents } from '../../../connections/gate/events.ts';
 import { beginPairing } from '../../../connections/sign-in/sessions.ts';
 import { expose } from '../../../connections/toolsets/levels.ts';
 import { openWorkspace } from '../../../connections/workspaces.ts';
@@ -95,6 +95,6 @@ export async function rig({ owners = [ADA], appDomains = [] as string[], alsoPri
     connects: async (spec: object = notes.spec, fields?: Record<string, string>) =>
       signsIn(await agent.call('connection_ask', { spec }), fields),
     events: async () =>
-      (await eventsOf(store.db, workspace.id, { limit: 100 })).reverse().map(({ tool, decision }) => `${tool} ${decision}`),
+      (await listEvents(store.db, workspace.id, { limit: 100 })).reverse().map(({ tool, decision }) => `${tool} ${decision}`),
   };
 }

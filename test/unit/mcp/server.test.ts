@@ -1,4 +1,4 @@
-import { OWN_TOOLS } from '../../../connections/builtin-tools/levels.ts';
+import { BUILTIN_TOOLS } from '../../../connections/builtin-tools/levels.ts';
 import { resetWorkspace } from '../../../connections/workspaces.ts';
 import { ERAS, PENDING, problem } from './client.ts';
 import { KEY, LONG } from './notes.ts';
@@ -23,7 +23,7 @@ test.each(ERAS)('a client of era %j sees our seven tools only, and reaches the r
   await exposes('notes_*', 'allow');
   const agent = await newAgent({ era });
   const { tools } = await agent.client.listTools();
-  expect(tools.map(({ name }) => name).sort()).toEqual(Object.keys(OWN_TOOLS).sort());
+  expect(tools.map(({ name }) => name).sort()).toEqual(Object.keys(BUILTIN_TOOLS).sort());
   expect(tools.find(({ name }) => name === 'tool_call')!.inputSchema).toMatchObject({
     required: ['tool'],
     properties: { params: { type: 'object' }, fields: { type: 'array' } },

@@ -1,4 +1,4 @@
-import { accountsOf } from '../../../connections/accounts/accounts.ts';
+import { listAccounts } from '../../../connections/accounts/accounts.ts';
 import { json, service } from '../egress/rig.ts';
 import { rig } from './rig.ts';
 
@@ -30,7 +30,7 @@ async function shop() {
   await all.connects(spec, { app: 'first' });
   await all.exposes('shop_make', 'allow');
   const accounts = async () =>
-    (await accountsOf(all.store.db, all.workspace.id)).map(({ label, status }) => `${label} ${status}`);
+    (await listAccounts(all.store.db, all.workspace.id)).map(({ label, status }) => `${label} ${status}`);
   return { ...all, state, accounts };
 }
 

@@ -3,8 +3,8 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import Sqlite from 'better-sqlite3';
 import { sql } from 'kysely';
-import { accountsOf, credentialOf } from '../../../connections/accounts/accounts.ts';
-import { exposureOf } from '../../../connections/toolsets/levels.ts';
+import { credentialOf, listAccounts } from '../../../connections/accounts/accounts.ts';
+import { readExposure } from '../../../connections/toolsets/levels.ts';
 import { packagePath } from '../../../core/paths.ts';
 import { Keyring, openSecrets } from '../../../egress/keys/keyring.ts';
 import { type Db, Store } from '../../../store/store.ts';
@@ -48,8 +48,8 @@ describe.each(readdirSync(HERE).filter((file) => file.endsWith('.sql')))('the da
 
   test('keeps its levels, and its account opens', async () => {
     const { id } = await world.ada.workspace();
-    const [account] = await accountsOf(world.store.db, id, 'acme');
-    const levels = ['list', 'create', 'videos'].map((name) => exposureOf(world.store.db, account.connection, name));
+    const [account] = await listAccounts(world.store.db, id, 'acme');
+    const levels = ['list', 'create', 'videos'].map((name) => readExposure(world.store.db, account.connection, name));
     expect((await Promise.all(levels)).map(({ level }) => level)).toEqual(['allow', 'ask', 'deny']);
     const credential = credentialOf(account);
     const key = await (await Keyring.load(KEY_FILE)).named(id, credential.key);

@@ -1,5 +1,5 @@
 import { Hono } from 'hono';
-import { sessionsOf } from '../../../connections/sign-in/sessions.ts';
+import { listSessions } from '../../../connections/sign-in/sessions.ts';
 import { DAY, MINUTE } from '../../../core/clock.ts';
 import { isWebUrl } from '../../../web/layout.ts';
 import { POLL_TIME } from '../../../web/long-poll.ts';
@@ -135,7 +135,7 @@ test('a session lasts 30 days', async () => {
   expect(await ada.code('/settings')).toBeUndefined();
   bot.clock.advance(1);
   expect(await ada.code('/settings')).toMatch(/^[A-Z]{4}-\d{4}$/);
-  expect(await sessionsOf(bot.store.db, ADA, bot.clock.now())).toEqual([]);
+  expect(await listSessions(bot.store.db, ADA, bot.clock.now())).toEqual([]);
 });
 
 test('the wait for a code ends at its time, leaves no timer when the browser goes, and notices a missing cookie', async () => {

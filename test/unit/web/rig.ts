@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { getRequestListener } from '@hono/node-server';
 import { pino } from 'pino';
 import { Catalog, loadCatalog } from '../../../catalog/catalog.ts';
-import { accountsOf } from '../../../connections/accounts/accounts.ts';
+import { listAccounts } from '../../../connections/accounts/accounts.ts';
 import { Connections } from '../../../connections/connections.ts';
 import { createLink, type Link, type LinkApp, mintPath } from '../../../connections/sign-in/links.ts';
 import { pair } from '../../../connections/sign-in/sessions.ts';
@@ -107,7 +107,7 @@ export async function site({ publicUrl, appDomains = [], ...settings }: Options 
   return {
     ...{ url, web, service, specs, store, clock, people, egress, connections, logged },
     ...{ workspace, link, sendCode, visitor, signedIn },
-    accounts: async (owner = ADA) => accountsOf(store.db, (await workspace(owner)).id),
+    accounts: async (owner = ADA) => listAccounts(store.db, (await workspace(owner)).id),
     async levels(pattern = '*', owner = ADA) {
       const { tools } = await connections.tools.matching((await workspace(owner)).id, pattern);
       return Object.fromEntries(tools.map(({ name, level }) => [name, level]));

@@ -1,5 +1,5 @@
 import { recordEvent } from '../../../connections/gate/events.ts';
-import { sessionsOf } from '../../../connections/sign-in/sessions.ts';
+import { listSessions } from '../../../connections/sign-in/sessions.ts';
 import { createToken, listTokens } from '../../../connections/tokens/tokens.ts';
 import { ADA, BOB, site } from './rig.ts';
 
@@ -32,7 +32,7 @@ test('one owner can neither see nor change what is another’s', async () => {
   const token = await bot.store.write((tx) =>
     createToken(tx, { workspace: account.workspace, label: 'hers', preview: false }, ADA),
   );
-  const sessions = () => sessionsOf(bot.store.db, ADA, bot.clock.now());
+  const sessions = () => listSessions(bot.store.db, ADA, bot.clock.now());
   const state = async () => [await bot.accounts(), await bot.levels(), await listTokens(bot.store.db), await sessions()];
   const [before, bob] = [await state(), await bot.signedIn(BOB)];
   for (const path of PAGES) expect((await bob.send(path)).text).not.toMatch(/ada@|@ada|hers|acme_/);

@@ -1,17 +1,17 @@
 import { z } from 'zod';
 import { keyOf } from '../../../../catalog/names.ts';
 import type { Spec } from '../../../../catalog/spec/spec.ts';
-import { type Account, accountsNamed, accountsOf, makeDefault } from '../../../../connections/accounts/accounts.ts';
+import { type Account, accountsNamed, listAccounts, makeDefault } from '../../../../connections/accounts/accounts.ts';
 import { liveConnections } from '../../../../connections/accounts/connections.ts';
 import { words } from '../../../../connections/builtin-tools/builtin-tool.ts';
 import { PRIVATE_RESULT } from '../../../../connections/gate/call.ts';
 import { recordEvent } from '../../../../connections/gate/events.ts';
 import { slugFor } from '../../../../core/cards.ts';
 import { Refusal } from '../../../../core/refusal.ts';
-import { cardsOf } from '../../../state/cards.ts';
+import { listCards } from '../../../state/cards.ts';
 import { fileEntry } from '../card-file.ts';
-import { command, type Desk } from './command.ts';
-import { pendingWaits, resumedOf } from './shapes.ts';
+import { command, type Invocation } from './command.ts';
+import { listResumed, pendingWaits } from './shapes.ts';
 
 export interface KnownApp {
   name: string;
@@ -21,25 +21,25 @@ export interface KnownApp {
 }
 
 /** The apps and connections of one workspace, at one moment, under the names that outside agents use. */
-export class Shelf {
+export class WorkspaceApps {
   readonly accounts: Account[];
   /** The workspace's live connections. */
   readonly own: KnownApp[];
-  readonly #desk: Desk;
+  readonly #invocation: Invocation;
 
-  private constructor(desk: Desk, accounts: Account[], own: { name: string; spec: Spec }[]) {
-    this.#desk = desk;
+  private constructor(invocation: Invocation, accounts: Account[], own: { name: string; spec: Spec }[]) {
+    this.#invocation = invocation;
     this.accounts = accounts;
     this.own = own.map((app) => this.known(app));
   }
 
-  static async of(desk: Desk): Promise<Shelf> {
-    const { store, connections } = desk.context;
-    const live = (await liveConnections(store.db, desk.workspace.id)).flatMap((connection) => {
+  static async of(invocation: Invocation): Promise<WorkspaceApps> {
+    const { store, connections } = invocation.context;
+    const live = (await liveConnections(store.db, invocation.workspace.id)).flatMap((connection) => {
       const spec = connections.specs.tryOf(connection);
       return spec ? { name: connection.name, spec } : [];
     });
-    return new Shelf(desk, await accountsOf(store.db, desk.workspace.id), live);
+    return new WorkspaceApps(invocation, await listAccounts(store.db, invocation.workspace.id), live);
   }
 
   known({ name, spec }: { name: string; spec: Spec }): KnownApp {
@@ -50,7 +50,7 @@ export class Shelf {
   /** An exact slug wins, then a name, then a label. An agent's spec may borrow any label, so the catalog's come first. */
   find(typed: string): { match?: KnownApp; suggestions: KnownApp[] } {
     const key = keyOf(typed);
-    const listed = this.#desk.context.connections.parts.catalog.find(typed);
+    const listed = this.#invocation.context.connections.parts.catalog.find(typed);
     const ownOr = (app: { name: string; spec: Spec }): KnownApp =>
       this.own.find(({ name }) => name === app.name) ?? this.known(app);
     const match =
@@ -74,11 +74,13 @@ export class Shelf {
   /** The apps that a request speaks of. It is advice. */
   mentioned(text: string): KnownApp[] {
     const connected = this.own.filter((app) => app.connected).map(({ name }) => name);
-    return this.#desk.context.connections.parts.catalog.mentioned(text, connected).map((app) => this.#shown(this.known(app)));
+    return this.#invocation.context.connections.parts.catalog
+      .mentioned(text, connected)
+      .map((app) => this.#shown(this.known(app)));
   }
 
   #shown(app: KnownApp): KnownApp {
-    if (this.own.some(({ name }) => name === app.name)) this.#desk.shown.push(`shown ${app.name}`);
+    if (this.own.some(({ name }) => name === app.name)) this.#invocation.shown.push(`shown ${app.name}`);
     return app;
   }
 }
@@ -107,8 +109,8 @@ function iconOf({ icon }: Spec): string | null {
 export const find = command({
   like: 'connection_search',
   input: z.object({ words: words.min(1) }),
-  async run(desk, input) {
-    const { match, suggestions } = (await Shelf.of(desk)).find(input.words);
+  async run(invocation, input) {
+    const { match, suggestions } = (await WorkspaceApps.of(invocation)).find(input.words);
     return { yes: match !== undefined, output: { match: match ? appOf(match) : null, suggestions: suggestions.map(appOf) } };
   },
 });
@@ -116,18 +118,18 @@ export const find = command({
 export const status = command({
   like: 'connection_search',
   input: z.object({ slugs: z.array(words.min(1)).max(100).default([]), room: z.string().optional() }),
-  async run(desk, { slugs, room }) {
-    const { context, caller } = desk;
+  async run(invocation, { slugs, room }) {
+    const { context, caller } = invocation;
     const { store } = context;
-    const shelf = await Shelf.of(desk);
-    const named = slugs.map((slug) => ({ slug, app: shelf.find(slug).match }));
+    const known = await WorkspaceApps.of(invocation);
+    const named = slugs.map((slug) => ({ slug, app: known.find(slug).match }));
     const apps = named.map(({ slug, app }) => ({ toolkit: app ? slugFor(app.name) : slug, connected: app?.connected ?? false }));
-    const shown = shelf.own.filter((own) => slugs.length === 0 || named.some(({ app }) => app === own));
+    const shown = known.own.filter((own) => slugs.length === 0 || named.some(({ app }) => app === own));
     // Accounts' labels and the list of connections are private, as they are from connection_show and connection_search.
     if (slugs.length === 0 || shown.some(({ accounts }) => accounts.length > 0))
       await context.connections.parts.agentWatch?.().onResult(caller, PRIVATE_RESULT);
     const all_connected = apps.every(({ connected }) => connected);
-    const cards = await cardsOf(store.db, desk.workspace.owner, room);
+    const cards = await listCards(store.db, invocation.workspace.owner, room);
     const output = {
       connections: shown.flatMap(({ name, spec, accounts }) =>
         accounts.map(({ id, status, label, is_default }) => {
@@ -136,11 +138,11 @@ export const status = command({
       ),
       apps,
       all_connected,
-      pending_waits: await pendingWaits(store.db, desk.workspace, room),
-      resumed_waits: await resumedOf(store.db, desk.workspace, store.clock.now(), room),
+      pending_waits: await pendingWaits(store.db, invocation.workspace, room),
+      resumed_waits: await listResumed(store.db, invocation.workspace, store.clock.now(), room),
       private_cards: cards.flatMap(fileEntry),
     };
-    for (const each of [...output.pending_waits, ...output.resumed_waits, ...cards]) desk.shown.push(`room ${each.room}`);
+    for (const each of [...output.pending_waits, ...output.resumed_waits, ...cards]) invocation.shown.push(`room ${each.room}`);
     return { yes: all_connected, output };
   },
 });
@@ -148,9 +150,9 @@ export const status = command({
 export const setDefault = command({
   like: 'connection_ask',
   input: z.object({ slug: words.min(1), account: words.min(1) }),
-  async run(desk, input) {
-    const { context, caller, workspace } = desk;
-    const { name, accounts } = (await Shelf.of(desk)).named(input.slug);
+  async run(invocation, input) {
+    const { context, caller, workspace } = invocation;
+    const { name, accounts } = (await WorkspaceApps.of(invocation)).named(input.slug);
     await context.connections.parts.agentWatch?.().onResult(caller, PRIVATE_RESULT);
     const shown = ({ id, label }: Account): object => ({ id, accountLabel: label });
     const active = accounts.filter(({ status }) => status === 'active');

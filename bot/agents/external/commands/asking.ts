@@ -3,7 +3,7 @@ import type { Db } from '../../../../store/store.ts';
 import { type Handoff, handoffNamed } from '../../../state/handoffs.ts';
 import { roomById } from '../../../state/rooms.ts';
 import { type Task, taskById } from '../../../state/tasks.ts';
-import type { Desk } from './command.ts';
+import type { Invocation } from './command.ts';
 
 /** What an agent says of the task that it wants a card for. */
 interface Claims {
@@ -20,7 +20,7 @@ export interface Asking {
 }
 
 /** The gate for a card. It reads the bot's own record of the task: neither the arguments nor an edited file add to that. */
-export async function askingOf(db: Db, { workspace }: Desk, claims: Claims): Promise<Asking> {
+export async function askingOf(db: Db, { workspace }: Invocation, claims: Claims): Promise<Asking> {
   const handoff = await handoffNamed(db, workspace.owner, claims.task);
   const task = handoff && (await taskById(db, handoff.task));
   const refusal = (why: string): Refusal => new Refusal('not_owner_task', `${claims.task} ${why}`);

@@ -7,8 +7,8 @@ import type { Tx } from '../../../../store/store.ts';
 import { ag2Content } from '../../../cards/ag2.ts';
 import { summaryOf } from '../../../cards/wording.ts';
 import { reply } from '../../../handlers/reply.ts';
-import { endWait, moveWait } from '../../../handlers/waits/end-wait.ts';
-import { arm, type Demand } from '../../../handlers/waits/start-wait.ts';
+import { endWait, endWaitIfDue } from '../../../handlers/waits/end-wait.ts';
+import { type Demand, startWait } from '../../../handlers/waits/start-wait.ts';
 import { cardById } from '../../../state/cards.ts';
 import { changeHandoff } from '../../../state/handoffs.ts';
 import { openTask, type Task, updateTask } from '../../../state/tasks.ts';
@@ -16,11 +16,11 @@ import { MOST_APPS, type Wait, waitById } from '../../../state/waits.ts';
 import { waitOfTask } from '../answer.ts';
 import { requestOf } from '../hand-off.ts';
 import { TASK_NAME } from '../task-file.ts';
-import { type KnownApp, Shelf } from './apps.ts';
+import { type KnownApp, WorkspaceApps } from './apps.ts';
 import { type Asking, askingOf } from './asking.ts';
-import { type AgentCommand, command, type Desk, type Printed } from './command.ts';
+import { type AgentCommand, command, type Invocation, type Printed } from './command.ts';
 import { checkKey } from './same-account.ts';
-import { type ResumedShape, resumedOf, type WaitShape, waitShape, waitsIn } from './shapes.ts';
+import { listResumed, type ResumedShape, type WaitShape, waitShape, waitsIn } from './shapes.ts';
 
 export const cardInput = z.object({
   slugs: z.array(words.min(1)).min(1).max(100),
@@ -34,27 +34,27 @@ export const cardInput = z.object({
 
 type CardInput = z.infer<typeof cardInput>;
 
-type Armed = WaitShape & { reused: boolean; superseded: string[]; resumed: ResumedShape[] };
+type Started = WaitShape & { reused: boolean; superseded: string[]; resumed: ResumedShape[] };
 
 function carding(withMessage: boolean): AgentCommand {
   return command({
     like: 'connection_ask',
     input: cardInput,
-    async run(desk, input) {
-      const apps = await appsFor(desk, input);
-      const held = await checkKey(desk);
+    async run(invocation, input) {
+      const apps = await appsFor(invocation, input);
+      const held = await checkKey(invocation);
       if (held.reason === 'account_unknown')
         throw new Refusal('cloud_error', 'The bot’s egress does not answer. Try again shortly.');
       if (held.reason) {
-        const ids = { cloud_user_id: desk.workspace.id, stamp_cloud_user_id: held.key };
+        const ids = { cloud_user_id: invocation.workspace.id, stamp_cloud_user_id: held.key };
         return {
           yes: false,
-          output: { wait_id: null, reason: held.reason, ...ids, base: desk.context.connections.parts.publicUrl },
+          output: { wait_id: null, reason: held.reason, ...ids, base: invocation.context.connections.parts.publicUrl },
         };
       }
       const switches = input.switch && apps.some(({ accounts }) => accounts.length > 0);
       const wanted = apps.filter(({ connected }) => switches || !connected).map(({ name }) => name);
-      return showCard(desk, input, apps, { mode: switches ? 'switch' : 'connect', apps: wanted }, withMessage);
+      return showCard(invocation, input, apps, { mode: switches ? 'switch' : 'connect', apps: wanted }, withMessage);
     },
   });
 }
@@ -63,35 +63,35 @@ export const awaitApps = carding(false);
 export const card = carding(true);
 
 /** Passes the gate, so that nothing is told to whoever does not, and then finds the apps. */
-export async function appsFor(desk: Desk, input: CardInput): Promise<KnownApp[]> {
-  if (!desk.exchange) throw new Refusal('connectors_disabled', 'This bot hands no tasks out. Set agent.kind to external.');
-  await desk.exchange.findDropped(desk.workspace.owner);
-  await askingOf(desk.context.store.db, desk, input);
-  const shelf = await Shelf.of(desk);
-  const apps = [...new Map(input.slugs.map((slug) => shelf.named(slug)).map((app) => [app.name, app])).values()];
+export async function appsFor(invocation: Invocation, input: CardInput): Promise<KnownApp[]> {
+  if (!invocation.poller) throw new Refusal('connectors_disabled', 'This bot hands no tasks out. Set agent.kind to external.');
+  await invocation.poller.findDropped(invocation.workspace.owner);
+  await askingOf(invocation.context.store.db, invocation, input);
+  const known = await WorkspaceApps.of(invocation);
+  const apps = [...new Map(input.slugs.map((slug) => known.named(slug)).map((app) => [app.name, app])).values()];
   if (apps.length > MOST_APPS) throw new Refusal('too_many_apps', `That is ${apps.length} apps, and a card holds ${MOST_APPS}.`);
   return apps;
 }
 
 export async function showCard(
-  desk: Desk,
+  invocation: Invocation,
   input: CardInput,
   apps: KnownApp[],
   demand: Demand,
   withMessage: boolean,
 ): Promise<Printed> {
   const [intro, ...lines] = input.lines.map((line) => line.replace(/\s+/g, ' '));
-  const output = await desk.context.store.write(async (tx) => {
-    await lockWorkspace(tx, desk.workspace.id);
-    const asking = await askingOf(tx.db, desk, input);
-    const armed = await armFor(tx, desk, asking, apps, { ...demand, intro, lines });
-    if (armed instanceof Refusal || !withMessage) return armed;
+  const output = await invocation.context.store.write(async (tx) => {
+    await lockWorkspace(tx, invocation.workspace.id);
+    const asking = await askingOf(tx.db, invocation, input);
+    const started = await startWaitFor(tx, invocation, asking, apps, { ...demand, intro, lines });
+    if (started instanceof Refusal || !withMessage) return started;
     return {
-      ...armed,
+      ...started,
       mode: asking.shared ? 'private' : 'dm',
       apps: apps.map(({ name, spec, connected }) => ({ toolkit: slugFor(name), name: spec.label, connected })),
       all_connected: apps.every(({ connected }) => connected),
-      message: armed.wait_id && !asking.shared ? await messageOf(tx, armed.wait_id, asking.task) : null,
+      message: started.wait_id && !asking.shared ? await messageOf(tx, started.wait_id, asking.task) : null,
     };
   });
   if (output instanceof Refusal) throw output;
@@ -99,19 +99,25 @@ export async function showCard(
 }
 
 /** A refusal is returned where the transaction must commit even so. */
-async function armFor(tx: Tx, desk: Desk, asking: Asking, apps: KnownApp[], demand: Demand): Promise<Armed | Refusal> {
-  const { context, workspace } = desk;
+async function startWaitFor(
+  tx: Tx,
+  invocation: Invocation,
+  asking: Asking,
+  apps: KnownApp[],
+  demand: Demand,
+): Promise<Started | Refusal> {
+  const { context, workspace } = invocation;
   const { handoff, task } = asking;
   const before = await waitOfTask(tx, task);
-  const over = before && (before.ended_by ?? (await moveWait(tx, context, before)));
-  if (over || demand.apps.length === 0 || !(await openTask(tx.db, task.id))) return unarmed(tx, desk, asking, apps, before);
+  const over = before && (before.ended_by ?? (await endWaitIfDue(tx, context, before)));
+  if (over || demand.apps.length === 0 || !(await openTask(tx.db, task.id))) return unarmed(tx, invocation, asking, apps, before);
   const alike = before && (before.mode === 'switch') === (demand.mode === 'switch') ? before.needs.map(({ name }) => name) : [];
   if (before && demand.apps.every((name) => alike.includes(name)))
     return { ...(await waitShape(tx.db, before, task)), reused: true, superseded: [], resumed: [] };
 
   const open = await waitsIn(tx.db, workspace, task.room);
   const together = demand.mode === 'reconnect' ? demand : { ...demand, apps: [...new Set([...alike, ...demand.apps])] };
-  const line = await arm(tx, { context, workspace, task: { ...task, wait: null } }, together);
+  const line = await startWait(tx, { context, workspace, task: { ...task, wait: null } }, together);
   if (line) {
     await reply(tx, task, { ...line, alert: true });
     return new Refusal(
@@ -123,11 +129,11 @@ async function armFor(tx: Tx, desk: Desk, asking: Asking, apps: KnownApp[], dema
   if (handoff.state === 'open') await changeHandoff(tx, handoff.id, { state: 'waiting' });
   if (handoff.saw === 'private') await updateTask(tx, task.id, { tainted: 1 });
   // The owner signed in at this very moment, and a resume is on its way.
-  if (!wait) return unarmed(tx, desk, asking, apps, undefined);
+  if (!wait) return unarmed(tx, invocation, asking, apps, undefined);
   if (before && before.id !== wait.id) await leave(tx, before, task, wait);
   const superseded: string[] = [];
   for (const { id } of open) if ((await waitById(tx.db, id))?.ended_by === 'superseded') superseded.push(id);
-  return { ...(await waitShape(tx.db, wait, task)), reused: false, superseded, resumed: await underWay(tx, desk, task) };
+  return { ...(await waitShape(tx.db, wait, task)), reused: false, superseded, resumed: await underWay(tx, invocation, task) };
 }
 
 /** A task is in one wait at a time, also where the new one is of another kind and could not absorb the old. */
@@ -143,7 +149,13 @@ async function leave(tx: Tx, old: Wait, task: Task, fresh: Wait): Promise<void> 
       .execute();
 }
 
-async function unarmed(tx: Tx, desk: Desk, { task, shared }: Asking, apps: KnownApp[], own: Wait | undefined): Promise<Armed> {
+async function unarmed(
+  tx: Tx,
+  invocation: Invocation,
+  { task, shared }: Asking,
+  apps: KnownApp[],
+  own: Wait | undefined,
+): Promise<Started> {
   return {
     wait_id: null,
     toolkits: apps.map(({ name, spec }) => ({ slug: slugFor(name), name: spec.label })),
@@ -157,13 +169,13 @@ async function unarmed(tx: Tx, desk: Desk, { task, shared }: Asking, apps: Known
     switch: own?.mode === 'switch',
     reused: false,
     superseded: [],
-    resumed: await underWay(tx, desk, task, own),
+    resumed: await underWay(tx, invocation, task, own),
   };
 }
 
 /** One that was answered earlier is left out: the same words after their answer are a new request. */
-async function underWay(tx: Tx, { workspace }: Desk, task: Task, own?: Wait): Promise<ResumedShape[]> {
-  const resumed = await resumedOf(tx.db, workspace, tx.now, task.room);
+async function underWay(tx: Tx, { workspace }: Invocation, task: Task, own?: Wait): Promise<ResumedShape[]> {
+  const resumed = await listResumed(tx.db, workspace, tx.now, task.room);
   return resumed.filter(({ wait_id, resume_pending }) => resume_pending || wait_id === own?.id);
 }
 

@@ -3,15 +3,15 @@ import type { Caller } from '../../../../connections/gate/call.ts';
 import type { Workspace } from '../../../../connections/workspaces.ts';
 import type { Context } from '../../../handlers/context.ts';
 import type { Fact } from '../knowledge.ts';
-import type { Exchange } from '../task-folder-poller.ts';
+import type { TaskFolderPoller } from '../task-folder-poller.ts';
 
 /** Who runs a command, and for which workspace. */
-export interface Desk {
+export interface Invocation {
   context: Context;
   caller: Caller;
   workspace: Workspace;
   /** Absent unless `agent.kind` is `external`. */
-  exchange: Exchange | undefined;
+  poller: TaskFolderPoller | undefined;
   /** What the answer tells the agent. Whoever finds such a thing adds it. */
   shown: Fact[];
 }
@@ -26,7 +26,7 @@ export interface AgentCommand<Input = unknown> {
   /** The tool of ours that does the same. A command is no way round its level. */
   like: 'connection_search' | 'connection_ask';
   input: z.ZodType<Input>;
-  run(desk: Desk, input: Input): Promise<Printed>;
+  run(invocation: Invocation, input: Input): Promise<Printed>;
 }
 
 export function command<Input>(definition: AgentCommand<Input>): AgentCommand {

@@ -3,11 +3,11 @@ import { z } from 'zod';
 import { slugFor } from '../../../../core/cards.ts';
 import { handoffNamed } from '../../../state/handoffs.ts';
 import { openTask } from '../../../state/tasks.ts';
-import { roomKindOf, standingOfFile } from '../dropped.ts';
+import { findRoomKind, standingOfFile } from '../dropped.ts';
 import { requestOf } from '../hand-off.ts';
 import { TASK_NAME } from '../task-file.ts';
-import { type KnownApp, Shelf } from './apps.ts';
-import { type AgentCommand, command, type Desk } from './command.ts';
+import { type KnownApp, WorkspaceApps } from './apps.ts';
+import { type AgentCommand, command, type Invocation } from './command.ts';
 
 interface Seen {
   key: string;
@@ -25,11 +25,11 @@ export function precheck(): AgentCommand {
   return command({
     like: 'connection_search',
     input: z.object({ task: z.string().regex(TASK_NAME), event: z.string().min(1).max(100) }),
-    async run(desk, { task, event }) {
-      const seen = await seenOf(desk, task);
+    async run(invocation, { task, event }) {
+      const seen = await seenOf(invocation, task);
       if (!seen || told.has(`${seen.key} ${event}`)) return { yes: true, output: null };
       told.set(`${seen.key} ${event}`, true);
-      const apps = (await Shelf.of(desk)).mentioned(seen.text).filter(({ spec }) => !spec.coming_soon);
+      const apps = (await WorkspaceApps.of(invocation)).mentioned(seen.text).filter(({ spec }) => !spec.coming_soon);
       const slugs = (some: KnownApp[]): string[] => some.map(({ name }) => slugFor(name));
       const missing = slugs(apps.filter(({ connected, spec }) => !connected && !spec.prefer_skill));
       const skills = apps.flatMap(({ connected, spec }) =>
@@ -48,16 +48,16 @@ export function precheck(): AgentCommand {
   });
 }
 
-async function seenOf({ context, workspace, exchange }: Desk, name: string): Promise<Seen | undefined> {
+async function seenOf({ context, workspace, poller }: Invocation, name: string): Promise<Seen | undefined> {
   const { db } = context.store;
   const handoff = await handoffNamed(db, workspace.owner, name);
   if (!handoff || handoff.kind === 'dropped') {
-    const file = await exchange?.taskFile(workspace.owner, name);
+    const file = await poller?.taskFile(workspace.owner, name);
     if (typeof file !== 'object' || !['ours_to_answer', 'bridged'].includes(standingOfFile(name, file, workspace.owner)))
       return undefined;
     const key = `${workspace.id} ${name} ${file.headers.get('timestamp')}`;
     const text = file.text.slice(0, context.settings.limits.message_characters);
-    return { key, text, kind: await roomKindOf(db, file, workspace.owner), advice: () => NO_CARD };
+    return { key, text, kind: await findRoomKind(db, file, workspace.owner), advice: () => NO_CARD };
   }
   const task = handoff.workspace === workspace.id ? await openTask(db, handoff.task) : undefined;
   if (!task) return undefined;

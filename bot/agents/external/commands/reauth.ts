@@ -16,12 +16,12 @@ const AUTH_ERROR =
 export const reauth = command({
   like: 'connection_ask',
   input: cardInput.extend({ slugs: z.tuple([words.min(1)]), error: z.string().trim().min(1), account: words.min(1).optional() }),
-  async run(desk, input) {
-    const apps = await appsFor(desk, input);
+  async run(invocation, input) {
+    const apps = await appsFor(invocation, input);
     const app = apps[0] as KnownApp;
     const no = (reason: string): Printed => ({ yes: false, output: { wait_id: null, toolkit: slugFor(app.name), reason } });
     if (app.accounts.length === 0) return no('use_card');
-    const handoff = await handoffNamed(desk.context.store.db, desk.workspace.owner, input.task);
+    const handoff = await handoffNamed(invocation.context.store.db, invocation.workspace.owner, input.task);
     const judged = handoff?.needs ? (JSON.parse(handoff.needs) as NeedsApp).reconnect : undefined;
     const account = meant(app, input.account, judged?.account);
     const reconnect: NeedsApp['reconnect'] =
@@ -31,7 +31,7 @@ export const reauth = command({
           ? judged
           : undefined;
     if (!reconnect) return no(AUTH_ERROR.test(input.error.slice(0, 4000)) ? 'still_active' : 'not_an_auth_error');
-    return showCard(desk, input, [{ ...app, connected: false }], { mode: 'reconnect', apps: [app.name], reconnect }, true);
+    return showCard(invocation, input, [{ ...app, connected: false }], { mode: 'reconnect', apps: [app.name], reconnect }, true);
   },
 });
 

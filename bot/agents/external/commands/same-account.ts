@@ -1,13 +1,13 @@
-import { accountsOf, credentialOf } from '../../../../connections/accounts/accounts.ts';
+import { credentialOf, listAccounts } from '../../../../connections/accounts/accounts.ts';
 import { Refusal } from '../../../../core/refusal.ts';
-import type { Desk } from './command.ts';
+import type { Invocation } from './command.ts';
 
 type KeyCheck = { reason: null } | { reason: 'account_unknown' } | { reason: 'account_changed'; key: string };
 
 /** Whether the egress still holds a key that this workspace's accounts were sealed to. It is asked afresh each time. */
-export async function checkKey({ context, workspace }: Desk): Promise<KeyCheck> {
+export async function checkKey({ context, workspace }: Invocation): Promise<KeyCheck> {
   const { store, egress } = context.connections.parts;
-  const credentials = (await accountsOf(store.db, workspace.id)).map(credentialOf);
+  const credentials = (await listAccounts(store.db, workspace.id)).map(credentialOf);
   try {
     const { key } = await egress.publicKey(workspace.id);
     if (credentials.length === 0 || credentials.some((credential) => credential.key === key)) return { reason: null };

@@ -7,7 +7,7 @@ import { type Handoff, liveHandoffs } from '../../../state/handoffs.ts';
 import { roomById } from '../../../state/rooms.ts';
 import { deliver, type Fate, withoutMarker } from '../answer.ts';
 import { MOST_FILE_BYTES } from '../folder.ts';
-import type { Desk } from './command.ts';
+import type { Invocation } from './command.ts';
 
 const id = z.string().trim().min(1).max(300);
 
@@ -33,7 +33,7 @@ const CARD_OPERATION = /:(?:connect|switch|reauth)-card(?::\d+)?$/;
 const WAIT_OPERATION = /^(\d{13}-[\da-f]{8}):(answer|timeout|unverified|account)(?::(\d+))?$/;
 
 /** `room.message.send`. Every message answers a task, so an agent cannot write to a room that has not asked. */
-export function send({ context, workspace }: Desk, input: Input): Promise<Sent> {
+export function send({ context, workspace }: Invocation, input: Input): Promise<Sent> {
   const { room, body, operation_id } = input;
   return context.store.write(async (tx): Promise<Sent> => {
     await lockWorkspace(tx, workspace.id);
@@ -59,7 +59,7 @@ export function send({ context, workspace }: Desk, input: Input): Promise<Sent> 
 }
 
 /** The handoff that a message is for: by what it replies to, else by its operation id, else the only one that it can be. */
-async function answered(db: Db, workspace: Desk['workspace'], input: Input, toDm: boolean): Promise<Placed | undefined> {
+async function answered(db: Db, workspace: Invocation['workspace'], input: Input, toDm: boolean): Promise<Placed | undefined> {
   const { reply_to, operation_id, room } = input;
   const ours = db
     .selectFrom('handoffs')

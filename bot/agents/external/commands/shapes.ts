@@ -2,7 +2,7 @@ import type { Workspace } from '../../../../connections/workspaces.ts';
 import { slugFor, type WaitEnding } from '../../../../core/cards.ts';
 import type { Db } from '../../../../store/store.ts';
 import { cardById } from '../../../state/cards.ts';
-import { handoffsOf, resumeIds } from '../../../state/handoffs.ts';
+import { listHandoffs, resumeIds } from '../../../state/handoffs.ts';
 import { openTask, type Task, taskById } from '../../../state/tasks.ts';
 import { openWaits, RESUMED_FOR, type Wait, waitById } from '../../../state/waits.ts';
 import { requestOf } from '../hand-off.ts';
@@ -64,7 +64,7 @@ export async function pendingWaits(db: Db, workspace: Workspace, room: string | 
 }
 
 /** The waits of the last 30 minutes whose requests have been answered or given a note, or are about to be. */
-export async function resumedOf(db: Db, workspace: Workspace, now: number, room: string | undefined): Promise<ResumedShape[]> {
+export async function listResumed(db: Db, workspace: Workspace, now: number, room: string | undefined): Promise<ResumedShape[]> {
   const ended = await db
     .selectFrom('waits')
     .select('id')
@@ -87,7 +87,7 @@ export async function resumedOf(db: Db, workspace: Workspace, now: number, room:
 async function resumedShape(db: Db, wait: Wait, ending: WaitEnding): Promise<ResumedShape> {
   let [claimed, open] = [false, false];
   for (const task of wait.tasks) {
-    claimed ||= (await handoffsOf(db, task)).some((handoff) => handoff.wait === wait.id && handoff.kind === 'claim');
+    claimed ||= (await listHandoffs(db, task)).some((handoff) => handoff.wait === wait.id && handoff.kind === 'claim');
     open ||= (await openTask(db, task))?.wait === wait.id;
   }
   return {

@@ -3,15 +3,15 @@ import { lockWorkspace } from '../../../../connections/workspaces.ts';
 import type { WaitEnding } from '../../../../core/cards.ts';
 import { addJob } from '../../../../store/jobs/add-job.ts';
 import type { Tx } from '../../../../store/store.ts';
-import { continuityOf, moveWait } from '../../../handlers/waits/end-wait.ts';
+import { checkContinuity, endWaitIfDue } from '../../../handlers/waits/end-wait.ts';
 import { cardById, changeCard } from '../../../state/cards.ts';
 import { addHandoff, liveHandoffs, resumeIds } from '../../../state/handoffs.ts';
 import { openTask, planOf, queueOf, type Task } from '../../../state/tasks.ts';
 import { type Wait, waitById } from '../../../state/waits.ts';
 import { fileEntry } from '../card-file.ts';
-import { command, type Desk } from './command.ts';
+import { command, type Invocation } from './command.ts';
 import { checkKey } from './same-account.ts';
-import { pendingWaits, resumedOf, waitShape, waitsIn } from './shapes.ts';
+import { listResumed, pendingWaits, waitShape, waitsIn } from './shapes.ts';
 
 const waitId = z.string().regex(/^\d{13}-[\da-f]{8}$/, 'must be a wait id: 13 digits, a dash and 8 hex digits');
 
@@ -39,31 +39,31 @@ export const note = command({
 export const claim = command({
   like: 'connection_ask',
   input: z.object({ room: z.string().min(1) }),
-  async run(desk, { room }) {
-    const { context, workspace } = desk;
-    const { reason } = await checkKey(desk);
-    desk.shown.push(`room ${room}`);
+  async run(invocation, { room }) {
+    const { context, workspace } = invocation;
+    const { reason } = await checkKey(invocation);
+    invocation.shown.push(`room ${room}`);
     return context.store.write(async (tx) => {
       await lockWorkspace(tx, workspace.id);
       const claimed = [];
       for (const wait of await waitsIn(tx.db, workspace, room)) {
-        if (await take(tx, desk, wait))
+        if (await take(tx, invocation, wait))
           claimed.push({ ...(await waitShape(tx.db, wait)), account_ok: reason === null, account_reason: reason });
       }
       const taken = claimed.map(({ wait_id }) => wait_id);
-      const resumed = (await resumedOf(tx.db, workspace, tx.now, room)).filter(({ wait_id }) => !taken.includes(wait_id));
+      const resumed = (await listResumed(tx.db, workspace, tx.now, room)).filter(({ wait_id }) => !taken.includes(wait_id));
       return { yes: claimed.length > 0, output: { claimed, pending: await pendingWaits(tx.db, workspace, room), resumed } };
     });
   },
 });
 
 /** Ends a ready wait, and leaves its requests to the agent's next answer in that room. Says whether it did. */
-async function take(tx: Tx, { context, workspace, exchange }: Desk, wait: Wait): Promise<boolean> {
+async function take(tx: Tx, { context, workspace, poller }: Invocation, wait: Wait): Promise<boolean> {
   const tasks: Task[] = [];
   for (const id of wait.tasks) tasks.push(...[await openTask(tx.db, id)].filter((task) => task !== undefined));
   // The bot finishes its own commands, such as !connect.
-  const theirs = exchange !== undefined && tasks.every((task) => planOf(task).kind === 'agent');
-  if ((await moveWait(tx, context, wait, theirs ? 'claim' : 'connected')) !== 'claim') return false;
+  const theirs = poller !== undefined && tasks.every((task) => planOf(task).kind === 'agent');
+  if ((await endWaitIfDue(tx, context, wait, theirs ? 'claim' : 'connected')) !== 'claim') return false;
   const carrier = (await liveHandoffs(tx.db, wait.owner)).find(
     ({ room, state, kind }) => room === wait.room && state === 'open' && kind === 'request',
   );
@@ -83,14 +83,14 @@ async function take(tx: Tx, { context, workspace, exchange }: Desk, wait: Wait):
 export const verifyAccount = command({
   like: 'connection_search',
   input: z.object({ wait: waitId }),
-  async run(desk, { wait: id }) {
-    const { context, workspace } = desk;
+  async run(invocation, { wait: id }) {
+    const { context, workspace } = invocation;
     const wait = await waitById(context.store.db, id);
     const continuity =
-      wait?.owner === workspace.owner ? await continuityOf(context, context.store.db, wait.owner, wait.workspace) : 'none';
+      wait?.owner === workspace.owner ? await checkContinuity(context, context.store.db, wait.owner, wait.workspace) : 'none';
     const reason =
       continuity === 'same'
-        ? (await checkKey(desk)).reason
+        ? (await checkKey(invocation)).reason
         : { none: 'no_such_wait', user_changed: 'account_changed', unverified: 'account_unknown' }[continuity];
     return { yes: reason === null, output: { wait_id: id, ok: reason === null, reason } };
   },
@@ -108,7 +108,7 @@ export const rearm = command({
         const job = { kind: 'deadline', wait: wait.id } as const;
         const key = queueOf({ room: wait.room, user_id: wait.owner });
         const planned = tx.db.selectFrom('jobs').select('id').where('key', '=', key);
-        if (await moveWait(tx, context, wait)) output.pruned++;
+        if (await endWaitIfDue(tx, context, wait)) output.pruned++;
         else if (await planned.where('payload', '=', JSON.stringify(job)).executeTakeFirst()) output.running.push(wait.id);
         else {
           await addJob(tx, key, job, wait.deadline_at);

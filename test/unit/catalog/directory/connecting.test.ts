@@ -8,7 +8,7 @@ import { Catalog } from '../../../../catalog/catalog.ts';
 import { Directory } from '../../../../catalog/directory/directory.ts';
 import { readSpec } from '../../../../catalog/spec/read.ts';
 import { liveConnections } from '../../../../connections/accounts/connections.ts';
-import { callOwnTool } from '../../../../connections/builtin-tools/run.ts';
+import { callBuiltinTool } from '../../../../connections/builtin-tools/run.ts';
 import { Connections } from '../../../../connections/connections.ts';
 import { beginPairing } from '../../../../connections/sign-in/sessions.ts';
 import { openWorkspace } from '../../../../connections/workspaces.ts';
@@ -59,7 +59,7 @@ async function rig(listed: object = converted()) {
   const connections = started();
 
   async function call(tool: string, params: object, on = connections): Promise<any> {
-    const result = await callOwnTool(on, { workspace, tier: 'owner', actor: ADA, conversation: 'test' }, tool, params);
+    const result = await callBuiltinTool(on, { workspace, tier: 'owner', actor: ADA, conversation: 'test' }, tool, params);
     return result.kind === 'ok' ? result.data : result;
   }
   const link = async () => (await call('connection_ask', { service: 'Tides API' })).url.split('/').at(-1);

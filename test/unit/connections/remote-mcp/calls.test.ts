@@ -1,4 +1,4 @@
-import { eventsOf } from '../../../../connections/gate/events.ts';
+import { listEvents } from '../../../../connections/gate/events.ts';
 import { MINUTE } from '../../../../core/clock.ts';
 import { rig } from './rig.ts';
 import { ERAS } from './tracker.ts';
@@ -25,7 +25,7 @@ test.each(ERAS)('a server that needs no sign-in (%s): listed over pages once, ch
   expect(await call('search_issues')).toEqual({ kind: 'ok', data: [{ title: 'Printer on fire' }], visibility: 'private' });
   expect(server.count('tools/list')).toBe(listed);
   expect(server.seen.at(-1)?.headers.get('mcp-protocol-version')).toBe(era === 'stateless' ? '2026-07-28' : '2025-06-18');
-  expect(await eventsOf(world.store.db, caller.workspace, { limit: 100 })).toContainEqual(
+  expect(await listEvents(world.store.db, caller.workspace, { limit: 100 })).toContainEqual(
     expect.objectContaining({ tool: 'tracker_search_issues', decision: 'allowed', host: server.host, status: 200 }),
   );
 });

@@ -1,4 +1,4 @@
-import { accountsOf } from '../../../../connections/accounts/accounts.ts';
+import { listAccounts } from '../../../../connections/accounts/accounts.ts';
 import type { Caller } from '../../../../connections/gate/call.ts';
 import type { Step } from '../../../../connections/sign-in/visit.ts';
 import type { LevelChoice } from '../../../../connections/toolsets/levels.ts';
@@ -65,7 +65,7 @@ export async function rig({ oauth, config, specs, ...options }: Options = {}) {
     call: (operation: string, params: unknown = {}, account?: string) =>
       gate.call(caller, { app: 'tracker', operation, params, account }) as Promise<any>,
     levels: async () => Object.fromEntries((await tools.matching(workspace, '*')).tools.map(({ name, level }) => [name, level])),
-    accounts: () => accountsOf(world.store.db, workspace),
+    accounts: () => listAccounts(world.store.db, workspace),
   };
 }
 

@@ -1,5 +1,5 @@
 import { bindingOf, credentialOf } from '../../../../connections/accounts/accounts.ts';
-import { callOwnTool } from '../../../../connections/builtin-tools/run.ts';
+import { callBuiltinTool } from '../../../../connections/builtin-tools/run.ts';
 import { challengeOf } from '../../../../connections/remote-mcp/metadata.ts';
 import { MINUTE } from '../../../../core/clock.ts';
 import { refusal, refused, service } from '../../egress/rig.ts';
@@ -183,7 +183,7 @@ test("an agent's spec with a key of its own is connected, and its tools stay at 
     fields: { pat: { label: 'Token', secret: true } },
     headers: { name: 'Authorization', format: 'Bearer {pat}' },
   };
-  const { data }: any = await callOwnTool(world.connections, caller, 'connection_ask', { spec });
+  const { data }: any = await callBuiltinTool(world.connections, caller, 'connection_ask', { spec });
   await signsIn({ token: data.url.split('/').at(-1), secrets: { pat: KEY }, levels: { reads: 'deny', writes: 'deny' } });
   expect(server.seen.every(({ headers }) => headers.get('authorization') === `Bearer ${KEY}`)).toBe(true);
   expect([(await call('whoami')).code, server.calls]).toEqual(['denied', []]);

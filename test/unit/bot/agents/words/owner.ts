@@ -1,6 +1,6 @@
 import MarkdownIt from 'markdown-it';
 import type { Outcome, ToolOrder, ToolResult } from '../../../../../bot/agent.ts';
-import { RecipesAgent } from '../../../../../bot/agents/words/responder.ts';
+import { WordsResponder } from '../../../../../bot/agents/words/responder.ts';
 import { Catalog, loadCatalog } from '../../../../../catalog/catalog.ts';
 import { readSpec } from '../../../../../catalog/spec/read.ts';
 import { DEFAULT_LIMITS } from '../../../../../core/limits.ts';
@@ -25,11 +25,11 @@ export class Owner {
   /** Account labels by app. A label is its own id. */
   accounts: Record<string, string[]>;
   service: (order: ToolOrder) => ToolResult | Promise<ToolResult> = () => ({ kind: 'ok', data: [] });
-  #agent: RecipesAgent;
+  #agent: WordsResponder;
   #followUp: unknown;
 
   constructor(catalog: Catalog, connected: string[] = [], configured?: string[]) {
-    this.#agent = new RecipesAgent({ catalog, configured });
+    this.#agent = new WordsResponder({ catalog, configured });
     this.accounts = Object.fromEntries(connected.map((app) => [app, ['ada']]));
   }
 
