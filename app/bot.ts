@@ -1,5 +1,4 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Agent } from '../bot/agent.ts';
 import { CardFiles } from '../bot/agents/external/card-file.ts';
 import { ExternalAgentApi } from '../bot/agents/external/external-agent.ts';
 import { ExternalResponder } from '../bot/agents/external/responder.ts';
@@ -7,8 +6,9 @@ import { readableList, WordsResponder } from '../bot/agents/words/responder.ts';
 import { render } from '../bot/cards/render.ts';
 import { laneOf } from '../bot/handlers/commands/index.ts';
 import type { Context } from '../bot/handlers/context.ts';
-import { planSweeps } from '../bot/handlers/on-sweep.ts';
+import type { Agent } from '../bot/handlers/responder.ts';
 import { Handlers } from '../bot/handlers/runner.ts';
+import { planSweeps } from '../bot/handlers/upkeep/on-sweep.ts';
 import { TaskIntake } from '../bot/intake/intake.ts';
 import { OutboxScheduler } from '../bot/outbox/scheduler.ts';
 import { TypingNotifier } from '../bot/outbox/typing.ts';

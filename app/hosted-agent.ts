@@ -1,4 +1,4 @@
-import type { Agent, AgentTask, AgentTools, Outcome, ToolResult } from '../bot/agent.ts';
+import type { Agent, AgentTask, AgentTools, Outcome, ToolResult } from '../bot/handlers/responder.ts';
 
 /** What an owner has asked. */
 export interface OwnerRequest {

@@ -1,5 +1,5 @@
-import { noteRemembered } from '../../bot/agents/external/knowledge.ts';
 import { retireDevice } from '../../bot/matrix/crypto/retire.ts';
+import { noteRemembered } from '../../bot/privacy/external-knowledge.ts';
 import { changeCard } from '../../bot/state/cards.ts';
 import { endTask } from '../../bot/state/tasks.ts';
 import { listTokens } from '../../connections/tokens/tokens.ts';

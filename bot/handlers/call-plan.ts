@@ -2,9 +2,9 @@ import { toolName } from '../../catalog/names.ts';
 import { credentialOf, listAccounts } from '../../connections/accounts/accounts.ts';
 import { liveConnection } from '../../connections/accounts/connections.ts';
 import { readExposure } from '../../connections/toolsets/levels.ts';
-import type { AgentTools, Outcome } from '../agent.ts';
 import type { Plan } from '../state/tasks.ts';
 import { paramsOf } from './commands/params.ts';
+import type { AgentTools, Outcome } from './responder.ts';
 import type { Turn } from './turn.ts';
 
 /** Stands in for the agent when the owner has named the tool themselves. */

@@ -1,8 +1,8 @@
 import type { Connections } from '../../connections/connections.ts';
 import type { Store } from '../../store/store.ts';
-import type { Agent } from '../agent.ts';
 import type { Model } from '../agents/model/types.ts';
 import type { BotSettings } from '../settings.ts';
+import type { Agent } from './responder.ts';
 
 /** What handlers are given. They hold no transport: whatever they say goes through the outbox. */
 export interface Context {

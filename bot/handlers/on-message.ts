@@ -23,11 +23,11 @@ import {
   updateTask,
 } from '../state/tasks.ts';
 import { openWaits, waitById } from '../state/waits.ts';
-import { openApprovalCards } from './approval.ts';
+import { openApprovalCards } from './approvals/approval.ts';
+import { confirmFirst } from './approvals/confirm.ts';
 import { NOT_A_COMMAND } from './commands/command.ts';
 import { COMMANDS } from './commands/index.ts';
 import { type Intent, intentOf } from './commands/intent.ts';
-import { confirmFirst } from './confirm.ts';
 import type { Context } from './context.ts';
 import { problemReply } from './problems.ts';
 import { type Asked, questionFor, takeAnswer } from './question.ts';

@@ -1,12 +1,12 @@
 import { isAwaitedCode } from '../../connections/sign-in/sessions.ts';
 import type { Db, Tx } from '../../store/store.ts';
-import type { AgentTools } from '../agent.ts';
 import { rowByEvent } from '../outbox/outbox.ts';
 import { clearPrompt, type Prompt, promptFor } from '../state/prompts.ts';
 import { rerunTask, type Task, taskById } from '../state/tasks.ts';
-import { openApprovalCards } from './approval.ts';
+import { openApprovalCards } from './approvals/approval.ts';
 import type { CommandName, Intent } from './commands/intent.ts';
 import { closeTask } from './reply.ts';
+import type { AgentTools } from './responder.ts';
 import { agentTaskOf, type Turn } from './turn.ts';
 
 export type Asked = Prompt & { kind: 'follow_up' };

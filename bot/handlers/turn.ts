@@ -2,11 +2,11 @@ import type { Caller } from '../../connections/gate/call.ts';
 import { lockWorkspace, type Workspace } from '../../connections/workspaces.ts';
 import type { Lease } from '../../store/jobs/worker.ts';
 import type { Tx, Write } from '../../store/store.ts';
-import type { AgentTask } from '../agent.ts';
 import { findEnding, type Task } from '../state/tasks.ts';
 import { DOUBTS } from '../trust/proof.ts';
 import type { Context } from './context.ts';
 import { type Reply, reply } from './reply.ts';
+import type { AgentTask } from './responder.ts';
 
 /** The task ended while a job was at work on it, as when it is redacted. */
 export class TaskEnded extends Error {}

@@ -5,7 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { stringify } from 'yaml';
 import { Bot } from '../../app/bot.ts';
 import { egressSettings } from '../../app/egress-settings.ts';
-import type { Agent } from '../../bot/agent.ts';
+import type { Agent } from '../../bot/handlers/responder.ts';
 import { Catalog } from '../../catalog/catalog.ts';
 import { readSpec } from '../../catalog/spec/read.ts';
 import { loadConfig } from '../../config/load.ts';

@@ -7,11 +7,11 @@ import { closeTask, type Reach, type Reply, reply } from '../../handlers/reply.t
 import { checkContinuity, NO_DATA } from '../../handlers/waits/end-wait.ts';
 import { enqueue } from '../../outbox/outbox.ts';
 import { audienceOf } from '../../privacy/audience.ts';
+import { mayBePublic, speaksOfConnecting } from '../../privacy/external-answer.ts';
 import { cardById, changeCard } from '../../state/cards.ts';
 import { changeHandoff, type Handoff, liveHandoffs, resumeIds } from '../../state/handoffs.ts';
 import { openTask, originOf, type Task, taskById } from '../../state/tasks.ts';
 import { type Wait, waitById } from '../../state/waits.ts';
-import { mayBePublic, speaksOfConnecting } from './reach.ts';
 
 interface Words {
   markdown: string;

@@ -2,10 +2,10 @@ import { openWorkspace } from '../../../connections/workspaces.ts';
 import { DAY } from '../../../core/clock.ts';
 import { randomId, timedId } from '../../../core/ids.ts';
 import type { Db, Tx } from '../../../store/store.ts';
+import { noteRemembered } from '../../privacy/external-knowledge.ts';
 import { addHandoff, handoffNamed } from '../../state/handoffs.ts';
 import { roomById } from '../../state/rooms.ts';
 import type { Task } from '../../state/tasks.ts';
-import { noteRemembered } from './knowledge.ts';
 import type { TaskFile } from './task-file.ts';
 
 // Task files that other programs leave in an owner's folder.

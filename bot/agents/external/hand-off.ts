@@ -5,12 +5,12 @@ import { listed } from '../../cards/wording.ts';
 import type { Reply } from '../../handlers/reply.ts';
 import type { Turn } from '../../handlers/turn.ts';
 import { startWait } from '../../handlers/waits/start-wait.ts';
+import { noteRemembered } from '../../privacy/external-knowledge.ts';
 import { cardById } from '../../state/cards.ts';
 import { addHandoff, type Handoff, listHandoffs, resumeIds } from '../../state/handoffs.ts';
 import { roomById } from '../../state/rooms.ts';
 import { planOf, type Task, taskById } from '../../state/tasks.ts';
 import { readyAt, waitById } from '../../state/waits.ts';
-import { noteRemembered } from './knowledge.ts';
 import { formatTask, timestampOf } from './task-file.ts';
 
 /** Puts the request in the outside agent's hands, unless it is there already, as after a claim. */

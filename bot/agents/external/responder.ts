@@ -1,4 +1,4 @@
-import type { Agent, Outcome } from '../../agent.ts';
+import type { Agent, Outcome } from '../../handlers/responder.ts';
 
 /** Leaves every request to another program, which finds it as a file in the owner's agent workspace. */
 export class ExternalResponder implements Agent {

@@ -3,13 +3,13 @@ import { HOUR, MINUTE, SECOND } from '../../../core/clock.ts';
 import { isOwner } from '../../../core/people.ts';
 import { Pump } from '../../../store/pump.ts';
 import type { Context } from '../../handlers/context.ts';
+import { noteRemembered } from '../../privacy/external-knowledge.ts';
 import { changeHandoff, HANDOFFS_TOPIC, type Handoff, handoffById, handoffNamed } from '../../state/handoffs.ts';
 import { openTask } from '../../state/tasks.ts';
 import { takeResult, withdrawEnded } from './close.ts';
 import { adopt, isSpent, standingOfFile } from './dropped.ts';
 import { AgentFolder } from './folder.ts';
 import { makeTaskFile } from './hand-off.ts';
-import { noteRemembered } from './knowledge.ts';
 import { parseTask, type TaskFile } from './task-file.ts';
 
 /** A folder is looked at, not watched: a watch hears nothing through many container and network mounts. */

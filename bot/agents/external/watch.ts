@@ -4,10 +4,10 @@ import { workspaceById } from '../../../connections/workspaces.ts';
 import { Refusal } from '../../../core/refusal.ts';
 import type { Tx } from '../../../store/store.ts';
 import type { Context } from '../../handlers/context.ts';
+import { noteCall } from '../../privacy/external-answer.ts';
+import { type Fact, noteRemembered, noteShown } from '../../privacy/external-knowledge.ts';
 import { handoffNamed } from '../../state/handoffs.ts';
 import { findEnding } from '../../state/tasks.ts';
-import { type Fact, noteRemembered, noteShown } from './knowledge.ts';
-import { noteCall } from './reach.ts';
 import type { TaskFolderPoller } from './task-folder-poller.ts';
 
 /** Follows the calls of a workspace's tokens. Each note comes before the caller gets its result, so no answer can overtake it. */

@@ -3,7 +3,7 @@ import { DateTime } from 'luxon';
 import { z } from 'zod';
 import { stringifyJson } from '../../../catalog/json.ts';
 import { OWN_TOOL_LIST } from '../../../connections/builtin-tools/run.ts';
-import type { AgentTask } from '../../agent.ts';
+import type { AgentTask } from '../../handlers/responder.ts';
 import type { Briefing, PastRequest } from './types.ts';
 
 // None of this is a safeguard: the bot holds its rules whatever a model makes of these words.

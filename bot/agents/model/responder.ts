@@ -1,15 +1,15 @@
 import type { Catalog } from '../../../catalog/catalog.ts';
 import { hasWritten } from '../../../connections/gate/journal.ts';
 import { md } from '../../../core/markdown.ts';
-import type { AgentTask, Outcome } from '../../agent.ts';
 import { bodiesOf } from '../../cards/markdown.ts';
+import type { AgentTask, Outcome } from '../../handlers/responder.ts';
 import type { Turn } from '../../handlers/turn.ts';
 import { whileTyping } from '../../outbox/typing.ts';
+import { reachOf } from '../../privacy/model-answer.ts';
 import { addressesIn, addressesShown, disarmed, linkStemsOf } from './addresses.ts';
 import { briefingFor } from './briefing.ts';
 import { merged, type Sources, sourceOf, wordsIn } from './exfiltration.ts';
 import { keepSources, recall } from './memory.ts';
-import { reachOf } from './reach.ts';
 import { type Progress, WatchedModelTools } from './tools.ts';
 import type { Model } from './types.ts';
 

@@ -1,4 +1,4 @@
-import type { AgentTask, Pause } from '../../agent.ts';
+import type { AgentTask, Pause } from '../../handlers/responder.ts';
 
 // A model is not trusted, so it has a narrower port than an agent: all that it learns comes through its tools, which keep count.
 

@@ -1,6 +1,6 @@
 import { matchesPattern } from '../../../catalog/names.ts';
 import { md } from '../../../core/markdown.ts';
-import type { AgentTools } from '../../agent.ts';
+import type { AgentTools } from '../../handlers/responder.ts';
 import { type Account, accountsNamed } from './accounts.ts';
 import type { Moment } from './dates.ts';
 import type { Entry } from './phrasebook.ts';

@@ -1,6 +1,6 @@
 import type { App, Catalog } from '../../../catalog/catalog.ts';
 import { md } from '../../../core/markdown.ts';
-import type { Agent, AgentTask, AgentTools, Outcome } from '../../agent.ts';
+import type { Agent, AgentTask, AgentTools, Outcome } from '../../handlers/responder.ts';
 import type { Moment } from './dates.ts';
 import { nearestAnswer } from './nearest.ts';
 import { type Entry, entriesOf } from './phrasebook.ts';

@@ -1,7 +1,7 @@
 import { objectOf } from '../../../catalog/json.ts';
 import type { Recipe } from '../../../catalog/spec/recipe.ts';
 import { md } from '../../../core/markdown.ts';
-import type { Pause, ToolOrder, ToolResult } from '../../agent.ts';
+import type { Pause, ToolOrder, ToolResult } from '../../handlers/responder.ts';
 import type { Moment } from './dates.ts';
 import { textOf } from './filters.ts';
 import type { Entry } from './phrasebook.ts';

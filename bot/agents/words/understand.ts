@@ -1,4 +1,4 @@
-import type { AgentTools } from '../../agent.ts';
+import type { AgentTools } from '../../handlers/responder.ts';
 import { type AccountClause, accountClauses, accountsNamed, withoutAppName } from './accounts.ts';
 import type { Moment } from './dates.ts';
 import { type Match, Matcher } from './match.ts';

@@ -8,7 +8,7 @@ import type { StoredCard } from '../../state/cards.ts';
 import { listHandoffs } from '../../state/handoffs.ts';
 import { clearPrompt, promptFor } from '../../state/prompts.ts';
 import { earlierTasks, openTask, rerunTask, type Task, taskById } from '../../state/tasks.ts';
-import { cardAt, openApprovalCards } from '../approval.ts';
+import { cardAt, openApprovalCards } from '../approvals/approval.ts';
 import type { Context } from '../context.ts';
 import { closeTask, type Reply } from '../reply.ts';
 import type { Turn } from '../turn.ts';

@@ -8,7 +8,7 @@ import { clearPrompt, promptFor } from '../../state/prompts.ts';
 import { earlierTasks, mayHaveActed, type Task } from '../../state/tasks.ts';
 import { openWaits, type Wait } from '../../state/waits.ts';
 import { cardApp, leadingApps, unknownApp } from '../app-names.ts';
-import { cardAt, openApprovalCards, withdrawApprovalsOf } from '../approval.ts';
+import { cardAt, openApprovalCards, withdrawApprovalsOf } from '../approvals/approval.ts';
 import { closeTask } from '../reply.ts';
 import type { Turn } from '../turn.ts';
 import { endWait, findSupersedingWait } from '../waits/end-wait.ts';

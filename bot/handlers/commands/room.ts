@@ -7,7 +7,7 @@ import { roomById } from '../../state/rooms.ts';
 import { originOf, taskById } from '../../state/tasks.ts';
 import { readPin } from '../../trust/pins.ts';
 import { DOUBTS } from '../../trust/proof.ts';
-import { askToConfirm } from '../confirm.ts';
+import { askToConfirm } from '../approvals/confirm.ts';
 import { closeTask } from '../reply.ts';
 import type { Turn } from '../turn.ts';
 

@@ -5,7 +5,7 @@ import { codeSpan, md } from '../../../core/markdown.ts';
 import { Refusal } from '../../../core/refusal.ts';
 import type { Db } from '../../../store/store.ts';
 import { DOUBTS } from '../../trust/proof.ts';
-import { askToConfirm } from '../confirm.ts';
+import { askToConfirm } from '../approvals/confirm.ts';
 import type { Turn } from '../turn.ts';
 import { usage } from './command.ts';
 import type { Intent } from './intent.ts';

@@ -2,7 +2,7 @@ import type { z } from 'zod';
 import type { Caller } from '../../../../connections/gate/call.ts';
 import type { Workspace } from '../../../../connections/workspaces.ts';
 import type { Context } from '../../../handlers/context.ts';
-import type { Fact } from '../knowledge.ts';
+import type { Fact } from '../../../privacy/external-knowledge.ts';
 import type { TaskFolderPoller } from '../task-folder-poller.ts';
 
 /** Who runs a command, and for which workspace. */

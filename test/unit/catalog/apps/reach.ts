@@ -1,4 +1,4 @@
-import type { ToolOrder, ToolResult } from '../../../../bot/agent.ts';
+import type { ToolOrder, ToolResult } from '../../../../bot/handlers/responder.ts';
 import type { Catalog } from '../../../../catalog/catalog.ts';
 import { toolsetOf } from '../../../../catalog/toolset.ts';
 import { DEFAULT_LIMITS } from '../../../../core/limits.ts';

@@ -1,6 +1,6 @@
 import MarkdownIt from 'markdown-it';
-import type { Outcome, ToolOrder, ToolResult } from '../../../../../bot/agent.ts';
 import { WordsResponder } from '../../../../../bot/agents/words/responder.ts';
+import type { Outcome, ToolOrder, ToolResult } from '../../../../../bot/handlers/responder.ts';
 import { Catalog, loadCatalog } from '../../../../../catalog/catalog.ts';
 import { readSpec } from '../../../../../catalog/spec/read.ts';
 import { DEFAULT_LIMITS } from '../../../../../core/limits.ts';

@@ -1,14 +1,14 @@
-import { type Account, listAccounts } from '../../../connections/accounts/accounts.ts';
-import type { CallResult } from '../../../connections/gate/call.ts';
-import { TOKEN } from '../../../connections/tokens/tokens.ts';
-import type { Db, Tx } from '../../../store/store.ts';
-import { bodiesOf } from '../../cards/markdown.ts';
-import { partsOf } from '../../cards/parts.ts';
-import { cardApp } from '../../handlers/app-names.ts';
-import type { Context } from '../../handlers/context.ts';
-import type { Handoff } from '../../state/handoffs.ts';
-import type { Task } from '../../state/tasks.ts';
-import { knowledgeFor, mayHearAll } from './knowledge.ts';
+import { type Account, listAccounts } from '../../connections/accounts/accounts.ts';
+import type { CallResult } from '../../connections/gate/call.ts';
+import { TOKEN } from '../../connections/tokens/tokens.ts';
+import type { Db, Tx } from '../../store/store.ts';
+import { bodiesOf } from '../cards/markdown.ts';
+import { partsOf } from '../cards/parts.ts';
+import { cardApp } from '../handlers/app-names.ts';
+import type { Context } from '../handlers/context.ts';
+import type { Handoff } from '../state/handoffs.ts';
+import type { Task } from '../state/tasks.ts';
+import { knowledgeFor, mayHearAll } from './external-knowledge.ts';
 
 /**
  * Nothing proves which task an outside agent's call is for.

@@ -1,19 +1,19 @@
-import { type Approval, approvalById, keepOutcome, settleApproval } from '../../connections/gate/approvals.ts';
-import { closeJournal } from '../../connections/gate/journal.ts';
-import { lockWorkspace, workspaceById } from '../../connections/workspaces.ts';
-import { MINUTE, SECOND } from '../../core/clock.ts';
-import type { JobOf } from '../../core/jobs.ts';
-import { addJob } from '../../store/jobs/add-job.ts';
-import type { Lease } from '../../store/jobs/worker.ts';
-import type { Db, Tx } from '../../store/store.ts';
-import { enqueue, isSendingInto, rowByEvent } from '../outbox/outbox.ts';
-import { addCard, cardById, cardByMessage, changeCard, type StoredCard, unfinishedCards } from '../state/cards.ts';
-import { roomById } from '../state/rooms.ts';
-import { openTask, originOf, queueOf, type Task, updateTask } from '../state/tasks.ts';
-import { readPin } from '../trust/pins.ts';
-import type { Context } from './context.ts';
-import { closeTask, reply } from './reply.ts';
-import { checkContinuity, EARLIER_STEPS } from './waits/end-wait.ts';
+import { type Approval, approvalById, keepOutcome, settleApproval } from '../../../connections/gate/approvals.ts';
+import { closeJournal } from '../../../connections/gate/journal.ts';
+import { lockWorkspace, workspaceById } from '../../../connections/workspaces.ts';
+import { MINUTE, SECOND } from '../../../core/clock.ts';
+import type { JobOf } from '../../../core/jobs.ts';
+import { addJob } from '../../../store/jobs/add-job.ts';
+import type { Lease } from '../../../store/jobs/worker.ts';
+import type { Db, Tx } from '../../../store/store.ts';
+import { enqueue, isSendingInto, rowByEvent } from '../../outbox/outbox.ts';
+import { addCard, cardById, cardByMessage, changeCard, type StoredCard, unfinishedCards } from '../../state/cards.ts';
+import { roomById } from '../../state/rooms.ts';
+import { openTask, originOf, queueOf, type Task, updateTask } from '../../state/tasks.ts';
+import { readPin } from '../../trust/pins.ts';
+import type { Context } from '../context.ts';
+import { closeTask, reply } from '../reply.ts';
+import { checkContinuity, EARLIER_STEPS } from '../waits/end-wait.ts';
 
 /** A number is not given out again this soon, so that "yes 2" cannot meet a card other than the one that was read. */
 const NUMBER_RESTS = 30 * MINUTE;

@@ -1,8 +1,8 @@
-import { forgetApprovals } from '../../connections/gate/approvals.ts';
-import type { Card } from '../../core/cards.ts';
-import type { Tx } from '../../store/store.ts';
-import type { Action } from '../outbox/outbox.ts';
-import type { Task } from '../state/tasks.ts';
+import { forgetApprovals } from '../../../connections/gate/approvals.ts';
+import type { Card } from '../../../core/cards.ts';
+import type { Tx } from '../../../store/store.ts';
+import type { Action } from '../../outbox/outbox.ts';
+import type { Task } from '../../state/tasks.ts';
 
 /** Takes a redacted request's words out of its cards and approvals. A card that is edited afterwards shows none of them. */
 export async function forgetWords(tx: Tx, { id, user_id, workspace }: Task): Promise<void> {

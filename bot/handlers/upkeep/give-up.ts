@@ -1,17 +1,17 @@
-import { approvalById, settleApproval } from '../../connections/gate/approvals.ts';
-import { closeJournal } from '../../connections/gate/journal.ts';
-import type { Job, JobOf } from '../../core/jobs.ts';
-import { addJob } from '../../store/jobs/add-job.ts';
-import type { Tx } from '../../store/store.ts';
-import { changeCard, unfinishedCards } from '../state/cards.ts';
-import { handoffById } from '../state/handoffs.ts';
-import { openTask } from '../state/tasks.ts';
-import { closeWait, waitById } from '../state/waits.ts';
-import type { Context } from './context.ts';
-import { ownerOfJob } from './job-owner.ts';
+import { approvalById, settleApproval } from '../../../connections/gate/approvals.ts';
+import { closeJournal } from '../../../connections/gate/journal.ts';
+import type { Job, JobOf } from '../../../core/jobs.ts';
+import { addJob } from '../../../store/jobs/add-job.ts';
+import type { Tx } from '../../../store/store.ts';
+import { changeCard, unfinishedCards } from '../../state/cards.ts';
+import { handoffById } from '../../state/handoffs.ts';
+import { openTask } from '../../state/tasks.ts';
+import { closeWait, waitById } from '../../state/waits.ts';
+import type { Context } from '../context.ts';
+import { ownerOfJob } from '../job-owner.ts';
+import { reply } from '../reply.ts';
+import { endWaitIfEmpty } from '../waits/end-wait.ts';
 import { planSweeps } from './on-sweep.ts';
-import { reply } from './reply.ts';
-import { endWaitIfEmpty } from './waits/end-wait.ts';
 
 const UNFINISHED = 'Something went wrong on my side, so please check whether it was done.';
 

@@ -1,11 +1,11 @@
 import { type RawBuilder, sql } from 'kysely';
-import { CONSENT_LIFE } from '../../connections/gate/consents.ts';
-import { MISS_WINDOW } from '../../connections/sign-in/sessions.ts';
-import { DAY, MINUTE } from '../../core/clock.ts';
-import { addJob } from '../../store/jobs/add-job.ts';
-import type { Tx } from '../../store/store.ts';
-import { hideCards } from '../state/cards.ts';
-import type { Context } from './context.ts';
+import { CONSENT_LIFE } from '../../../connections/gate/consents.ts';
+import { MISS_WINDOW } from '../../../connections/sign-in/sessions.ts';
+import { DAY, MINUTE } from '../../../core/clock.ts';
+import { addJob } from '../../../store/jobs/add-job.ts';
+import type { Tx } from '../../../store/store.ts';
+import { hideCards } from '../../state/cards.ts';
+import type { Context } from '../context.ts';
 
 const SWEEP_KEY = 'sweep';
 const SWEEP_EVERY = 10 * MINUTE;

@@ -1,4 +1,4 @@
-import type { Reach } from '../../handlers/reply.ts';
+import type { Reach } from '../handlers/reply.ts';
 
 const CONNECTING =
   /connect(?!icut)|\b(?:sign|log)(?:s|ed|ged|ing|ging)?[ -]?(?:in|out|on)(?:to)?\b|authori[sz]|authenticat|\bapprov|\baccounts?\b|\b(?:un)?linked\b|\blink (?:your|it)\b|\baccess to\b/i;

@@ -1,10 +1,10 @@
-import { detailsOf } from '../../connections/gate/approval-details.ts';
-import { approvalById, askApproval } from '../../connections/gate/approvals.ts';
-import type { Tx } from '../../store/store.ts';
-import type { AgentTools } from '../agent.ts';
-import { DOUBTS } from '../trust/proof.ts';
+import { detailsOf } from '../../../connections/gate/approval-details.ts';
+import { approvalById, askApproval } from '../../../connections/gate/approvals.ts';
+import type { Tx } from '../../../store/store.ts';
+import { DOUBTS } from '../../trust/proof.ts';
+import type { AgentTools } from '../responder.ts';
+import { agentTaskOf, callerAt, type Turn } from '../turn.ts';
 import { showApproval } from './approval.ts';
-import { agentTaskOf, callerAt, type Turn } from './turn.ts';
 
 /** Apart from the steps of any call. */
 const STEP = -1;

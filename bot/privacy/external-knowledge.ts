@@ -1,6 +1,6 @@
-import type { Db, Tx } from '../../../store/store.ts';
-import type { Row } from '../../../store/tables.ts';
-import type { Handoff } from '../../state/handoffs.ts';
+import type { Db, Tx } from '../../store/store.ts';
+import type { Row } from '../../store/tables.ts';
+import type { Handoff } from '../state/handoffs.ts';
 
 // The bot cannot see what an outside agent remembers, so it keeps what the agent has been shown.
 

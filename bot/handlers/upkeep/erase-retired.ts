@@ -1,7 +1,7 @@
-import { forgetApprovals } from '../../connections/gate/approvals.ts';
-import type { Card } from '../../core/cards.ts';
-import type { Tx } from '../../store/store.ts';
-import { parsedRow } from '../outbox/outbox.ts';
+import { forgetApprovals } from '../../../connections/gate/approvals.ts';
+import type { Card } from '../../../core/cards.ts';
+import type { Tx } from '../../../store/store.ts';
+import { parsedRow } from '../../outbox/outbox.ts';
 
 /**
  * Erases what the owner asked, was answered in private and did in the workspaces that they have left by starting over.

@@ -9,10 +9,10 @@ import { abandon, rowByKey } from '../outbox/outbox.ts';
 import { changeCard, postCard, unfinishedCards } from '../state/cards.ts';
 import { findEnding, listOpenDuplicates, queueOf, taskById, updateTask } from '../state/tasks.ts';
 import { openWaits, waitById } from '../state/waits.ts';
-import { openApprovalCards, withdrawApprovalsOf } from './approval.ts';
+import { openApprovalCards, withdrawApprovalsOf } from './approvals/approval.ts';
 import type { Context } from './context.ts';
-import { eraseRetired } from './erase-retired.ts';
-import { forgetWords } from './forget.ts';
+import { eraseRetired } from './upkeep/erase-retired.ts';
+import { forgetWords } from './upkeep/forget.ts';
 import { checkContinuity, endWaitIfDue, endWaitIfEmpty } from './waits/end-wait.ts';
 
 // What happens to waits and approvals when time runs out or the ground moves under them.
