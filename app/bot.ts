@@ -1,12 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { CardFiles } from '../bot/agents/external/card-file.ts';
+import { onHandoffDeadline } from '../bot/agents/external/close.ts';
 import { ExternalAgentApi } from '../bot/agents/external/external-agent.ts';
-import { ExternalResponder } from '../bot/agents/external/responder.ts';
 import { readableList, WordsResponder } from '../bot/agents/words/responder.ts';
 import { render } from '../bot/cards/render.ts';
 import { laneOf } from '../bot/handlers/commands/index.ts';
 import type { Context } from '../bot/handlers/context.ts';
-import type { Agent } from '../bot/handlers/responder.ts';
+import type { Responder } from '../bot/handlers/responder.ts';
 import { Handlers } from '../bot/handlers/runner.ts';
 import { planSweeps } from '../bot/handlers/upkeep/on-sweep.ts';
 import { TaskIntake } from '../bot/intake/intake.ts';
@@ -28,6 +28,7 @@ import { hasDeviceStarted, type LeaderLock } from '../store/postgres/leader-lock
 import type { Store, Tx } from '../store/store.ts';
 import { closePast } from './operator/close-past.ts';
 import { removePastTasks } from './operator/past-tasks.ts';
+import { configuredResponders } from './responders.ts';
 import { ROLES, type Role } from './roles.ts';
 
 const DEVICE_POLL = 100;
@@ -43,10 +44,8 @@ export interface BotParts {
   roles?: readonly Role[];
   /** Where processes share the store. The transport must write through the lock's store. */
   leader?: LeaderLock;
-  /** In place of the one that the configuration names. */
-  agent?: Agent;
-  /** Puts an agent ahead of that one. */
-  ahead?: (next: Agent) => Agent;
+  /** Gets each request before those that the configuration names. */
+  ahead?: Responder;
 }
 
 /** The bot without its processes and ports: intake, the job worker and the outbox's sender round one store. */
@@ -55,7 +54,7 @@ export class Bot {
   readonly outside: ExternalAgentApi;
   readonly #parts: BotParts;
   readonly #settings: BotSettings;
-  readonly #context: Context;
+  readonly #responders: readonly Responder[];
   readonly #typing: TypingNotifier;
   readonly #worker: Worker;
   readonly #scheduler: OutboxScheduler;
@@ -95,22 +94,19 @@ export class Bot {
       publicUrl: config.public_url,
       agentWatch: () => this.outside.watch,
     });
-    const configured = catalog
-      .all()
-      .filter(({ name, spec }) => [name, spec.oauth?.provider].some((section) => section && Object.hasOwn(config.apps, section)))
-      .map(({ name }) => name);
-    const external = config.agent.kind === 'external';
-    const agent = parts.agent ?? (external ? new ExternalResponder() : new WordsResponder({ catalog, configured }));
+    const responders = [...(parts.ahead ? [parts.ahead] : []), ...configuredResponders(config, catalog, store.clock, log)];
+    const converses = !(responders[0] instanceof WordsResponder);
     const mintUrl = async (tx: Tx, link: string, { room, fresh }: { room: string; fresh: boolean }): Promise<string> =>
       config.public_url + (await mintPath(tx, link, { room, expiresAt: fresh ? undefined : await linkExpiry(tx.db, link) }));
 
     this.connections = connections;
     this.#parts = parts;
     this.#settings = settings;
-    this.#context = { store, settings, connections, agent: parts.ahead?.(agent) ?? agent, describe: readableList };
-    this.outside = new ExternalAgentApi(this.#context, this.#agentFolders);
+    this.#responders = responders;
+    const context: Context = { store, settings, connections, converses, describe: readableList };
+    this.outside = new ExternalAgentApi(context, this.#agentFolders);
     this.#typing = new TypingNotifier(store, transport, log);
-    this.#worker = new Worker(store, new Handlers(this.#context), log);
+    this.#worker = new Worker(store, new Handlers(context, responders, onHandoffDeadline), log);
     this.#scheduler = new OutboxScheduler({ store: parts.leader?.store ?? store, transport, settings, render, mintUrl }, log);
     const folder = settings.surfaces.includes('ag2') ? config.agent.workspace : undefined;
     this.#files = folder ? new CardFiles(store, folder, log) : undefined;
@@ -146,7 +142,7 @@ export class Bot {
         resealer.all().catch((err: unknown) => log.warn({ err }, 'accounts were not resealed')),
         sweepDocuments(parts, specs).catch((err: unknown) => log.warn({ err }, 'old API documents were not deleted')),
       ]);
-      await this.#loadModel();
+      for (const responder of this.#responders) await responder.start?.();
     }
     if (roles.includes('matrix')) {
       this.#standingBy = leader !== undefined && !(await leader.take());
@@ -179,7 +175,7 @@ export class Bot {
     const isApp = (word: string): boolean => catalog.get(word.toLowerCase()) !== undefined;
     await transport.start(new TaskIntake(this.#settings, { laneOf, isApp }), (tx) => closePast(tx, this.#settings.people));
     await store.write(planSweeps);
-    if (this.#model) await this.#typing.start();
+    if (this.#parts.config.agent.kind === 'model') await this.#typing.start();
     if (this.#agentFolders) await removePastTasks(store.db, this.#agentFolders, this.#settings.people, log);
     await this.outside.poller?.start();
     this.#scheduler.start();
@@ -192,23 +188,10 @@ export class Bot {
     return kind === 'external' ? workspace : undefined;
   }
 
-  get #model(): Config['agent']['model'] {
-    const { config, agent } = this.#parts;
-    return !agent && config.agent.kind === 'model' ? config.agent.model : undefined;
-  }
-
-  /** The AI SDK is loaded only by a bot that has a model. */
-  async #loadModel(): Promise<void> {
-    const { store, log } = this.#parts;
-    if (!this.#model) return;
-    const { ModelLoop } = await import('../bot/agents/model/model-loop.ts');
-    this.#context.model = new ModelLoop(this.#model, store.clock, log);
-  }
-
   /** Finishes the jobs and sends that are under way. The rest is in the store for the next start. */
   async stop(): Promise<void> {
     this.#stopping = true;
-    this.#context.model?.stop();
+    for (const responder of this.#responders) responder.stop?.();
     await this.#worker.stop();
     await this.#typing.stop();
     await this.outside.poller?.stop();

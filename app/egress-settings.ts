@@ -1,4 +1,4 @@
-import type { App } from '../catalog/catalog.ts';
+import type { App } from '../catalog/spec/spec.ts';
 import type { EgressConfig } from '../config/load.ts';
 import type { LocalEgressSettings } from '../egress/local.ts';
 

@@ -1,4 +1,4 @@
-import type { Agent, AgentTask, AgentTools, Outcome, ToolResult } from '../bot/handlers/responder.ts';
+import type { AgentTask, AgentTools, Outcome, Responder, ToolResult } from '../bot/handlers/responder.ts';
 
 /** What an owner has asked. */
 export interface OwnerRequest {
@@ -17,42 +17,28 @@ export type Answer = (request: OwnerRequest) => Promise<string | undefined> | st
 /** The recipes count their steps from 0, in the same journal. */
 const FIRST_STEP = 1_000_000;
 
-/** The host's own answers, ahead of another agent's. */
-export class HostResponder implements Agent {
-  readonly #answer: Answer;
-  readonly #next: Agent;
+/** The host's own answers, ahead of the recipes. */
+export function hostResponder(answer: Answer): Responder {
+  // Only the recipes save state, so with any this is their question being answered, or their request going on.
+  return { run: async (task, state, tools) => (state === undefined ? askHost(answer, task, tools) : undefined) };
+}
 
-  constructor(answer: Answer, next: Agent) {
-    this.#answer = answer;
-    this.#next = next;
+async function askHost(answer: Answer, { text }: AgentTask, tools: AgentTools): Promise<Outcome | undefined> {
+  let step = FIRST_STEP;
+  // Kept here and not read from the error, so that a host which catches it still cannot lose a card.
+  let stop: Exclude<ToolResult, { kind: 'ok' }> | undefined;
+  const call = async <T>(app: string, operation: string, params: object = {}): Promise<T> => {
+    const result = stop ?? (await tools.call({ step: step++, app, operation, params }));
+    if (result.kind === 'ok') return result.data as T;
+    stop ??= result;
+    throw new Error(result.kind === 'failed' ? result.markdown : 'The request waits for its owner.');
+  };
+  let markdown: string | undefined;
+  try {
+    markdown = await answer({ text, call });
+  } catch (error) {
+    if (!stop) throw error;
   }
-
-  async run(task: AgentTask, state: unknown, tools: AgentTools): Promise<Outcome> {
-    // Only the next agent saves state, so this is its question being answered, or its request going on.
-    return (state === undefined && (await this.#ask(task, tools))) || this.#next.run(task, state, tools);
-  }
-
-  async isAnswer(task: AgentTask, state: unknown, tools: AgentTools): Promise<boolean> {
-    return (await this.#next.isAnswer?.(task, state, tools)) ?? true;
-  }
-
-  async #ask({ text }: AgentTask, tools: AgentTools): Promise<Outcome | undefined> {
-    let step = FIRST_STEP;
-    // Kept here and not read from the error, so that a host which catches it still cannot lose a card.
-    let stop: Exclude<ToolResult, { kind: 'ok' }> | undefined;
-    const call = async <T>(app: string, operation: string, params: object = {}): Promise<T> => {
-      const result = stop ?? (await tools.call({ step: step++, app, operation, params }));
-      if (result.kind === 'ok') return result.data as T;
-      stop ??= result;
-      throw new Error(result.kind === 'failed' ? result.markdown : 'The request waits for its owner.');
-    };
-    let markdown: string | undefined;
-    try {
-      markdown = await this.#answer({ text, call });
-    } catch (error) {
-      if (!stop) throw error;
-    }
-    if (stop) return stop.kind === 'failed' ? { kind: 'answer', markdown: stop.markdown } : stop;
-    return typeof markdown === 'string' ? { kind: 'answer', markdown } : undefined;
-  }
+  if (stop) return stop.kind === 'failed' ? { kind: 'answer', markdown: stop.markdown } : stop;
+  return typeof markdown === 'string' ? { kind: 'answer', markdown } : undefined;
 }

@@ -4,7 +4,7 @@ import { hostedTransport } from '../bot/matrix/bot-sdk/hosted.ts';
 import { DEFAULT_CONFIG_FILE, loadConfig } from '../config/load.ts';
 import { Refusal } from '../core/refusal.ts';
 import { type Host, open } from './commands/start.ts';
-import { type Answer, HostResponder } from './hosted-agent.ts';
+import { type Answer, hostResponder } from './hosted-agent.ts';
 import { logger } from './logger.ts';
 
 // All that is exported here is kept from version to version. See docs/agent-reference.md.
@@ -40,7 +40,7 @@ export async function attach(client: MatrixClient, options: AttachOptions = {}):
   try {
     const host: Host = {
       transport: (store) => hostedTransport({ client, user: config.matrix.user, store, log }, ignore),
-      ahead: answer && ((next) => new HostResponder(answer, next)),
+      ahead: answer && hostResponder(answer),
     };
     const { bot, failed } = await open(config, resolve(file), log, closers, { host });
     // The host's program is not ours to end.

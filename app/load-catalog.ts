@@ -1,5 +1,6 @@
-import { type App, Catalog, loadCatalog } from '../catalog/catalog.ts';
+import { Catalog, loadCatalog } from '../catalog/catalog.ts';
 import { DIRECTORY_URL, Directory } from '../catalog/directory/directory.ts';
+import type { App } from '../catalog/spec/spec.ts';
 import type { EgressConfig } from '../config/load.ts';
 import { Refusal } from '../core/refusal.ts';
 

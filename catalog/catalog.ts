@@ -8,15 +8,8 @@ import { own } from './json.ts';
 import { checkName, keyOf, wordsOf } from './names.ts';
 import { type AppOverride, withOverride } from './spec/instance.ts';
 import { readSpec, type SpecRules } from './spec/read.ts';
-import type { Spec } from './spec/spec.ts';
+import type { App } from './spec/spec.ts';
 import { specText } from './spec/yaml.ts';
-
-export interface App {
-  name: string;
-  spec: Spec;
-  /** It is the directory's: a script made the spec, and nobody has checked it. */
-  generated?: true;
-}
 
 interface CatalogSettings extends SpecRules {
   dirs: readonly string[];

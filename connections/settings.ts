@@ -1,7 +1,6 @@
-import type { App } from '../catalog/catalog.ts';
 import { toolName } from '../catalog/names.ts';
 import { termsOf, wordsOf } from '../catalog/search/words.ts';
-import type { Spec } from '../catalog/spec/spec.ts';
+import type { App, Spec } from '../catalog/spec/spec.ts';
 import { isAbove, type Level, type Visibility } from '../core/levels.ts';
 import { Refusal } from '../core/refusal.ts';
 import type { Db, Tx } from '../store/store.ts';

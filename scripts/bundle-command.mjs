@@ -21,7 +21,6 @@ const INSTALLED = [
 const leftOut = {
   name: 'left-out',
   setup(build) {
-    build.onResolve({ filter: /\/trial\/eval\.ts$/ }, () => ({ path: '../../trial/eval.js', external: true }));
     // Half of zod is its messages in other languages.
     build.onLoad({ filter: /\/zod\/v4\/locales\/index\.js$/ }, () => ({ contents: "export { default as en } from './en.js';" }));
   },

@@ -1,14 +1,13 @@
 import { EventEmitter } from 'node:events';
-import type { Kysely } from 'kysely';
 import { type Clock, systemClock } from '../core/clock.ts';
 import { isPostgresUrl } from './dialect.ts';
 import { migrate, type OnOutdated } from './migrate.ts';
 import type { Postgres } from './postgres/postgres.ts';
 import { GroupCommit } from './sqlite/group-commit.ts';
 import { openSqlite } from './sqlite/sqlite.ts';
-import type { Tables } from './tables.ts';
+import type { Db } from './tables.ts';
 
-export type Db = Kysely<Tables>;
+export type { Db };
 
 /** A write transaction. It does no network I/O, and changes nothing outside the database: a deadlock has it run again. */
 export interface Tx {

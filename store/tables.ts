@@ -1,4 +1,4 @@
-import type { Selectable } from 'kysely';
+import type { Kysely, Selectable } from 'kysely';
 import type { BotTables } from './tables/bot.ts';
 import type { ConnectionTables } from './tables/connections.ts';
 import type { JobTables } from './tables/jobs.ts';
@@ -8,5 +8,7 @@ import type { OutsideTables } from './tables/outside.ts';
 
 /** Times are epoch milliseconds, flags are 0 or 1, and structured values are JSON text, so that SQLite and PostgreSQL agree. */
 export interface Tables extends MatrixTables, JobTables, ConnectionTables, BotTables, MemoryTables, OutsideTables {}
+
+export type Db = Kysely<Tables>;
 
 export type Row<Name extends keyof Tables> = Selectable<Tables[Name]>;

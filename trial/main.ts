@@ -1,11 +1,12 @@
 import { once } from 'node:events';
+import type { Stoppable } from '../dev/servers/daemon.ts';
 import { startGitea } from '../dev/servers/gitea.ts';
 import { findGitea } from '../dev/servers/gitea-install.ts';
 import { lastLines } from '../dev/servers/machine.ts';
 import { findSynapse } from '../dev/servers/synapse-install.ts';
 import { welcome } from './guide.ts';
 import { addTrialPage } from './page.ts';
-import { type Stoppable, setStage } from './stage.ts';
+import { setStage } from './stage.ts';
 
 function goWithoutGitea(error: Error): undefined {
   console.log(`The trial goes on without Gitea. ${error.message}`);

@@ -1,6 +1,13 @@
+import { fork } from 'node:child_process';
+import { once } from 'node:events';
+import { existsSync } from 'node:fs';
 import { loadAgentConfig } from '../../config/load.ts';
+import { packagePath } from '../../core/paths.ts';
 import { Refusal } from '../../core/refusal.ts';
 import { stopSignal } from '../signals.ts';
+
+/** It needs the servers of `dev/`, which do not ship. */
+const PROGRAM = packagePath('dist/dev/eval/main.js');
 
 /** With no `file`, it scores the recipes. */
 export async function evaluate(file: string | undefined): Promise<void> {
@@ -9,11 +16,13 @@ export async function evaluate(file: string | undefined): Promise<void> {
     throw new Refusal('invalid', `eval scores a model or the recipes, and agent.kind is ${agent.kind}.`);
   }
   if (agent?.kind === 'model' && !agent.model) throw new Refusal('invalid', `${file}: agent.model is missing.`);
-  const { runEval } = await import('../../dev/eval/run.ts').catch((error: NodeJS.ErrnoException) => {
-    if (error.code !== 'ERR_MODULE_NOT_FOUND') throw error;
+  if (!existsSync(PROGRAM)) {
     throw new Refusal('unavailable', 'eval needs the trial’s apps. Run it in a clone of the repository, after `npm run build`.');
-  });
-  const stopping = new AbortController();
-  void stopSignal().then(() => stopping.abort(new Error('Stopped before the last request.')));
-  await runEval({ model: agent?.kind === 'model' ? agent.model : undefined, print: console.log, signal: stopping.signal });
+  }
+  const child = fork(PROGRAM);
+  // The settings hold the model's key, so they are no argument.
+  child.send({ model: agent?.kind === 'model' ? agent.model : undefined });
+  void stopSignal().then(() => child.kill());
+  const [code] = await once(child, 'exit');
+  process.exitCode = code ?? 1;
 }

@@ -1,4 +1,4 @@
-import { isReplaced } from '../../bot/matrix/client/claim.ts';
+import { isReplaced } from '../../bot/matrix/client/replaced.ts';
 import { loadOperatorConfig } from '../../config/load.ts';
 import { Refusal } from '../../core/refusal.ts';
 import { closePast } from '../operator/close-past.ts';

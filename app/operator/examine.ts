@@ -1,5 +1,5 @@
-import { isReplaced, Replaced } from '../../bot/matrix/client/claim.ts';
 import { type Account, inspectAccount, inspectAppservice } from '../../bot/matrix/client/inspect.ts';
+import { isReplaced, Replaced } from '../../bot/matrix/client/replaced.ts';
 import type { Config } from '../../config/load.ts';
 import type { Egress } from '../../egress/protocol.ts';
 import type { Store } from '../../store/store.ts';

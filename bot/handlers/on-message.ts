@@ -4,7 +4,6 @@ import { isOwner } from '../../core/people.ts';
 import { addJob } from '../../store/jobs/add-job.ts';
 import type { Lease } from '../../store/jobs/worker.ts';
 import type { Db, Tx } from '../../store/store.ts';
-import { mayTalk, talk } from '../agents/model/talk.ts';
 import { isSendingInto, rowByEvent, rowByKey } from '../outbox/outbox.ts';
 import { cardById } from '../state/cards.ts';
 import { clearPrompt, promptFor } from '../state/prompts.ts';
@@ -33,8 +32,9 @@ import { problemReply } from './problems.ts';
 import { type Asked, questionFor, takeAnswer } from './question.ts';
 import { refusing } from './refusing.ts';
 import { closeTask, reply } from './reply.ts';
-import { runRequest, WatchedTools } from './request.ts';
-import { type Turn, turnOf } from './turn.ts';
+import { runRequest } from './request.ts';
+import { inTurn, type Responder } from './responder.ts';
+import { turnOf } from './turn.ts';
 import { endWaitIfDue } from './waits/end-wait.ts';
 import { wait } from './waits/start-wait.ts';
 
@@ -47,35 +47,39 @@ const CARD_DELAY = 250;
 type MessageJob = JobOf<'message' | 'urgent'>;
 
 /** A new task: finds out what it is, and does it. */
-export async function onMessage(context: Context, job: MessageJob, lease: Lease): Promise<void> {
+export async function onMessage(
+  context: Context,
+  job: MessageJob,
+  lease: Lease,
+  responders: readonly Responder[],
+): Promise<void> {
   const task = await openTask(context.store.db, job.task);
   if (!task) return;
-  if (context.model && mayTalk(context, task)) return talk(context, context.model, task, lease);
   if (!isOwners(task) || !isOwner(task.user_id, context.settings.people)) {
-    const markdown = task.problem === 'too_many' ? problemReply(context, task.problem).markdown : NOT_FOR_YOU;
+    const said = await inTurn(responders, (responder) => responder.talk?.(context, task));
+    const markdown = said ?? (task.problem === 'too_many' ? problemReply(context, task.problem).markdown : NOT_FOR_YOU);
     return lease.finish((tx) => reply(tx, { ...task, access_tier: 'guest' }, { reach: 'public', markdown }));
   }
   const intent = intentOf(task.text);
   const begun = await lease.write((tx) => begin(tx, context, job, task, intent));
   if (!begun) return;
   const turn = turnOf(context, begun.task, begun.workspace, lease);
+  const run = (plan: Plan & { kind: 'agent' }): Promise<void> =>
+    refusing(turn, 'unseen', () => runRequest(turn, plan, responders));
   const { problem } = task;
   if (problem) return turn.finish(async () => problemReply(context, problem));
-  if (begun.plan.kind === 'agent' && begun.plan.state !== undefined) return run(turn, begun.plan);
+  if (begun.plan.kind === 'agent' && begun.plan.state !== undefined) return run(begun.plan);
   const { asked } = begun;
   const command = intent && COMMANDS[intent.command];
   if (turn.task.unproven && (asked || (intent && command?.widens?.(intent))))
     return refusing(turn, 'unseen', () => confirmFirst(turn));
-  if (asked?.task && (await takeAnswer(turn, asked.task, asked.state, new WatchedTools(turn)))) return;
-  if (asked || !command) return run(turn, { kind: 'agent', text: task.text });
+  if (asked?.task && (await takeAnswer(turn, asked.task, asked.state, responders))) return;
+  if (asked || !command) return run({ kind: 'agent', text: task.text });
   await refusing(turn, command.reach, async () => {
     const outcome = await command.run(turn, intent);
-    if (outcome === NOT_A_COMMAND && job.kind === 'message') await runRequest(turn, { kind: 'agent', text: task.text });
+    if (outcome === NOT_A_COMMAND && job.kind === 'message')
+      await runRequest(turn, { kind: 'agent', text: task.text }, responders);
   });
-}
-
-function run(turn: Turn, plan: Plan & { kind: 'agent' }): Promise<void> {
-  return refusing(turn, 'unseen', () => runRequest(turn, plan));
 }
 
 /** What comes before any reply to an owner. Returns nothing if the task needs no more of this job. */

@@ -10,12 +10,18 @@ import type { Context } from './context.ts';
 import { refusing } from './refusing.ts';
 import { type Reply, reply } from './reply.ts';
 import { runRequest } from './request.ts';
+import type { Responder } from './responder.ts';
 import { type Turn, turnOf } from './turn.ts';
 import { checkContinuity, NO_DATA } from './waits/end-wait.ts';
 import { startWait } from './waits/start-wait.ts';
 
 /** Goes on with a task, now that the owner has signed in or approved. */
-export async function onResume(context: Context, job: JobOf<'resume'>, lease: Lease): Promise<void> {
+export async function onResume(
+  context: Context,
+  job: JobOf<'resume'>,
+  lease: Lease,
+  responders: readonly Responder[],
+): Promise<void> {
   const { db } = context.store;
   const task = await openTask(db, job.task);
   if (!task) return;
@@ -31,7 +37,7 @@ export async function onResume(context: Context, job: JobOf<'resume'>, lease: Le
   const turn = turnOf(context, task, workspace, lease);
   const plan = planOf(task);
   await refusing(turn, 'unseen', () =>
-    plan.kind === 'report' ? turn.finish((tx) => report(tx, turn, plan.apps)) : runRequest(turn, plan),
+    plan.kind === 'report' ? turn.finish((tx) => report(tx, turn, plan.apps)) : runRequest(turn, plan, responders),
   );
 }
 

@@ -6,8 +6,9 @@ import { rerunTask, type Task, taskById } from '../state/tasks.ts';
 import { openApprovalCards } from './approvals/approval.ts';
 import type { CommandName, Intent } from './commands/intent.ts';
 import { closeTask } from './reply.ts';
-import type { AgentTools } from './responder.ts';
-import { agentTaskOf, type Turn } from './turn.ts';
+import { WatchedTools } from './request.ts';
+import { agentTaskOf, inTurn, type Responder } from './responder.ts';
+import type { Turn } from './turn.ts';
 
 export type Asked = Prompt & { kind: 'follow_up' };
 
@@ -37,9 +38,10 @@ async function yields(db: Db, task: Task, { command, args, sentence, weak }: Int
  * Goes on with the request that asked, under its own message and in its own room, if this message is the answer.
  * Says whether it was: a whole new request is not.
  */
-export async function takeAnswer(turn: Turn, asker: string, state: unknown, tools: AgentTools): Promise<boolean> {
-  const { context, task } = turn;
-  if ((await context.agent.isAnswer?.(agentTaskOf(turn, task.text), state, tools)) === false) return false;
+export async function takeAnswer(turn: Turn, asker: string, state: unknown, responders: readonly Responder[]): Promise<boolean> {
+  const { task } = turn;
+  const [said, tools] = [agentTaskOf(turn, task.text), new WatchedTools(turn)];
+  if ((await inTurn(responders, (responder) => responder.isAnswer?.(said, state, tools))) === false) return false;
   await turn.finish(async (tx) => {
     await clearPrompt(tx, task.user_id);
     const request = await taskById(tx.db, asker);

@@ -1,6 +1,6 @@
 import { md } from '../../core/markdown.ts';
 import { Refusal, type RefusalCode } from '../../core/refusal.ts';
-import type { Reach } from './reply.ts';
+import type { Reach } from '../privacy/audience.ts';
 import type { Turn } from './turn.ts';
 
 /** After these nothing has been done, and an edit may put the request right. */

@@ -3,14 +3,8 @@ import type { Message, TextCard } from '../../core/cards.ts';
 import type { Tx } from '../../store/store.ts';
 import { partsOf } from '../cards/parts.ts';
 import { enqueue, freeKey } from '../outbox/outbox.ts';
-import { audienceOf } from '../privacy/audience.ts';
+import { audienceOf, type Reach } from '../privacy/audience.ts';
 import { type Ending, endTask, isOwners, originOf, type Task } from '../state/tasks.ts';
-
-/**
- * Who may hear a reply when it was asked for in a shared room.
- * `public` goes to the room. `private` goes to the DM, and the room is told so. Of `unseen`, the room gets nothing at all.
- */
-export type Reach = 'public' | 'private' | 'unseen';
 
 export interface Reply extends Omit<TextCard, 'kind'> {
   reach: Reach;
@@ -33,7 +27,7 @@ export async function closeTask(tx: Tx, id: string, ending: Ending): Promise<boo
 export async function reply(tx: Tx, task: Task, { reach, alert, key: base, ending, markdown, lead, link }: Reply): Promise<void> {
   if (!(await closeTask(tx, task.id, ending ?? (reach === 'unseen' ? 'note' : 'answer')))) return;
   const user = task.user_id;
-  const inRoom = !isOwners(task) || audienceOf(task.channel_kind, reach !== 'public') === 'room';
+  const inRoom = !isOwners(task) || audienceOf(task.channel_kind, reach) === 'room';
   const urgency = !isOwners(task) ? 'other' : reach === 'unseen' ? 'card' : 'answer';
   const key = await freeKey(tx.db, base ?? `${task.id}:answer`);
   const parts = partsOf(markdown.trim() ? markdown : 'That is done, and there is nothing to show for it.');

@@ -4,10 +4,8 @@ import { approvalById } from '../../connections/gate/approvals.ts';
 import type { CallResult, NeedsApp } from '../../connections/gate/call.ts';
 import { codeSpan, md } from '../../core/markdown.ts';
 import type { Tx } from '../../store/store.ts';
-import { handOff } from '../agents/external/hand-off.ts';
-import { runModel } from '../agents/model/responder.ts';
 import { leadOf } from '../cards/wording.ts';
-import { audienceOf } from '../privacy/audience.ts';
+import { audienceOf, reachOfAnswer } from '../privacy/audience.ts';
 import { cardById } from '../state/cards.ts';
 import { clearPrompt, promptFor, setPrompt } from '../state/prompts.ts';
 import { type Plan, updateTask } from '../state/tasks.ts';
@@ -15,19 +13,27 @@ import { showApproval } from './approvals/approval.ts';
 import { confirmFirst, needsConfirming } from './approvals/confirm.ts';
 import { runCall } from './call-plan.ts';
 import type { Reply } from './reply.ts';
-import type { AgentTools, Outcome, ToolOrder, ToolResult } from './responder.ts';
-import { agentTaskOf, callerAt, type Turn } from './turn.ts';
+import {
+  type AgentTools,
+  agentTaskOf,
+  inTurn,
+  type Outcome,
+  type Responder,
+  type ToolOrder,
+  type ToolResult,
+  type Watched,
+} from './responder.ts';
+import { callerAt, type Turn } from './turn.ts';
 import { startWait } from './waits/start-wait.ts';
 
 /** An agent that keeps asking for what it has would otherwise never end. */
 const MOST_PAUSES = 20;
 
 /** An agent's reach into the workspace. It keeps count of what the agent has seen, which decides where the answer goes. */
-export class WatchedTools implements AgentTools {
+export class WatchedTools implements AgentTools, Watched {
   readonly #turn: Turn;
   tainted: boolean;
   reconnect: NeedsApp['reconnect'];
-  /** One that a model wrote, for the app that it needs. */
   spec: string | undefined;
 
   constructor(turn: Turn) {
@@ -64,16 +70,19 @@ function failureText({ code, message }: CallResult & { kind: 'failed' }, { app, 
 }
 
 /** Runs the plan until it has an answer or must wait for the owner. */
-export async function runRequest(turn: Turn, plan: Exclude<Plan, { kind: 'report' }>): Promise<void> {
-  const { context, task } = turn;
+export async function runRequest(
+  turn: Turn,
+  plan: Exclude<Plan, { kind: 'report' }>,
+  responders: readonly Responder[],
+): Promise<void> {
+  const { task } = turn;
   const tools = new WatchedTools(turn);
-  if (task.unproven && plan.kind === 'agent' && (await needsConfirming(turn, tools))) return confirmFirst(turn);
+  if (task.unproven && plan.kind === 'agent' && (await needsConfirming(turn, responders, tools))) return confirmFirst(turn);
   const outcome =
     plan.kind === 'call'
       ? await runCall(turn, plan, tools)
-      : context.model && !task.unproven
-        ? await runModel(turn, context.model, agentTaskOf(turn, plan.text), plan.state, tools)
-        : await context.agent.run(agentTaskOf(turn, plan.text), plan.state, tools);
+      : await inTurn(responders, (responder) => responder.run(agentTaskOf(turn, plan.text), plan.state, tools, turn));
+  if (!outcome) throw new Error('The last responder must answer every request.');
   // A question would be remembered, and its answer would carry the request on.
   if (task.unproven && outcome.kind === 'answer' && outcome.followUp !== undefined) return confirmFirst(turn);
   await turn.finish(async (tx) => {
@@ -95,7 +104,7 @@ export async function runRequest(turn: Turn, plan: Exclude<Plan, { kind: 'report
         reconnect,
       });
     }
-    if (outcome.kind === 'handed_off') return handOff(tx, turn);
+    if (outcome.kind === 'handed_off') return outcome.begin(tx);
     const approval = await approvalById(tx.db, outcome.approval);
     if (approval?.request !== task.id) throw new Error('The agent named an approval that is not its task’s.');
     await updateTask(tx, task.id, { wait: null });
@@ -104,20 +113,17 @@ export async function runRequest(turn: Turn, plan: Exclude<Plan, { kind: 'report
   });
 }
 
-async function answerOf(
-  tx: Tx,
-  { context, task }: Turn,
-  outcome: Outcome & { kind: 'answer' },
-  tainted: boolean,
-): Promise<Reply> {
-  const hidden = tainted || outcome.private === true;
-  // A model remembers the conversation by itself, so its question is an answer like any other.
-  const holdsUp = outcome.followUp !== undefined && !context.model;
-  if (outcome.followUp !== undefined) {
-    const room = audienceOf(task.channel_kind, hidden) === 'room' ? task.room : null;
-    await setPrompt(tx, task.user_id, room, { kind: 'follow_up', state: outcome.followUp, task: holdsUp ? task.id : undefined });
+async function answerOf(tx: Tx, { task }: Turn, outcome: Outcome & { kind: 'answer' }, tainted: boolean): Promise<Reply> {
+  const holdsUp = outcome.followUp !== undefined;
+  const reach = reachOfAnswer({ ...outcome, tainted, holdsUp });
+  if (holdsUp || outcome.asks) {
+    const room = audienceOf(task.channel_kind, reach) === 'room' ? task.room : null;
+    await setPrompt(tx, task.user_id, room, {
+      kind: 'follow_up',
+      state: outcome.followUp ?? {},
+      task: holdsUp ? task.id : undefined,
+    });
   }
-  const reach = outcome.unseen || (holdsUp && hidden) ? 'unseen' : hidden ? 'private' : 'public';
   const answer: Reply = {
     markdown: outcome.markdown,
     reach,

@@ -1,3 +1,10 @@
+import type { NeedsApp } from '../../connections/gate/call.ts';
+import type { Tx } from '../../store/store.ts';
+import type { Task } from '../state/tasks.ts';
+import type { Context } from './context.ts';
+import type { Reply } from './reply.ts';
+import type { Turn } from './turn.ts';
+
 /** What an agent is told of a request. The bot, never the agent, decides where the answer goes. */
 export interface AgentTask {
   id: string;
@@ -45,6 +52,14 @@ export interface AgentTools {
   call(order: ToolOrder): Promise<ToolResult>;
 }
 
+/** What a responder has been shown, which decides where its answer goes, and what its Connect card is to ask for. */
+export interface Watched {
+  tainted: boolean;
+  reconnect: NeedsApp['reconnect'];
+  /** One that a model wrote, for the app that it needs. */
+  spec: string | undefined;
+}
+
 export type Outcome =
   | {
       kind: 'answer';
@@ -57,15 +72,42 @@ export type Outcome =
       notUnderstood?: boolean;
       /** Set when the answer is a question: the owner's next message is run with this as its state. */
       followUp?: unknown;
+      /** It ends in a question that holds nothing up, since the responder remembers the conversation by itself. */
+      asks?: boolean;
     }
   | (Pause & { state?: unknown })
-  | { kind: 'handed_off'; state?: unknown };
+  /** Somebody else is to answer. `begin` passes the request on, in the transaction that pauses it. */
+  | { kind: 'handed_off'; state?: unknown; begin(tx: Tx): Promise<Reply | undefined> };
 
-export interface Agent {
-  /** `state` is JSON that an earlier outcome saved, or `undefined`. */
-  run(task: AgentTask, state: unknown, tools: AgentTools): Promise<Outcome>;
-  /** After a `followUp`: whether the owner's next message answers it, rather than being a request of its own. Yes, if absent. */
+export type Certainty = 'sure' | 'unsure' | 'unknown';
+
+/** Whatever answers a request: recipes, a model, an outside agent or a host. `app/responders.ts` puts them in their order. */
+export interface Responder {
+  /** `undefined` leaves the request to the next. `state` is JSON that an earlier outcome saved. */
+  run(task: AgentTask, state: unknown, tools: AgentTools & Watched, turn: Turn): Promise<Outcome | undefined>;
+  /** After a `followUp`: whether the owner's next message answers it, and is no request of its own. */
   isAnswer?(task: AgentTask, state: unknown, tools: AgentTools): Promise<boolean>;
-  /** Only an agent that does nothing but match phrases can say. `sure` is an exact match with no value missing. */
-  certaintyOf?(task: AgentTask, tools: AgentTools): Promise<'sure' | 'unsure' | 'unknown'>;
+  /** Without this, an unproven request is confirmed before it gets here. `sure` is an exact match with no value missing. */
+  certaintyOf?(task: AgentTask, tools: AgentTools): Promise<Certainty>;
+  /** Its answer to somebody who is no owner, if it has one. */
+  talk?(context: Context, task: Task): Promise<string | undefined>;
+  start?(): Promise<void>;
+  /** Gives up the requests under way. Their tasks go on at the next start. */
+  stop?(): void;
+}
+
+/** The first thing that one of them has to say. */
+export async function inTurn<T>(
+  responders: readonly Responder[],
+  ask: (responder: Responder) => Promise<T | undefined> | undefined,
+): Promise<T | undefined> {
+  for (const responder of responders) {
+    const said = await ask(responder);
+    if (said !== undefined) return said;
+  }
+  return undefined;
+}
+
+export function agentTaskOf({ task, workspace }: Turn, text: string): AgentTask {
+  return { id: task.id, text, sentAt: task.sent_at, timezone: workspace.timezone ?? 'UTC' };
 }

@@ -2,23 +2,27 @@ import { lockOwner } from '../../connections/workspaces.ts';
 import type { Job, JobOf } from '../../core/jobs.ts';
 import type { JobRunner, Lease } from '../../store/jobs/worker.ts';
 import type { Tx } from '../../store/store.ts';
-import { onHandoffDeadline } from '../agents/external/close.ts';
 import { onApprovalDeadline, onApprovalRequested, onApprovalSettled, onReaction } from './approvals/approval.ts';
 import type { Context } from './context.ts';
 import { ownerOfJob } from './job-owner.ts';
+import { onDmLost } from './on-dm-lost.ts';
 import { onMessage } from './on-message.ts';
-import { onDeadline, onDmLost, onRedaction, onWorkspaceChanged } from './on-redaction.ts';
+import { onRedaction } from './on-redaction.ts';
 import { onResume } from './on-resume.ts';
 import { onToolsWidened } from './on-tools-widened.ts';
+import { onWorkspaceChanged } from './on-workspace-changed.ts';
+import type { Responder } from './responder.ts';
 import { TaskEnded } from './turn.ts';
 import { giveUp, onGivenUp } from './upkeep/give-up.ts';
 import { onSweep } from './upkeep/on-sweep.ts';
 import { onAccountConnected } from './waits/on-account-connected.ts';
+import { onDeadline } from './waits/on-deadline.ts';
 
-type Handler<J> = (context: Context, job: J, lease: Lease) => Promise<void>;
+type Handler<J> = (context: Context, job: J, lease: Lease, responders: readonly Responder[]) => Promise<void>;
+type Step<J> = (tx: Tx, context: Context, job: J) => Promise<void>;
 
 /** A handler that is one transaction. */
-function atOnce<J extends Job>(handle: (tx: Tx, context: Context, job: J) => Promise<void>): Handler<J> {
+function atOnce<J extends Job>(handle: Step<J>): Handler<J> {
   return (context, job, lease) =>
     lease.finish(async (tx) => {
       await lockOwnerOf(tx, job);
@@ -32,7 +36,7 @@ async function lockOwnerOf(tx: Tx, job: Job): Promise<void> {
   if (owner) await lockOwner(tx, owner);
 }
 
-const HANDLERS: { [Kind in Job['kind']]: Handler<JobOf<Kind>> } = {
+const HANDLERS: { [Kind in Exclude<Job['kind'], 'handoff_deadline'>]: Handler<JobOf<Kind>> } = {
   message: onMessage,
   urgent: onMessage,
   resume: onResume,
@@ -46,21 +50,25 @@ const HANDLERS: { [Kind in Job['kind']]: Handler<JobOf<Kind>> } = {
   reaction: atOnce(onReaction),
   redacted: atOnce(onRedaction),
   dm_lost: atOnce(onDmLost),
-  handoff_deadline: atOnce(onHandoffDeadline),
   given_up: atOnce(onGivenUp),
   sweep: atOnce(onSweep),
 };
 
 export class Handlers implements JobRunner {
   readonly #context: Context;
+  readonly #responders: readonly Responder[];
+  readonly #handlers: Record<Job['kind'], Handler<Job>>;
 
-  constructor(context: Context) {
+  /** An outside agent's deadlines are its own folder's to handle, also once another agent has taken its place. */
+  constructor(context: Context, responders: readonly Responder[], onHandoffDeadline: Step<JobOf<'handoff_deadline'>>) {
     this.#context = context;
+    this.#responders = responders;
+    this.#handlers = { ...HANDLERS, handoff_deadline: atOnce(onHandoffDeadline) } as Record<Job['kind'], Handler<Job>>;
   }
 
   async run(job: Job, lease: Lease): Promise<void> {
     try {
-      await (HANDLERS[job.kind] as Handler<Job>)(this.#context, job, lease);
+      await this.#handlers[job.kind](this.#context, job, lease, this.#responders);
     } catch (error) {
       if (!(error instanceof TaskEnded)) throw error;
     }

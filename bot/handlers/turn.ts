@@ -6,7 +6,6 @@ import { findEnding, type Task } from '../state/tasks.ts';
 import { DOUBTS } from '../trust/proof.ts';
 import type { Context } from './context.ts';
 import { type Reply, reply } from './reply.ts';
-import type { AgentTask } from './responder.ts';
 
 /** The task ended while a job was at work on it, as when it is redacted. */
 export class TaskEnded extends Error {}
@@ -42,10 +41,6 @@ export function turnOf(context: Context, task: Task, workspace: Workspace, lease
         if (result) await reply(tx, task, result);
       }),
   };
-}
-
-export function agentTaskOf({ task, workspace }: Turn, text: string): AgentTask {
-  return { id: task.id, text, sentAt: task.sent_at, timezone: workspace.timezone ?? 'UTC' };
 }
 
 /** The turn's owner, as the gate knows them for one step. */

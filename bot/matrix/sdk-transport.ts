@@ -13,10 +13,11 @@ import {
   type RoomFacts,
   type Transport,
 } from '../transport.ts';
-import { type Claim, claimAccount, Replaced } from './client/claim.ts';
+import { type Claim, claimAccount } from './client/claim.ts';
 import { dmRequest } from './client/dm.ts';
 import { Homeserver, isPassing, MatrixStop, path, Refused, retryDelay } from './client/homeserver.ts';
 import { joinEndpoint } from './client/join.ts';
+import { Replaced } from './client/replaced.ts';
 import { RoomSender } from './client/room-sender.ts';
 import { type MatrixSettings, Session } from './client/session.ts';
 import { Device } from './crypto/device.ts';

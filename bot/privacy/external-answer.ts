@@ -4,17 +4,17 @@ import { TOKEN } from '../../connections/tokens/tokens.ts';
 import type { Db, Tx } from '../../store/store.ts';
 import { bodiesOf } from '../cards/markdown.ts';
 import { partsOf } from '../cards/parts.ts';
-import { cardApp } from '../handlers/app-names.ts';
-import type { Context } from '../handlers/context.ts';
+import type { BotSettings } from '../settings.ts';
 import type { Handoff } from '../state/handoffs.ts';
 import type { Task } from '../state/tasks.ts';
+import { speaksOfConnectingApp } from './connecting.ts';
 import { knowledgeFor, mayHearAll } from './external-knowledge.ts';
 
 /**
  * Nothing proves which task an outside agent's call is for.
  * So a call counts against every task that is open in its workspace.
  */
-export async function noteCall(tx: Tx, { settings }: Context, workspace: string, result: CallResult): Promise<void> {
+export async function noteCall(tx: Tx, settings: BotSettings, workspace: string, result: CallResult): Promise<void> {
   const open = tx.db
     .updateTable('handoffs')
     .where('closed_at', 'is', null)
@@ -42,16 +42,6 @@ async function taintWaiting({ db }: Tx, workspace: string): Promise<void> {
   await db.updateTable('tasks').set({ tainted: 1 }).where('id', 'in', waiting).execute();
 }
 
-const CONNECTING = /\b(?:(?:re|dis)?connect(?:ed|ing)?|(?:sign(?:ed)?|log(?:ged)?)[ -](?:in|out))\b/i;
-
-/** Whether one sentence of the text has both an app's name and a word about connecting. */
-export function speaksOfConnecting(text: string, labels: readonly string[]): boolean {
-  return text
-    .toLowerCase()
-    .split(/\n|[.!?]\s/)
-    .some((sentence) => CONNECTING.test(sentence) && labels.some((label) => sentence.includes(label.toLowerCase())));
-}
-
 /** Lower-case words, each between spaces, so that one such text is found in another only as whole words. */
 function spaced(text: string): string {
   return ` ${(text.toLowerCase().match(/[\p{L}\p{N}\p{M}]+/gu) ?? []).join(' ')} `;
@@ -65,18 +55,27 @@ function namesAnAccount(text: string, accounts: readonly Account[], task: Task):
     .some((label) => label.trim() && said.includes(label) && !heard.includes(label));
 }
 
+interface Setting {
+  settings: BotSettings;
+  publicUrl: string;
+  /** Of every app that the owner has or could have. */
+  labels: readonly string[];
+}
+
 /** What the agent was shown decides. The look at the text can only make an answer private: a public result may name the account. */
-export async function mayBePublic(db: Db, context: Context, handoff: Handoff, task: Task, markdown: string): Promise<boolean> {
+export async function mayBePublic(
+  db: Db,
+  { settings, publicUrl, labels }: Setting,
+  handoff: Handoff,
+  task: Task,
+  markdown: string,
+): Promise<boolean> {
   if (handoff.saw !== 'public') return false;
-  if (!mayHearAll(task.room, await knowledgeFor(db, handoff, context.settings.agentIsFresh))) return false;
-  const { publicUrl, catalog } = context.connections.parts;
+  if (!mayHearAll(task.room, await knowledgeFor(db, handoff, settings.agentIsFresh))) return false;
   const bodies = partsOf(markdown).map(bodiesOf);
   const text = [markdown, ...bodies.flatMap((each) => Object.values(each))].join('\n');
   const accounts = await listAccounts(db, handoff.workspace);
   const addresses = accounts.flatMap(({ label }) => label.match(/[^\s<(]+@[^\s>)]+/g) ?? []);
-  const labels = catalog.all().map(({ spec }) => spec.label);
-  for (const app of new Set(accounts.map(({ app }) => app)))
-    labels.push((await cardApp(context, db, handoff.workspace, app)).label);
   const lower = text.toLowerCase();
   const marks = [`${publicUrl}/connect`, `${publicUrl}/settings`, ...addresses];
   return !(
@@ -84,6 +83,6 @@ export async function mayBePublic(db: Db, context: Context, handoff: Handoff, ta
     TOKEN.test(text) ||
     marks.some((mark) => lower.includes(mark.toLowerCase())) ||
     namesAnAccount(bodies.map(({ body }) => body).join('\n'), accounts, task) ||
-    speaksOfConnecting(text, labels)
+    speaksOfConnectingApp(text, labels)
   );
 }

@@ -1,7 +1,5 @@
-import type { Reach } from '../handlers/reply.ts';
-
-const CONNECTING =
-  /connect(?!icut)|\b(?:sign|log)(?:s|ed|ged|ing|ging)?[ -]?(?:in|out|on)(?:to)?\b|authori[sz]|authenticat|\bapprov|\baccounts?\b|\b(?:un)?linked\b|\blink (?:your|it)\b|\baccess to\b/i;
+import type { Reach } from './audience.ts';
+import { speaksOfConnecting } from './connecting.ts';
 
 interface Circumstances {
   /** The model was shown something private. */
@@ -20,8 +18,8 @@ interface Circumstances {
  * Who may hear a model's answer to a request in a shared room. Words alone can only make it more private.
  * A request for an app that no call served may be answered with "connect it first" in any language, so that stays out too.
  */
-export function reachOf({ tainted, served, aboutApps, askedOfApp, answer }: Circumstances): Reach {
-  const connecting = CONNECTING.test(answer.normalize('NFKC').replace(/\p{Cf}/gu, ''));
+export function reachOfModelAnswer({ tainted, served, aboutApps, askedOfApp, answer }: Circumstances): Reach {
+  const connecting = speaksOfConnecting(answer);
   if (connecting && aboutApps && !served) return 'unseen';
   return tainted || connecting || (askedOfApp && !served) ? 'private' : 'public';
 }

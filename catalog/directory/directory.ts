@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { packagePath } from '../../core/paths.ts';
 import { Refusal } from '../../core/refusal.ts';
-import type { App } from '../catalog.ts';
 import { keyOf, wordsOf } from '../names.ts';
 import { readSpec, type SpecRules } from '../spec/read.ts';
+import type { App } from '../spec/spec.ts';
 import { OUTLINE } from './outline.ts';
 
 /** One API a line, written by scripts/generate/directory-index.ts. */

@@ -5,7 +5,7 @@ import { normalHost, SLOT, splitUrl } from './address.ts';
 import type { Recipe } from './recipe.ts';
 import type { Spec } from './spec.ts';
 
-// ExternalAgentApi `operations`, `recipes` and `check.params`, every scalar arrives as the text that was typed.
+// Outside `operations`, `recipes` and `check.params`, every scalar arrives as the text that was typed.
 
 const text = z.string().trim().min(1, 'must not be empty');
 const line = text.regex(/^\P{Cc}*$/u, 'must be one line of text');

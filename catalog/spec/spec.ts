@@ -96,3 +96,10 @@ export interface Spec {
   keywords: string[];
   recipes: Recipe[];
 }
+
+export interface App {
+  name: string;
+  spec: Spec;
+  /** It is the directory's: a script made the spec, and nobody has checked it. */
+  generated?: true;
+}

@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import type { App } from '../../catalog/catalog.ts';
 import { toolName } from '../../catalog/names.ts';
+import type { App } from '../../catalog/spec/spec.ts';
 import { LEVELS } from '../../core/levels.ts';
 import { Refusal } from '../../core/refusal.ts';
 import type { Db } from '../../store/store.ts';

@@ -1,5 +1,5 @@
 import type { Config } from '../../config/load.ts';
-import type { Stoppable } from '../../trial/stage.ts';
+import type { Stoppable } from '../servers/daemon.ts';
 import { EXAMPLES, type Example } from './requests.ts';
 import { type Attempt, Sandbox } from './sandbox.ts';
 

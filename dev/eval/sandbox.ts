@@ -19,7 +19,7 @@ import { systemClock } from '../../core/clock.ts';
 import { randomId } from '../../core/ids.ts';
 import { LocalEgress } from '../../egress/local.ts';
 import { Store } from '../../store/store.ts';
-import type { Stoppable } from '../../trial/stage.ts';
+import type { Stoppable } from '../servers/daemon.ts';
 import { startGitea } from '../servers/gitea.ts';
 import { findGitea } from '../servers/gitea-install.ts';
 import { startGoogle } from '../servers/google.ts';

@@ -66,3 +66,7 @@ async function answers(url: DaemonOptions['readyUrl']): Promise<boolean> {
     return false;
   }
 }
+
+export interface Stoppable {
+  stop(): Promise<void>;
+}

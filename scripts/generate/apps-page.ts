@@ -2,8 +2,9 @@
 import { readFile, writeFile } from 'node:fs/promises';
 import { fileURLToPath } from 'node:url';
 import { exampleOf } from '../../bot/agents/words/nearest.ts';
-import { type App, loadCatalog } from '../../catalog/catalog.ts';
+import { loadCatalog } from '../../catalog/catalog.ts';
 import { slotsOf } from '../../catalog/spec/recipe.ts';
+import type { App } from '../../catalog/spec/spec.ts';
 import { toolsetOf } from '../../catalog/toolset.ts';
 import { DEFAULT_LIMITS } from '../../core/limits.ts';
 import { packagePath } from '../../core/paths.ts';

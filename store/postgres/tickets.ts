@@ -1,5 +1,5 @@
 import { sql } from 'kysely';
-import type { Db } from '../store.ts';
+import type { Db } from '../tables.ts';
 
 // A ticket is a graphile-worker job that says "this key has work". It finds a process with a free slot.
 // The `jobs` table says which work and whose it is, so a ticket too many does no harm.

@@ -1,5 +1,5 @@
 import { sql } from 'kysely';
-import type { Db } from '../store.ts';
+import type { Db } from '../tables.ts';
 
 interface Member {
   work(db: Db): Promise<unknown>;

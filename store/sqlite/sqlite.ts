@@ -2,8 +2,7 @@ import { existsSync, writeFileSync } from 'node:fs';
 import Sqlite from 'better-sqlite3';
 import { Kysely, SqliteAdapter, type SqliteDatabase, SqliteDialect } from 'kysely';
 import { LRUCache } from 'lru-cache';
-import type { Db } from '../store.ts';
-import type { Tables } from '../tables.ts';
+import type { Db, Tables } from '../tables.ts';
 
 /** Kysely would migrate SQLite outside a transaction, where a crash leaves half a schema. */
 class AtomicDialect extends SqliteDialect {

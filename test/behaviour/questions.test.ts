@@ -1,5 +1,4 @@
-import { HostResponder } from '../../app/hosted-agent.ts';
-import { WordsResponder } from '../../bot/agents/words/responder.ts';
+import { hostResponder } from '../../app/hosted-agent.ts';
 import { mintPath } from '../../connections/sign-in/links.ts';
 import { MINUTE } from '../../core/clock.ts';
 import { eachInAWorld } from '../support/world.ts';
@@ -81,8 +80,7 @@ describe('with the apps connected', () => {
   test.each([false, true])(
     'a new request in the DM is answered there, whichever room asked the open question (embedded: %s)',
     async (embedded) => {
-      const recipes = new WordsResponder({ catalog: world.connections.parts.catalog });
-      if (embedded) await world.restart({ agent: new HostResponder(() => undefined, recipes) });
+      if (embedded) await world.restart({ agent: hostResponder(() => undefined) });
       const room = world.room([ada, world.gus]);
       await ada.says('make a entries', { in: room });
       expect(await ada.asks('find widgets videos')).toBe('Found: a public video');

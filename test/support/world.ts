@@ -5,7 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { stringify } from 'yaml';
 import { Bot } from '../../app/bot.ts';
 import { egressSettings } from '../../app/egress-settings.ts';
-import type { Agent } from '../../bot/handlers/responder.ts';
+import type { Responder } from '../../bot/handlers/responder.ts';
 import { Catalog } from '../../catalog/catalog.ts';
 import { readSpec } from '../../catalog/spec/read.ts';
 import { loadConfig } from '../../config/load.ts';
@@ -28,7 +28,8 @@ export interface WorldOptions {
   config?: Record<string, any>;
   /** More apps, or others under the same names, given the service's host. */
   specs?: (host: string) => Record<string, object>;
-  agent?: Agent;
+  /** Gets each request first. */
+  agent?: Responder;
   /** False for an application service. */
   checksDevices?: boolean;
 }
@@ -145,7 +146,7 @@ export class World {
     };
     const egress: any = mortal(this.egress, ['publicKey', 'call', 'exchange', 'fetch', 'reseal', 'ping']);
     this.#life = life;
-    this.bot = new Bot({ config, store, log: this.#log, catalog, egress, transport, agent: this.options.agent });
+    this.bot = new Bot({ config, store, log: this.#log, catalog, egress, transport, ahead: this.options.agent });
     await this.bot.start();
   }
 

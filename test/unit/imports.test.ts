@@ -5,6 +5,8 @@ import { dirname, join, relative } from 'node:path';
 import { packagePath } from '../../core/paths.ts';
 
 /** What each folder may use besides itself and `core/`, as docs/architecture.md has it. */
+const BOT_CORE = ['bot', 'bot/intake', 'bot/outbox', 'bot/state', 'bot/trust'];
+const bot = BOT_CORE.join(' ');
 const ALLOWED = {
   core: '',
   config: '',
@@ -12,15 +14,17 @@ const ALLOWED = {
   catalog: '',
   egress: 'network',
   connections: 'catalog store egress/client',
-  bot: 'store',
+  ...Object.fromEntries(BOT_CORE.map((part) => [part, `${bot} store`])),
   'bot/cards': '',
-  'bot/handlers': 'bot bot/cards connections catalog store',
-  'bot/agents': 'bot connections catalog network',
-  'bot/matrix': 'bot store sdk network',
-  web: 'bot bot/cards connections catalog network',
-  mcp: 'bot bot/handlers/outside connections catalog network',
+  'bot/privacy': `${bot} bot/cards connections catalog store`,
+  'bot/handlers': `${bot} bot/cards bot/privacy connections catalog store`,
+  'bot/agents': `${bot} bot/cards bot/privacy bot/handlers connections catalog store network`,
+  'bot/matrix': `${bot} store sdk network`,
+  web: `${bot} bot/cards connections catalog network`,
+  mcp: `${bot} bot/agents/external connections catalog network`,
 };
-const FOLDERS = [...Object.keys(ALLOWED), 'bot/handlers/outside', 'app', 'trial', 'bench', 'test'];
+const UNSHIPPED = ['dev', 'scripts', 'trial', 'bench', 'test'];
+const FOLDERS = [...Object.keys(ALLOWED), 'bot/agents/external', 'app', ...UNSHIPPED];
 const SDKS = ['matrix-js-sdk', 'matrix-js-sdk/lib/logger.js', 'matrix-bot-sdk', '@matrix-org/matrix-sdk-crypto-wasm'];
 
 function usesFrom(folder: string): [what: string, code: string][] {
@@ -39,11 +43,13 @@ test('the linter holds each row of the table of folders', () => {
   copyFileSync(packagePath('biome.json'), join(root, 'biome.json'));
   const expected: string[] = [];
   const probes = new Map<string, string[]>();
-  for (const [part, allowed] of Object.entries(ALLOWED)) {
+  for (const [part, allowed] of Object.entries({ ...ALLOWED, app: '' })) {
     for (const folder of ['bot', 'bot/cards'].includes(part) ? [part] : [part, `${part}/inner`]) {
       const [file, uses] = [`${folder}/probe.ts`, usesFrom(folder)];
       const isOwn = (what: string) => what === part || (part !== 'bot' && what.startsWith(`${part}/`));
-      const barred = uses.filter(([what]) => !isOwn(what) && !['core', ...allowed.split(' ')].includes(what));
+      const mayUse = (what: string) =>
+        part === 'app' ? !UNSHIPPED.includes(what) : ['core', ...allowed.split(' ')].includes(what);
+      const barred = uses.filter(([what]) => !isOwn(what) && !mayUse(what));
       expected.push(...barred.map(([, code]) => `${file}: ${code}`));
       probes.set(
         file,

@@ -1,7 +1,7 @@
 import { Hono } from 'hono';
 import { html } from 'hono/html';
 import { z } from 'zod';
-import type { App } from '../../catalog/catalog.ts';
+import type { App } from '../../catalog/spec/spec.ts';
 import type { Account } from '../../connections/accounts/accounts.ts';
 import type { Connections } from '../../connections/connections.ts';
 import { type Integration, listIntegrations, type SignInWish } from '../../connections/settings.ts';

@@ -4,7 +4,7 @@ import type { Listing, Tool } from '../../connections/toolsets/tools.ts';
 import type { Level } from '../../core/levels.ts';
 import { banner, type Html } from '../layout.ts';
 import { badge, counted, filter, searchBox } from './frame.ts';
-import type { ToolQuery } from './tools.ts';
+import type { ToolQuery } from './tool-forms.ts';
 
 const PAGE_SIZE = 50;
 const LEVELS = { deny: 'Deny', ask: 'Ask', allow: 'Allow' };

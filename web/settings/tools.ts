@@ -6,30 +6,10 @@ import { coveredBy, findTools, listIntegrations, setTools, type ToolChange, wide
 import { LEVELS } from '../../core/levels.ts';
 import { Refusal } from '../../core/refusal.ts';
 import { formOf, parsed } from '../guard.ts';
-import { counted, type Signed, settingsPage, withQuery, wordsSchema } from './frame.ts';
+import { counted, type Signed, settingsPage, withQuery } from './frame.ts';
+import { changeSchema, querySchema } from './tool-forms.ts';
 import { toolList } from './tool-list.ts';
 import { coverageOf, wideningQuestion } from './widening.ts';
-
-const querySchema = z.object({
-  q: wordsSchema,
-  app: wordsSchema,
-  level: wordsSchema.pipe(z.enum(LEVELS).optional()),
-  effect: wordsSchema.pipe(z.enum(['read', 'write']).optional()),
-  page: z.coerce.number().int().min(1).default(1),
-});
-
-export type ToolQuery = z.infer<typeof querySchema>;
-
-export type ChangeForm = z.infer<typeof changeSchema>;
-
-const changeSchema = z.object({
-  to: z.enum([...LEVELS, 'public', 'private']),
-  tool: z.preprocess((names) => [names ?? []].flat(), z.array(z.string())),
-  /** Every tool that the query finds, on any page. */
-  every: z.string().optional(),
-  /** What the owner was shown and agreed to, for a change that widens access. */
-  confirmed: z.string().optional(),
-});
 
 const ownSchema = z.object({ to: z.enum(LEVELS), tool: z.enum(Object.keys(BUILTIN_TOOLS)) });
 

@@ -4,7 +4,7 @@ import type { Tool } from '../../connections/toolsets/tools.ts';
 import { digest } from '../../core/ids.ts';
 import type { Html } from '../layout.ts';
 import { badge, counted } from './frame.ts';
-import type { ChangeForm } from './tools.ts';
+import type { ChangeForm } from './tool-forms.ts';
 
 /** Of one app. A longer list is folded. */
 const MOST_UNFOLDED = 12;

@@ -1,13 +1,17 @@
+import { listAccounts } from '../../../connections/accounts/accounts.ts';
 import { digest } from '../../../core/ids.ts';
 import type { Tx } from '../../../store/store.ts';
 import { partsOf } from '../../cards/parts.ts';
 import { leadOf } from '../../cards/wording.ts';
+import { cardApp } from '../../handlers/app-names.ts';
 import type { Context } from '../../handlers/context.ts';
-import { closeTask, type Reach, type Reply, reply } from '../../handlers/reply.ts';
+import { closeTask, type Reply, reply } from '../../handlers/reply.ts';
 import { checkContinuity, NO_DATA } from '../../handlers/waits/end-wait.ts';
 import { enqueue } from '../../outbox/outbox.ts';
+import type { Reach } from '../../privacy/audience.ts';
 import { audienceOf } from '../../privacy/audience.ts';
-import { mayBePublic, speaksOfConnecting } from '../../privacy/external-answer.ts';
+import { speaksOfConnectingApp } from '../../privacy/connecting.ts';
+import { mayBePublic } from '../../privacy/external-answer.ts';
 import { cardById, changeCard } from '../../state/cards.ts';
 import { changeHandoff, type Handoff, liveHandoffs, resumeIds } from '../../state/handoffs.ts';
 import { openTask, originOf, type Task, taskById } from '../../state/tasks.ts';
@@ -47,19 +51,27 @@ export async function deliver(tx: Tx, context: Context, handoff: Handoff, words:
   const claims = await claimsOn(tx, handoff);
   // These words answer the claimed requests too.
   const hidden = words.reach !== undefined || claims.some(({ saw }) => saw === 'private');
-  const open = task.channel_kind === 'room' && !hidden && (await mayBePublic(tx.db, context, handoff, task, markdown));
+  const open = task.channel_kind === 'room' && !hidden && (await suitsRoom(tx, context, handoff, task, markdown));
   const reach = words.reach ?? (open ? 'public' : 'private');
   const resumed = await resumedParts(tx, handoff, markdown);
   const heldBack = task.channel_kind === 'room' && !hidden && !open && handoff.saw === 'public';
   const lead = [resumed.lead, heldBack && SHARE_HINT].filter(Boolean).join(' ') || undefined;
   await reply(tx, task, { markdown, reach, ...resumed, lead });
-  const delivered = audienceOf(task.channel_kind, !open);
+  const delivered = audienceOf(task.channel_kind, reach);
   await changeHandoff(tx, handoff.id, { state: handoff.kind === 'claim' ? 'closed' : 'answered', delivered, operation });
   for (const claim of claims) {
     await closeTask(tx, claim.task, 'duplicate');
     await changeHandoff(tx, claim.id, { state: 'closed', delivered });
   }
   return delivered === 'room' ? 'room' : 'dm';
+}
+
+async function suitsRoom({ db }: Tx, context: Context, handoff: Handoff, task: Task, markdown: string): Promise<boolean> {
+  const { publicUrl, catalog } = context.connections.parts;
+  const labels = catalog.all().map(({ spec }) => spec.label);
+  for (const { app } of await listAccounts(db, handoff.workspace))
+    labels.push((await cardApp(context, db, handoff.workspace, app)).label);
+  return mayBePublic(db, { settings: context.settings, publicUrl, labels }, handoff, task, markdown);
 }
 
 /** The claims that this handoff's answer was to settle. */
@@ -73,7 +85,7 @@ async function resumedParts(tx: Tx, handoff: Handoff, markdown: string): Promise
   if (!wait || card?.kind !== 'connect') return { alert: handoff.kind === 'dropped' };
   const labels = card.apps.map(({ label }) => label);
   return {
-    lead: speaksOfConnecting(markdown, labels) ? undefined : leadOf(card),
+    lead: speaksOfConnectingApp(markdown, labels) ? undefined : leadOf(card),
     alert: true,
     key: resumeIds(wait, handoff.task).operation,
   };

@@ -1,8 +1,7 @@
-import type { Agent, Outcome } from '../../handlers/responder.ts';
+import type { Responder } from '../../handlers/responder.ts';
+import { handOff } from './hand-off.ts';
 
 /** Leaves every request to another program, which finds it as a file in the owner's agent workspace. */
-export class ExternalResponder implements Agent {
-  async run(): Promise<Outcome> {
-    return { kind: 'handed_off' };
-  }
-}
+export const externalResponder: Responder = {
+  run: async (_task, _state, _tools, turn) => ({ kind: 'handed_off', begin: (tx) => handOff(tx, turn) }),
+};

@@ -24,7 +24,7 @@ export class Watch implements AgentWatch {
 
   onResult(caller: Caller, result: CallResult, app?: string): Promise<void> {
     return this.#note(caller, async (tx, owner) => {
-      await noteCall(tx, this.#context, caller.workspace, result);
+      await noteCall(tx, this.#context.settings, caller.workspace, result);
       await noteShown(tx, owner, factsIn(result, app));
     });
   }

@@ -2,22 +2,35 @@ import type { Catalog } from '../../../catalog/catalog.ts';
 import { hasWritten } from '../../../connections/gate/journal.ts';
 import { md } from '../../../core/markdown.ts';
 import { bodiesOf } from '../../cards/markdown.ts';
-import type { AgentTask, Outcome } from '../../handlers/responder.ts';
+import type { AgentTask, Outcome, Responder, Watched } from '../../handlers/responder.ts';
 import type { Turn } from '../../handlers/turn.ts';
 import { whileTyping } from '../../outbox/typing.ts';
-import { reachOf } from '../../privacy/model-answer.ts';
+import { reachOfModelAnswer } from '../../privacy/model-answer.ts';
 import { addressesIn, addressesShown, disarmed, linkStemsOf } from './addresses.ts';
 import { briefingFor } from './briefing.ts';
 import { merged, type Sources, sourceOf, wordsIn } from './exfiltration.ts';
 import { keepSources, recall } from './memory.ts';
+import { mayTalk, talk } from './talk.ts';
 import { type Progress, WatchedModelTools } from './tools.ts';
 import type { Model } from './types.ts';
 
-/** What the request's handler keeps count of, for any agent. */
-type Watch = { tainted: boolean } & WatchedModelTools['demand'];
+/** `load` gives the model. It is called only where jobs run, since the AI SDK is large. `words` comes next in the chain. */
+export function modelResponder(load: () => Promise<Model>, words: Required<Pick<Responder, 'certaintyOf'>>): Responder {
+  let model: Model;
+  return {
+    async start(): Promise<void> {
+      model = await load();
+    },
+    stop: () => model?.stop(),
+    // An unproven request that has got this far is one that recipes are sure of.
+    run: async (task, state, tools, turn) => (turn.task.unproven ? undefined : runModel(turn, model, task, state, tools)),
+    certaintyOf: async (task, tools) => ((await words.certaintyOf(task, tools)) === 'sure' ? 'sure' : 'unsure'),
+    talk: async (context, task) => (mayTalk(context, task) ? talk(context, model, task) : undefined),
+  };
+}
 
 /** Has the model work on an owner's request, and judges what it says by what it was shown. */
-export async function runModel(turn: Turn, model: Model, asked: AgentTask, state: unknown, watch: Watch): Promise<Outcome> {
+async function runModel(turn: Turn, model: Model, asked: AgentTask, state: unknown, watch: Watched): Promise<Outcome> {
   const { context, task } = turn;
   const memory = await recall(context.store.db, task);
   const briefing = await briefingFor(turn, asked.text, memory);
@@ -49,7 +62,7 @@ async function answerOf({ context, task, write }: Turn, tools: WatchedModelTools
 
   const askedOfApp = briefing.apps.length > 0;
   const aboutApps = askedOfApp || ledger.usedOwnTools || catalog.mentioned(answer, []).length > 0;
-  const reach = briefing.shared ? reachOf({ ...ledger, askedOfApp, aboutApps, answer }) : 'private';
+  const reach = briefing.shared ? reachOfModelAnswer({ ...ledger, askedOfApp, aboutApps, answer }) : 'private';
 
   // Only the words that the answer repeats are kept, for only those can come back in a later request.
   const said = new Set(wordsIn(answer));
@@ -62,7 +75,7 @@ async function answerOf({ context, task, write }: Turn, tools: WatchedModelTools
     markdown,
     private: reach !== 'public',
     unseen: reach === 'unseen',
-    followUp: isQuestion ? {} : undefined,
+    asks: isQuestion,
   };
 }
 

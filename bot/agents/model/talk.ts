@@ -1,10 +1,8 @@
 import { md } from '../../../core/markdown.ts';
 import { standingOf } from '../../../core/people.ts';
-import type { Lease } from '../../../store/jobs/worker.ts';
 import { intentOf } from '../../handlers/commands/intent.ts';
 import type { Context } from '../../handlers/context.ts';
 import { problemReply } from '../../handlers/problems.ts';
-import { reply } from '../../handlers/reply.ts';
 import { whileTyping } from '../../outbox/typing.ts';
 import { isOwners, type Task } from '../../state/tasks.ts';
 import { recall } from './memory.ts';
@@ -20,12 +18,7 @@ export function mayTalk({ settings }: Context, task: Task): boolean {
 }
 
 /** No workspace is opened here, so there is nothing of an owner's that could be shown. */
-export async function talk(context: Context, model: Model, task: Task, lease: Lease): Promise<void> {
-  const markdown = await answerTo(context, model, task);
-  await lease.finish((tx) => reply(tx, task, { reach: 'public', markdown }));
-}
-
-async function answerTo(context: Context, model: Model, task: Task): Promise<string> {
+export async function talk(context: Context, model: Model, task: Task): Promise<string> {
   const { id, text, sent_at, problem } = task;
   if (problem) return problem === 'pasted_key' ? PASTED_KEY : problemReply(context, problem).markdown;
   const memory = (await recall(context.store.db, task)).map(({ request, answer }) => ({ request, answer }));

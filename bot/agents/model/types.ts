@@ -1,6 +1,6 @@
 import type { AgentTask, Pause } from '../../handlers/responder.ts';
 
-// A model is not trusted, so it has a narrower port than an agent: all that it learns comes through its tools, which keep count.
+// A model is not trusted, so all that it learns comes through its tools, which keep count.
 
 /** An earlier request in this room and thread, and what the bot answered there. */
 export interface PastRequest {

@@ -1,6 +1,6 @@
 import { distance } from 'fastest-levenshtein';
-import type { App } from '../../../catalog/catalog.ts';
 import type { Slot } from '../../../catalog/spec/recipe.ts';
+import type { App } from '../../../catalog/spec/spec.ts';
 import type { Moment } from './dates.ts';
 import type { Element, Entry } from './phrasebook.ts';
 import { mostWords, slotValue, type Value } from './slots.ts';

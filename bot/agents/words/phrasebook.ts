@@ -1,5 +1,5 @@
-import type { App } from '../../../catalog/catalog.ts';
 import { type Recipe, SLOT, type Slot, slotsOf, wordingsOf } from '../../../catalog/spec/recipe.ts';
+import type { App } from '../../../catalog/spec/spec.ts';
 import { toolsetOf } from '../../../catalog/toolset.ts';
 import { DEFAULT_LIMITS } from '../../../core/limits.ts';
 import { mostWords } from './slots.ts';

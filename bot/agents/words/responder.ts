@@ -1,6 +1,7 @@
-import type { App, Catalog } from '../../../catalog/catalog.ts';
+import type { Catalog } from '../../../catalog/catalog.ts';
+import type { App } from '../../../catalog/spec/spec.ts';
 import { md } from '../../../core/markdown.ts';
-import type { Agent, AgentTask, AgentTools, Outcome } from '../../handlers/responder.ts';
+import type { AgentTask, AgentTools, Certainty, Outcome, Responder } from '../../handlers/responder.ts';
 import type { Moment } from './dates.ts';
 import { nearestAnswer } from './nearest.ts';
 import { type Entry, entriesOf } from './phrasebook.ts';
@@ -21,7 +22,7 @@ interface State {
 }
 
 /** Answers requests from the phrases in the catalog's specs, with no model. */
-export class WordsResponder implements Agent {
+export class WordsResponder implements Responder {
   readonly #catalog: Catalog;
   readonly #configured: readonly string[] | undefined;
   readonly #entries = new WeakMap<App['spec'], Entry[]>();
@@ -56,7 +57,7 @@ export class WordsResponder implements Agent {
     return wordsOf(task.text).length === 1 || !(await this.#understand(task, await tools.connected(), tools));
   }
 
-  async certaintyOf(task: AgentTask, tools: AgentTools): Promise<'sure' | 'unsure' | 'unknown'> {
+  async certaintyOf(task: AgentTask, tools: AgentTools): Promise<Certainty> {
     const errands = await this.#understand(task, await tools.connected(), tools);
     if (!errands) return 'unknown';
     return errands.every(({ exact }) => exact) ? 'sure' : 'unsure';

@@ -2,8 +2,8 @@ import { detailsOf } from '../../../connections/gate/approval-details.ts';
 import { approvalById, askApproval } from '../../../connections/gate/approvals.ts';
 import type { Tx } from '../../../store/store.ts';
 import { DOUBTS } from '../../trust/proof.ts';
-import type { AgentTools } from '../responder.ts';
-import { agentTaskOf, callerAt, type Turn } from '../turn.ts';
+import { type AgentTools, agentTaskOf, type Responder } from '../responder.ts';
+import { callerAt, type Turn } from '../turn.ts';
 import { showApproval } from './approval.ts';
 
 /** Apart from the steps of any call. */
@@ -13,10 +13,8 @@ const STEP = -1;
  * Whether an unproven request must be confirmed before an agent gets it. One that recipes are sure of need not: the gate lets
  * its unmetered reads through, and asks about every other call.
  */
-export async function needsConfirming(turn: Turn, tools: AgentTools): Promise<boolean> {
-  const { context, task } = turn;
-  const certainty = await context.agent.certaintyOf?.(agentTaskOf(turn, task.text), tools);
-  return certainty !== 'sure' && (certainty !== 'unknown' || context.model !== undefined);
+export async function needsConfirming(turn: Turn, [first]: readonly Responder[], tools: AgentTools): Promise<boolean> {
+  return ((await first?.certaintyOf?.(agentTaskOf(turn, turn.task.text), tools)) ?? 'unsure') === 'unsure';
 }
 
 /** Asks the owner, in their encrypted DM, whether the message is theirs. After a proven yes it runs as if it had been proven. */

@@ -161,9 +161,8 @@ async function hasAgentSpokenSince(context: Context, db: Db, { id, user_id }: Ou
   return false;
 }
 
-/** Recipes ask only through a prompt. Any other agent may have put a question into whatever it wrote. */
-async function isAgentSpeaking({ model, agent }: Context, db: Db, { action, task, urgency }: OutboxRow): Promise<boolean> {
-  if ((!model && agent.certaintyOf) || !task || action.kind !== 'message' || action.message.card.kind !== 'text') return false;
+async function isAgentSpeaking({ converses }: Context, db: Db, { action, task, urgency }: OutboxRow): Promise<boolean> {
+  if (!converses || !task || action.kind !== 'message' || action.message.card.kind !== 'text') return false;
   if ((await listHandoffs(db, task)).length > 0) return true;
   const intent = intentOf((await taskById(db, task))?.text ?? '');
   return urgency === 'answer' && (!intent || intent.sentence === true);

@@ -9,5 +9,5 @@ export async function call(turn: Turn, { args }: Intent): Promise<void> {
   if (!operation) throw usage('!call TOOL, then JSON or key=value pairs', '!call gitea_repo_search q=notes');
   const name = await appNamed(turn.context, turn.context.store.db, turn.workspace.id, app);
   if (!name) throw unknownApp(turn.context, app);
-  await runRequest(turn, { kind: 'call', app: name, operation: operation.toLowerCase(), args: rest });
+  await runRequest(turn, { kind: 'call', app: name, operation: operation.toLowerCase(), args: rest }, []);
 }

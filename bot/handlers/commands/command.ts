@@ -1,5 +1,5 @@
 import { Refusal } from '../../../core/refusal.ts';
-import type { Reach } from '../reply.ts';
+import type { Reach } from '../../privacy/audience.ts';
 import type { Turn } from '../turn.ts';
 import type { Intent } from './intent.ts';
 

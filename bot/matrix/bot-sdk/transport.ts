@@ -14,10 +14,11 @@ import {
   type RoomFacts,
   type Transport,
 } from '../../transport.ts';
-import { CLAIM_TYPE, claimAccount, markReplaced, Replaced, supersedes } from '../client/claim.ts';
+import { CLAIM_TYPE, claimAccount, supersedes } from '../client/claim.ts';
 import { dmRequest } from '../client/dm.ts';
 import { isPassing, path, retryDelay } from '../client/homeserver.ts';
 import { joinEndpoint } from '../client/join.ts';
+import { markReplaced, Replaced } from '../client/replaced.ts';
 import { RoomSender } from '../client/room-sender.ts';
 import { KeyedMutex } from '../keyed-mutex.ts';
 import { InboxProcessor } from '../sync/inbox-processor.ts';

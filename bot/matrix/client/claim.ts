@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { Db, Store } from '../../../store/store.ts';
 import type { Stamp } from '../../outbox/stamp.ts';
-import { isRefused, MatrixStop, path } from './homeserver.ts';
+import { isRefused, path } from './homeserver.ts';
 import type { Session } from './session.ts';
 
 // Only one database may run the bot's account. The account data says which, and each start writes it anew.
@@ -12,23 +12,6 @@ const claimSchema = z.object({ generation: z.int().min(0), starts: z.int().min(0
 export type Claim = z.infer<typeof claimSchema>;
 
 type Api = Pick<Session, 'user' | 'get' | 'put'>;
-
-export class Replaced extends MatrixStop {
-  constructor() {
-    super(
-      'Another installation has taken over this Matrix account, as after a restore, so this one stays stopped. ' +
-        'To go back to this one, stop the other and run "connect-bot take-over" here.',
-    );
-  }
-}
-
-export async function isReplaced(db: Db): Promise<boolean> {
-  return (await db.selectFrom('account_claim').select('replaced').executeTakeFirst())?.replaced === 1;
-}
-
-export async function markReplaced(store: Store): Promise<void> {
-  await store.write(({ db }) => db.updateTable('account_claim').set({ replaced: 1 }).execute());
-}
 
 /** Whether account data of `CLAIM_TYPE` was written by a later start than `own`. */
 export function supersedes(content: unknown, own: Claim): boolean {

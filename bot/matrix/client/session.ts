@@ -2,8 +2,8 @@ import type { Log } from '../../../core/log.ts';
 import type { Store } from '../../../store/store.ts';
 import { MatrixFailure } from '../../transport.ts';
 import { eraseKeys, holdsKeys } from '../crypto/key-store.ts';
-import { isReplaced, Replaced } from './claim.ts';
 import { type Call, type Homeserver, isPassing, isTokenRefused, MatrixStop, Refused } from './homeserver.ts';
+import { isReplaced, Replaced } from './replaced.ts';
 import { forget, load, save } from './saved.ts';
 import { presentTokens, refreshTokens } from './tokens.ts';
 

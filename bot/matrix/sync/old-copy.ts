@@ -2,7 +2,8 @@ import type { Log } from '../../../core/log.ts';
 import type { Store } from '../../../store/store.ts';
 import type { Stamp } from '../../outbox/stamp.ts';
 import type { OnOldCopy } from '../../transport.ts';
-import { markReplaced, Replaced, standingOfDatabase } from '../client/claim.ts';
+import { standingOfDatabase } from '../client/claim.ts';
+import { markReplaced, Replaced } from '../client/replaced.ts';
 import type { Session } from '../client/session.ts';
 import { retireDevice } from '../crypto/retire.ts';
 

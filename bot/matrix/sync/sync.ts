@@ -1,7 +1,8 @@
 import { MINUTE, SECOND } from '../../../core/clock.ts';
 import type { Store, Tx } from '../../../store/store.ts';
 import type { Intake } from '../../transport.ts';
-import { CLAIM_TYPE, type Claim, markReplaced, Replaced, supersedes } from '../client/claim.ts';
+import { CLAIM_TYPE, type Claim, supersedes } from '../client/claim.ts';
+import { markReplaced, Replaced } from '../client/replaced.ts';
 import { FACT_TYPES } from '../client/room-state.ts';
 import { load, save } from '../client/saved.ts';
 import type { Session } from '../client/session.ts';

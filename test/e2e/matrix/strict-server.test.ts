@@ -68,7 +68,7 @@ test('with no password, an expired token is fatal, once', async () => {
   const login = { type: 'm.login.password', identifier: { type: 'm.id.user', user: account.userId }, password: account.password };
   const { access_token: accessToken } = await rig.api(undefined, 'POST', '/login', { ...login, refresh_token: true });
   const bot = await rig.startBot({ account, homeserver: proxy.url, password: undefined, accessToken });
-  // ParsedEvent by the proxy, since a token of four seconds might not outlast the start.
+  // Said by the proxy, since a token of four seconds might not outlast the start.
   proxy.rule = () => ({ status: 401, body: JSON.stringify({ errcode: 'M_UNKNOWN_TOKEN', soft_logout: true }) });
   const results = await Promise.allSettled([bot.transport.join('!a'), bot.transport.room('!b')]);
   expect(results).toMatchObject([{ reason: { kind: 'transient' } }, { reason: { kind: 'transient' } }]);

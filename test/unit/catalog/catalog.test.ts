@@ -1,7 +1,8 @@
 import { mkdtempSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { type App, Catalog, loadCatalog } from '../../../catalog/catalog.ts';
+import { Catalog, loadCatalog } from '../../../catalog/catalog.ts';
+import type { App } from '../../../catalog/spec/spec.ts';
 import { ACME, limits, specOf } from './acme.ts';
 
 const names = (apps: App[]) => apps.map(({ name }) => name);
