@@ -10,27 +10,23 @@ import type { Db, Store } from '../store/store.ts';
 
 // A bot whose egress lacks a master key would tell owners that their services have signed them out. It refuses to start instead.
 
-type Sealed = Pick<Account, 'id' | 'workspace' | 'credential'>;
+export type Sealed = Pick<Account, 'id' | 'workspace' | 'credential'>;
 
-const IF_LOST = 'If the key is lost for good, start once with --keys-lost, and the owners connect those apps again.';
+const IF_LOST = 'If the key is lost for good, run "connect-bot keys-lost", and the owners connect those apps again.';
 /** One account that does not open may be damaged. So many that do not are under a key that is missing. */
 const ACCOUNTS_TRIED = 5;
 
 /** For the egress that the bot starts itself. Makes the key file, unless that would hide the loss of one. */
-export async function checkKeyFile(store: Store, file: string, keysLost: boolean): Promise<void> {
-  const idsInFile = async (): Promise<string[]> => (existsSync(file) ? [...(await readMasterKeys(file)).byId.keys()] : []);
-  const held = await idsInFile();
-  const unopened = [...(await accountsByKey(store.db))].flatMap(([key, accounts]) => (held.includes(key) ? [] : accounts));
-  if (store.postgres && !keysLost) await refuseIfOthersDiffer(store.db, file, held);
-  const problem = held.length > 0 ? `${file} lacks` : `There is no ${file}, which held`;
-  await signOutOrRefuse(store, unopened, problem, keysLost);
+export async function checkKeyFile(store: Store, file: string): Promise<void> {
+  if (store.postgres) await refuseIfOthersDiffer(store.db, file, await idsIn(file));
+  refuseIfAny(await unopenedByFile(store.db, file), existsSync(file) ? `${file} lacks` : `There is no ${file}, which held`);
   await ensureKeyFile(file);
   if (!store.postgres) return;
-  const ids = await idsInFile();
+  const ids = await idsIn(file);
   await store.write(async (tx) => {
     await lockName(tx, 'master keys');
     // Once more, since two processes may start together.
-    if (!keysLost) await refuseIfOthersDiffer(tx.db, file, ids);
+    await refuseIfOthersDiffer(tx.db, file, ids);
     await tx.db.deleteFrom('master_keys').execute();
     await tx.db
       .insertInto('master_keys')
@@ -40,30 +36,41 @@ export async function checkKeyFile(store: Store, file: string, keysLost: boolean
 }
 
 /** For an egress that runs alone, and may not be up yet. Resolves once it has answered, or `signal` aborts. */
-export async function checkRemoteKeys(store: Store, egress: Egress, keysLost: boolean, signal: AbortSignal): Promise<void> {
-  const unopened: Sealed[] = [];
-  for (const accounts of (await accountsByKey(store.db)).values()) {
-    let opens = await opensAny(egress, accounts);
-    while (opens === undefined && !signal.aborted) {
-      await sleep(SECOND, undefined, { ref: false });
-      opens = await opensAny(egress, accounts);
-    }
-    if (opens === false) unopened.push(...accounts);
+export async function checkRemoteKeys(db: Db, egress: Egress, signal: AbortSignal): Promise<void> {
+  while (!signal.aborted) {
+    const unopened = await unopenedByEgress(db, egress).catch(() => undefined);
+    if (unopened) return refuseIfAny(unopened, 'The key file of the egress at egress.url lacks');
+    await sleep(SECOND, undefined, { ref: false });
   }
-  if (!signal.aborted) await signOutOrRefuse(store, unopened, 'The key file of the egress at egress.url lacks', keysLost);
 }
 
-/** `undefined` if the egress cannot say now. */
-async function opensAny(egress: Egress, accounts: readonly Sealed[]): Promise<boolean | undefined> {
+/** The accounts in use whose master key is not in the file. */
+export async function unopenedByFile(db: Db, file: string): Promise<Sealed[]> {
+  const held = await idsIn(file);
+  return [...(await accountsByKey(db))].flatMap(([key, accounts]) => (held.includes(key) ? [] : accounts));
+}
+
+/** The accounts in use whose master key the egress lacks. Throws if it cannot say. */
+export async function unopenedByEgress(db: Db, egress: Egress): Promise<Sealed[]> {
+  const unopened: Sealed[][] = [];
+  for (const accounts of (await accountsByKey(db)).values()) if (!(await opensAny(egress, accounts))) unopened.push(accounts);
+  return unopened.flat();
+}
+
+async function opensAny(egress: Egress, accounts: readonly Sealed[]): Promise<boolean> {
   for (const account of accounts.slice(0, ACCOUNTS_TRIED)) {
     try {
       await egress.reseal({ workspace: account.workspace, credential: credentialOf(account) });
       return true;
     } catch (error) {
-      if (!(error instanceof Refusal && error.code === 'sealed')) return undefined;
+      if (!(error instanceof Refusal && error.code === 'sealed')) throw error;
     }
   }
   return false;
+}
+
+async function idsIn(file: string): Promise<string[]> {
+  return existsSync(file) ? [...(await readMasterKeys(file)).byId.keys()] : [];
 }
 
 async function accountsByKey(db: Db): Promise<Map<string, Sealed[]>> {
@@ -86,20 +93,8 @@ async function refuseIfOthersDiffer(db: Db, file: string, held: readonly string[
   );
 }
 
-async function signOutOrRefuse(store: Store, accounts: readonly Sealed[], problem: string, keysLost: boolean): Promise<void> {
-  if (accounts.length === 0) return;
-  if (!keysLost) {
-    const count = `${accounts.length} connected account${accounts.length === 1 ? '' : 's'}`;
-    throw new Refusal('unavailable', `${problem} the master key of ${count}. Put the right file back. ${IF_LOST}`);
-  }
-  await store.write(async ({ db }) => {
-    for (const { id, credential } of accounts) {
-      await db
-        .updateTable('accounts')
-        .set({ status: 'signed_out' })
-        .where('id', '=', id)
-        .where('credential', '=', credential)
-        .execute();
-    }
-  });
+function refuseIfAny({ length }: readonly Sealed[], problem: string): void {
+  if (length === 0) return;
+  const accounts = `${length} connected account${length === 1 ? '' : 's'}`;
+  throw new Refusal('unavailable', `${problem} the master key of ${accounts}. Put the right file back. ${IF_LOST}`);
 }

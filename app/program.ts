@@ -40,7 +40,6 @@ program
   .addOption(configOption())
   .option('--role <role...>', 'matrix, worker or web, on PostgreSQL; all three unless given')
   .option('--listen <address>', 'in place of the configured one, for a second process on one machine')
-  .option('--keys-lost', 'go on without a master key that is gone; the accounts under it are signed out')
   .action(async ({ config, ...options }) => untilStopped((await import('./commands/start.ts')).start(config, options)));
 
 program

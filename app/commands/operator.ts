@@ -42,6 +42,10 @@ export function register(program: Command): void {
     async (file, options) => print(await (await import('./restore.ts')).restore(file, options)),
   );
 
+  command(program, 'keys-lost', 'go on without a master key that is gone; the accounts under it are signed out').action(
+    async (options) => print(await (await import('./keys-lost.ts')).keysLost(options)),
+  );
+
   command(program, 'take-over', 'let an installation that another has replaced start again').action(async (options) =>
     print(await (await import('./take-over.ts')).takeOver(options)),
   );

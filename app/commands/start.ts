@@ -38,7 +38,6 @@ import { optimiseOnlyHotWasm } from '../wasm-tiering.ts';
 interface Flags {
   role?: string[];
   listen?: string;
-  keysLost?: boolean;
 }
 
 /** Runs its roles until a signal says to stop, or Matrix cannot go on. */
@@ -54,7 +53,7 @@ export async function start(file: string, flags: Flags = {}): Promise<void> {
   process.umask(0o077);
   optimiseOnlyHotWasm();
   try {
-    const { bot, failed } = await open(config, resolve(file), log, closers, { roles, keysLost: flags.keysLost });
+    const { bot, failed } = await open(config, resolve(file), log, closers, { roles });
     closers.push(() => bot.stop());
     const running = bot.start().then(() => {
       log.info({ user: config.matrix.user, url: config.public_url, roles }, 'ready');
@@ -83,7 +82,7 @@ export async function open(
   file: string,
   log: Log,
   closers: Closers,
-  { host, roles = ROLES, keysLost = false }: { host?: Host; roles?: readonly Role[]; keysLost?: boolean },
+  { host, roles = ROLES }: { host?: Host; roles?: readonly Role[] },
 ): Promise<{ bot: Bot; failed: Promise<never> }> {
   const catalog = await configuredCatalog(config);
   await mkdir(config.data_dir, { recursive: true, mode: 0o700 });
@@ -93,7 +92,7 @@ export async function open(
   const store = await Store.open(location, systemClock, upgradeAfterBackup(config.data_dir, log));
   closers.push(() => store.close());
   await refuseIfDataLeftBehind(config, store.db);
-  if (usesEgress(roles) && !config.egress.url) await checkKeyFile(store, config.egress.key_file, keysLost);
+  if (usesEgress(roles) && !config.egress.url) await checkKeyFile(store, config.egress.key_file);
   // The device alone never calls its egress, so it starts none.
   const egress = usesEgress(roles) ? await reachEgress(config, file, log, closers) : new EgressClient({ socket: '' });
 
@@ -104,7 +103,7 @@ export async function open(
   if (usesEgress(roles) && config.egress.url) {
     const stopping = new AbortController();
     closers.push(async () => stopping.abort());
-    const check = (): Promise<void> => checkRemoteKeys(store, egress, keysLost, stopping.signal);
+    const check = (): Promise<void> => checkRemoteKeys(store.db, egress, stopping.signal);
     // The bot starts without an egress that is down, and stops if that comes up with the wrong keys.
     await egress.ping().then(check, () => void check().catch(onFatal));
   }

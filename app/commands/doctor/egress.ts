@@ -27,7 +27,7 @@ export async function checkEgress(file: string, { egress }: Config, examined: Ex
     if (!needed.every((id) => byId.has(id))) {
       return fail(
         `Accounts are sealed under a key that is not in ${key_file}.`,
-        'Put the right file back. If it is lost, start once with --keys-lost.',
+        'Put the right file back. If it is lost, run "connect-bot keys-lost".',
       );
     }
     if (examined?.egressAnswers === false) return fail("The running bot's egress does not answer.", "The bot's log says why.");

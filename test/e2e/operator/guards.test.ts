@@ -97,10 +97,7 @@ test('start refuses a master key that is missing or wrong, until it is told that
   await ensureKeyFile(keyFile);
   expect(await site.run('start')).toEqual(refusal(`${keyFile} lacks the master key`));
 
-  const told = site.begin('start', '--keys-lost');
-  await told.shows('waiting for the homeserver');
-  process.kill(told.pid);
-  await told.exited;
+  expect(await site.json('keys-lost')).toEqual({ signed_out: 1 });
   expect(ask(inData(site, 'bot.db'), 'select status from accounts')).toBe('signed_out');
   await startsAndStops(site);
 });
@@ -126,6 +123,7 @@ test('a bot stops when an egress that runs alone comes up without the key, and s
   expect(bot.output()).toContain('the egress at egress.url lacks the master key');
   expect(await site.run('start')).toEqual(refusal('the egress at egress.url lacks the master key'));
   renameSync(inData(site, 'master.key'), join(site.folder, 'own.key'));
+  expect(await site.json('keys-lost')).toEqual({ signed_out: 0 });
   await startsAndStops(site);
 });
 
