@@ -1,14 +1,18 @@
-import { type CreateTableBuilder, type Kysely, sql } from 'kysely';
+import { type CreateTableBuilder, type Kysely, type RawBuilder, sql } from 'kysely';
 import { isSqlite } from './dialect.ts';
 
 /** `id` is a text primary key and `serial` a counted one; `?` allows null. */
 type Column = 'id' | 'serial' | 'text' | 'text?' | 'int' | 'int?' | 'bytes';
 
+/** Ids sort by their bytes, whatever the server's locale. */
+export function textType(db: Kysely<unknown>): 'text' | RawBuilder<unknown> {
+  return isSqlite(db) ? 'text' : sql`text collate "C"`;
+}
+
 /** Starts a table whose columns mean the same on SQLite and PostgreSQL. */
 export function table(db: Kysely<unknown>, name: string, columns: Record<string, Column>): CreateTableBuilder<string, string> {
   const sqlite = isSqlite(db);
-  // Ids sort by their bytes, whatever the server's locale.
-  const text = sqlite ? 'text' : sql`text collate "C"`;
+  const text = textType(db);
   let builder: CreateTableBuilder<string, string> = db.schema.createTable(name);
   for (const [column, kind] of Object.entries(columns)) {
     if (kind === 'id') builder = builder.addColumn(column, text, (c) => c.primaryKey());

@@ -1,5 +1,5 @@
 import { type Kysely, sql } from 'kysely';
-import { index, table } from '../table.ts';
+import { index, table, textType } from '../table.ts';
 
 export async function up(db: Kysely<unknown>): Promise<void> {
   await table(db, 'pins', {
@@ -22,8 +22,8 @@ export async function up(db: Kysely<unknown>): Promise<void> {
   }
   // Any of them may have been a request, which an edit must not run again.
   await sql`update posts set addressed = 1`.execute(db);
-  await db.schema.alterTable('tasks').addColumn('unproven', 'text').execute();
-  await db.schema.alterTable('tasks').addColumn('later_event', 'text').execute();
+  await db.schema.alterTable('tasks').addColumn('unproven', textType(db)).execute();
+  await db.schema.alterTable('tasks').addColumn('later_event', textType(db)).execute();
   await index(db, 'tasks', ['later_event'], { whereSet: 'later_event' });
   await db.schema.alterTable('outbox').addColumn('shown_at', 'bigint').execute();
 

@@ -1,5 +1,5 @@
 import { type Kysely, sql } from 'kysely';
-import { table } from '../table.ts';
+import { table, textType } from '../table.ts';
 
 export async function up(db: Kysely<unknown>): Promise<void> {
   await table(db, 'account_claim', { generation: 'int', starts: 'int', last_sent: 'int', replaced: 'int' }).execute();
@@ -11,9 +11,9 @@ export async function up(db: Kysely<unknown>): Promise<void> {
 
   await table(db, 'master_keys', { id: 'id' }).execute();
   await db.schema.alterTable('api_tokens').addColumn('suspended_at', 'bigint').execute();
-  await db.schema.alterTable('rooms').addColumn('replaced_by', 'text').execute();
+  await db.schema.alterTable('rooms').addColumn('replaced_by', textType(db)).execute();
 
-  await db.schema.alterTable('matrix_rooms').addColumn('last_event', 'text').execute();
+  await db.schema.alterTable('matrix_rooms').addColumn('last_event', textType(db)).execute();
   await db.schema.alterTable('matrix_rooms').addColumn('read_until', 'bigint').execute();
   // When the bot last took an event or, if that is forgotten, a day before it last ran.
   await sql`

@@ -1,8 +1,8 @@
 import { type Kysely, sql } from 'kysely';
-import { table } from '../table.ts';
+import { table, textType } from '../table.ts';
 
 export async function up(db: Kysely<unknown>): Promise<void> {
-  await db.schema.alterTable('levels').addColumn('impact', 'text').execute();
+  await db.schema.alterTable('levels').addColumn('impact', textType(db)).execute();
 
   await table(db, 'agent_knowledge', { owner: 'text', fact: 'text', handoff: 'int' })
     .addPrimaryKeyConstraint('agent_knowledge_key', ['owner', 'fact'])

@@ -73,6 +73,7 @@ describe('a sound installation', () => {
     'encryption',
     'rate limit',
     'OpenID',
+    'devices',
     'egress',
     'OAuth clients',
     'model',
