@@ -4,7 +4,7 @@ import { onHandoffDeadline } from '../bot/agents/external/close.ts';
 import { ExternalAgentApi } from '../bot/agents/external/external-agent.ts';
 import { readableList, WordsResponder } from '../bot/agents/words/responder.ts';
 import { render } from '../bot/cards/render.ts';
-import { laneOf } from '../bot/handlers/commands/index.ts';
+import { asksForPin, laneOf } from '../bot/handlers/commands/index.ts';
 import type { Context } from '../bot/handlers/context.ts';
 import type { Responder } from '../bot/handlers/responder.ts';
 import { Handlers } from '../bot/handlers/runner.ts';
@@ -173,7 +173,9 @@ export class Bot {
     this.#standingBy = false;
     if (!transport.checksDevices) await store.write(dropPins);
     const isApp = (word: string): boolean => catalog.get(word.toLowerCase()) !== undefined;
-    await transport.start(new TaskIntake(this.#settings, { laneOf, isApp }), (tx) => closePast(tx, this.#settings.people));
+    await transport.start(new TaskIntake(this.#settings, { laneOf, isApp, asksForPin }), (tx) =>
+      closePast(tx, this.#settings.people),
+    );
     await store.write(planSweeps);
     if (this.#parts.config.agent.kind === 'model') await this.#typing.start();
     if (this.#agentFolders) await removePastTasks(store.db, this.#agentFolders, this.#settings.people, log);

@@ -118,7 +118,10 @@ async function begin(
   if (asked) return urgent ? undefined : { task, workspace, plan, asked };
   // The owner has moved on, unless they are just answering something else or making an attempt that cannot be read.
   const aside =
-    task.plan || task.problem || task.unproven || ['cancel', 'pair', 'yes', 'no', 'okay'].includes(intent?.command ?? '');
+    task.plan ||
+    (task.problem && task.problem !== 'pasted_key') ||
+    task.unproven ||
+    ['cancel', 'pair', 'yes', 'no', 'okay'].includes(intent?.command ?? '');
   if (aside || (await promptFor(tx, task))?.kind !== 'follow_up') return { task, workspace, plan };
   // A message that this one has passed may be the answer.
   const passed = urgent && (await earlierTasks(tx.db, task)).some(({ room, pauses }) => room === task.room && pauses === 0);

@@ -58,6 +58,11 @@ export function problemReply({ settings: { limits } }: Context, problem: NonNull
         'I had already begun when you edited that, so I’ve stopped, and the edit runs nothing. ' +
         'Part of it may have been done, so please check before you ask again.',
     },
+    edit_to_reply: {
+      reach: 'unseen',
+      markdown:
+        'Nothing more will run for the message that you edited. To answer a card or cancel anything else, send a new message.',
+    },
     edit_of_answer: {
       reach: 'unseen',
       alert: true,

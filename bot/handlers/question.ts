@@ -27,6 +27,7 @@ export async function questionFor(tx: Tx, task: Task, intent: Intent | undefined
 /** Whether what reads like a command gives way to the question. */
 async function yields(db: Db, task: Task, { command, args, sentence, weak }: Intent, { task: asker }: Asked): Promise<boolean> {
   if (command === 'pair') return !(await isAwaitedCode(db, args));
+  if ((command === 'yes' || command === 'no') && args) return false;
   if ((command === 'yes' || command === 'no') && (await openApprovalCards(db, task.user_id)).length > 0) {
     const repliedTo = task.reply_to ? (await rowByEvent(db, task.reply_to))?.task : undefined;
     return asker !== undefined && repliedTo === asker;

@@ -77,7 +77,8 @@ export async function runRequest(
 ): Promise<void> {
   const { task } = turn;
   const tools = new WatchedTools(turn);
-  if (task.unproven && plan.kind === 'agent' && (await needsConfirming(turn, responders, tools))) return confirmFirst(turn);
+  if (task.unproven && plan.kind === 'agent' && (await needsConfirming(turn, responders, tools, plan.state)))
+    return confirmFirst(turn);
   const outcome =
     plan.kind === 'call'
       ? await runCall(turn, plan, tools)

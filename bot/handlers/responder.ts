@@ -88,7 +88,7 @@ export interface Responder {
   /** After a `followUp`: whether the owner's next message answers it, and is no request of its own. */
   isAnswer?(task: AgentTask, state: unknown, tools: AgentTools): Promise<boolean>;
   /** Without this, an unproven request is confirmed before it gets here. `sure` is an exact match with no value missing. */
-  certaintyOf?(task: AgentTask, tools: AgentTools): Promise<Certainty>;
+  certaintyOf?(task: AgentTask, tools: AgentTools, state?: unknown): Promise<Certainty>;
   /** Its answer to somebody who is no owner, if it has one. */
   talk?(context: Context, task: Task): Promise<string | undefined>;
   start?(): Promise<void>;

@@ -8,7 +8,7 @@ import type { RoomEvent } from '../transport.ts';
 // behind the very request that it stops.
 
 /** Why an edit runs nothing. */
-const EDIT_PROBLEMS = ['edit_late', 'edit_begun', 'edit_of_answer'] as const;
+const EDIT_PROBLEMS = ['edit_late', 'edit_begun', 'edit_of_answer', 'edit_to_reply'] as const;
 export type EditProblem = (typeof EDIT_PROBLEMS)[number];
 
 export async function redact(tx: Tx, room: string, event: string): Promise<void> {

@@ -10,7 +10,7 @@ import { noteRoom, roomById } from '../state/rooms.ts';
 import { addTask, type NewTask, queueOf, queueUrgently, type Task } from '../state/tasks.ts';
 import type { Content, Incoming, Intake, RoomEvent } from '../transport.ts';
 import { tellUnencryptedDm, tellUnencryptedMessage, tellUnsigned } from '../trust/notices.ts';
-import { codeOf, noteKeys, type Pin, readPin } from '../trust/pins.ts';
+import { codeOf, noteKeys, type Pin, readPin, turnOn } from '../trust/pins.ts';
 import { doubtOf } from '../trust/proof.ts';
 import { isAddressed } from './addressed.ts';
 import { type EditProblem, redact, requestAt, supersede } from './amendments.ts';
@@ -23,6 +23,8 @@ export interface Vocabulary {
   /** The lane in which an owner's message passes the queue, if it does. */
   laneOf(text: string): string | undefined;
   isApp(word: string): boolean;
+  /** It asks for the check of devices to be turned on. */
+  asksForPin(text: string): boolean;
 }
 
 type Spoken = Incoming & { kind: 'event' };
@@ -85,7 +87,8 @@ export class TaskIntake implements Intake {
       return addJob(tx, `${queueOf(task)} cards`, { kind: 'reaction', room, sender, event: said.event, key: said.key, unproven });
     }
     if (said.kind !== 'message') return;
-    if (heard.encryptedRoom && !encryption) {
+    // A key runs nothing, and its sender must hear that it is out.
+    if (heard.encryptedRoom && !encryption && (said.edits || !said.text?.includes(MASK))) {
       const meant = task.channel_kind === 'dm' || (await isAddressed(tx.db, sender, said));
       return meant && this.isOwner(sender) ? tellUnencryptedMessage(tx, event) : undefined;
     }
@@ -148,7 +151,9 @@ export class TaskIntake implements Intake {
     if (!request && task.channel_kind === 'room' && !(await isAddressed(tx.db, event.sender, said))) return;
     if (post) await tx.db.updateTable('posts').set({ addressed: 1 }).where('id', '=', message).execute();
     // With no request on record, only a message that is known not to have been one can still become one.
-    const problem = request ? await supersede(tx, event, request) : post?.addressed === 0 ? undefined : 'edit_late';
+    const refusal = request ? await supersede(tx, event, request) : post?.addressed === 0 ? undefined : 'edit_late';
+    // As a yes, a no or a cancel, it would act on other requests, which may be newer than the message.
+    const problem = this.#words.laneOf(said.text ?? '') === 'cards' && refusal !== 'edit_begun' ? 'edit_to_reply' : refusal;
     if (problem && !this.isOwner(event.sender)) return;
     const place = {
       source_message_id: message,
@@ -180,6 +185,11 @@ export class TaskIntake implements Intake {
     const pace = await measurePace(tx, this.#settings, task, lane !== undefined);
     if (pace === 'told' && refusal !== 'edit_begun') return;
     await tellDoubt(tx, heard);
+    // Only here are the device's keys at hand. Left to the next message, the pin could go to whoever wrote first.
+    if (!fault && event.encryption?.keys && this.#words.asksForPin(words ?? '')) {
+      await turnOn(tx, event.sender);
+      await noteKeys(tx, event.sender, event.encryption.keys, event.encryption.device);
+    }
     // The refusal comes last, so that a further edit finds it.
     if (hasKey && refusal) await addTask(tx, { ...task, text: '', problem: 'pasted_key' });
     const problem = pace !== 'within' && !refusal ? 'too_many' : fault;

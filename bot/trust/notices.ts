@@ -82,7 +82,7 @@ export function tellUnsigned(tx: Tx, owner: string, device: UserDevice | undefin
   const key = `unsigned:${digest(`${owner} ${device?.ed25519} ${changed}`)}:${Math.floor(tx.now / HOUR)}`;
   const which = device ? md`the device **${device.name}**` : 'a device that I can’t find';
   const paragraphs = [
-    `⚠️ A message came from ${which}, which I don’t know to be yours. It can’t read my private answers, and it can change nothing without a “yes” from a verified device.`,
+    `⚠️ A message came from ${which}, which I don’t know to be yours. It can’t read my private answers, and it can make no write without a “yes” from a verified device.`,
     changed
       ? `Your Matrix identity has been reset. ${wayBack(owner, changed)}`
       : 'If it is yours, verify it in your Matrix app’s settings, and then write again.',

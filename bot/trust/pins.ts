@@ -3,9 +3,11 @@ import { Refusal } from '../../core/refusal.ts';
 import { lockName } from '../../store/lock.ts';
 import { prepared } from '../../store/prepared.ts';
 import type { Db, Tx } from '../../store/store.ts';
-import { CARDS_TOPIC, cardsTopic } from '../state/cards.ts';
+import { CARDS_TOPIC, cardsTopic, changeCard, postCard, unfinishedCards } from '../state/cards.ts';
+import { clearPrompt } from '../state/prompts.ts';
 import type { Identity, UserDevice, UserKeys } from '../transport.ts';
 import { tellChanged, tellOff, tellPinned } from './notices.ts';
+import { DOUBTS } from './proof.ts';
 
 /** An identity as an account publishes it, with the names of the devices that it has and has not signed. */
 export interface Published extends Identity {
@@ -76,16 +78,23 @@ export async function noteKeys(tx: Tx, owner: string, keys: UserKeys, writer?: U
 async function pin(tx: Tx, owner: string, { master, selfSigning, unsigned }: Published): Promise<Pin> {
   const identity = { master, selfSigning };
   await store(tx, owner, identity);
-  // What has come and not yet begun was taken on no proof, or on an identity that counts no longer.
-  await tx.db
-    .updateTable('tasks')
-    .set({ unproven: 'unsigned' })
-    .where('user_id', '=', owner)
-    .where('workspace', 'is', null)
-    .where('unproven', 'is', null)
-    .execute();
+  await doubtThePast(tx, owner);
   await tellPinned(tx, owner, unsigned);
   return { identity, pinnedAt: tx.now, changed: undefined };
+}
+
+/** All that came before a pin was taken on no proof, or on an identity that counts no longer. */
+async function doubtThePast(tx: Tx, owner: string): Promise<void> {
+  await tx.db
+    .updateTable('tasks')
+    .set({ unproven: 'earlier' })
+    .where('user_id', '=', owner)
+    .where('unproven', 'is', null)
+    .execute();
+  await clearPrompt(tx, owner);
+  for (const { id, card } of await unfinishedCards(tx.db, owner)) {
+    if (card.kind === 'approval') await changeCard(tx, id, { line: DOUBTS.earlier });
+  }
 }
 
 async function store(tx: Tx, owner: string, identity: Identity | undefined): Promise<void> {
@@ -110,6 +119,8 @@ export async function acceptIdentity(tx: Tx, owner: string, code: string): Promi
     throw new Refusal('invalid', 'That is not the code of the identity that the account has now. It may have been reset again.');
   }
   await pin(tx, owner, changed);
+  // The new devices cannot read the cards that are open, and must not answer what they have not seen.
+  for (const card of await unfinishedCards(tx.db, owner)) if (card.message) await postCard(tx, card, `${card.id}:again`);
 }
 
 export async function turnOff(tx: Tx, owner: string): Promise<void> {

@@ -47,7 +47,7 @@ export interface BotTables {
     /** The edit, or the answer to a question, whose words it runs. */
     later_event: string | null;
     /** Why the message may not be its owner's, until they have confirmed it. */
-    unproven: 'unencrypted' | 'unsigned' | null;
+    unproven: 'unencrypted' | 'unsigned' | 'earlier' | null;
     text: string;
     /** The same for equal requests. */
     fingerprint: string;
@@ -65,6 +65,7 @@ export interface BotTables {
       | 'edit_late'
       | 'edit_begun'
       | 'edit_of_answer'
+      | 'edit_to_reply'
       | null;
     sent_at: number;
     created_at: number;

@@ -206,6 +206,30 @@ test('a pasted key is deleted from the room, and so is an edit that adds one', a
   expect(dm.texts.filter((text) => /looks like a key/.test(text))).toHaveLength(2);
 });
 
+test('a key that comes unencrypted into an encrypted DM is deleted too, and nobody is asked to send it again', async () => {
+  const pasted = await ada.says(`ghp_${'a1B2'.repeat(9)}`, { plain: true });
+  expect(world.matrix.redacted).toEqual([pasted]);
+  expect(dm.texts).toEqual([expect.stringMatching(/looks like a key/)]);
+});
+
+test('a request is read in the zone that pairing brings, although it was sent before', async () => {
+  const recipes = [
+    {
+      say: ['book {when}'],
+      slots: { when: { type: 'period' } },
+      tool: 'create',
+      params: { body: { name: '{when.start}' } },
+      reply: 'Booked',
+    },
+  ];
+  await world.restart({ specs: (host) => ({ diary: specOf(host, 'diary', 'entries', { recipes }) }) });
+  await ada.says('book tomorrow at 1pm');
+  await ada.says('!timezone Pacific/Honolulu');
+  await ada.signsIn('diary', { levels: { reads: 'allow', writes: 'allow' } });
+  // It is 23:00 on 11 January there.
+  expect(world.service.writes().map(({ body }) => JSON.parse(body).name)).toEqual(['2027-01-12T13:00:00-10:00']);
+});
+
 test('where the bot may not delete a key, the owner still gets the one warning', async () => {
   world.matrix.powerless.add(dm.id);
   expect(await ada.asks(`ghp_${'a1B2'.repeat(9)}`)).toMatch(/looks like a key/);

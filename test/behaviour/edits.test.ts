@@ -81,6 +81,13 @@ describe('a request that waits for approval', () => {
     expect(made()).toEqual(['THURSDAY']);
   });
 
+  test.each(['no', 'never mind', 'yes'])('is left alone when another request is edited to "%s"', async (text) => {
+    await ada.edits(await ada.says('make a widgets called other'), text);
+    expect(made()).toEqual([]);
+    await ada.says('yes');
+    expect(made()).toEqual(['Thursday']);
+  });
+
   test('is cancelled by deleting the edit', async () => {
     await ada.redacts(await ada.edits(request, 'make a widgets called Friday'));
     expect(await ada.asks('yes')).toMatch(/^Nothing is waiting/);

@@ -34,6 +34,41 @@ describe('a question', () => {
     expect(made()).toEqual([]);
   });
 
+  test.each([
+    'oh never mind then',
+    'nevermind, forget it',
+    'cancel the last one',
+    'scratch that',
+    'no wait',
+    'don’t do that',
+    '!stop',
+  ])('is dropped by "%s" too', async (text) => {
+    await ada.says('make a widgets');
+    expect(await ada.asks(text)).toBe('All right, I’ll leave it.');
+  });
+
+  test.each(['Stop the leak', 'Forget me not', 'Cancel culture', 'Drop', 'Wait'])('is answered by "%s"', async (text) => {
+    await ada.says('make a widgets');
+    await ada.says(text);
+    expect(made()).toEqual([text]);
+  });
+
+  test.each(['no 1', 'yes 1', '!cancel 1'])('is not answered by "%s"', async (text) => {
+    await ada.says('make a widgets');
+    expect(await ada.asks(text)).toMatch(/^No open approval/);
+  });
+
+  test.each([
+    ['a no that declines a card', 'no'],
+    ['a pasted key', `ghp_${'a1B2'.repeat(9)}`],
+  ])('does not outlast %s', async (_, text) => {
+    await ada.says('make a letters called draft');
+    await ada.says('make a widgets');
+    await ada.says(text);
+    await ada.says('oops, sorry');
+    expect(made()).toEqual([]);
+  });
+
   test('in a shared room is dropped from the DM', async () => {
     const room = world.room([ada, world.gus]);
     await ada.says('make a widgets', { in: room });
@@ -87,6 +122,14 @@ describe('behind two reads of a hanging service and a write', () => {
     await serviceRecovers();
     expect(made()).toEqual([]);
     expect(dm.texts.slice(-2)).toEqual([expect.stringMatching(/^Found/), expect.stringMatching(/^Counted/)]);
+  });
+
+  test('a no takes back a yes whose write has not begun', async () => {
+    ada.sends('yes');
+    await world.until(() => dm.editsOf(dm.approvals[0]).length > 0);
+    expect(await passes('no')).toMatch(/^Dropped[\s\S]+called draft/);
+    await serviceRecovers();
+    expect(made()).toEqual([]);
   });
 
   test('a lowered level holds for the write', async () => {

@@ -24,7 +24,9 @@ export function modelResponder(load: () => Promise<Model>, words: Required<Pick<
     stop: () => model?.stop(),
     // An unproven request that has got this far is one that recipes are sure of.
     run: async (task, state, tools, turn) => (turn.task.unproven ? undefined : runModel(turn, model, task, state, tools)),
-    certaintyOf: async (task, tools) => ((await words.certaintyOf(task, tools)) === 'sure' ? 'sure' : 'unsure'),
+    // What the model began before a pin is the model's to finish, once it is confirmed.
+    certaintyOf: async (task, tools, state) =>
+      !Object(state).ledger && (await words.certaintyOf(task, tools)) === 'sure' ? 'sure' : 'unsure',
     talk: async (context, task) => (mayTalk(context, task) ? talk(context, model, task) : undefined),
   };
 }

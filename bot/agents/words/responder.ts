@@ -19,6 +19,8 @@ interface State {
   question?: Question;
   /** An answer has already failed to fit the question. */
   askedTwice?: boolean;
+  /** The zone in which the request was read, where it waits for a sign-in before its first call. Pairing may bring another. */
+  readIn?: string;
 }
 
 /** Answers requests from the phrases in the catalog's specs, with no model. */
@@ -36,12 +38,16 @@ export class WordsResponder implements Responder {
   async run(task: AgentTask, saved: unknown, tools: AgentTools): Promise<Outcome> {
     const state = this.#restore(saved);
     const connected = await tools.connected();
-    if (state && !state.question) return this.#carryOut(state.errands, task, connected, tools);
+    if (state && !state.question) {
+      const apps = state.errands.flatMap(({ choices }) => choices.map(({ app }) => app));
+      const anew = state.readIn && state.readIn !== task.timezone ? await this.#understand(task, apps, tools) : undefined;
+      return this.#carryOut(anew ?? state.errands, task, connected, tools);
+    }
 
     // One word after a question is its answer, even if it could pass for a request.
     const isAnswer = state && wordsOf(task.text).length === 1;
     const errands = isAnswer ? undefined : await this.#understand(task, connected, tools);
-    if (errands) return this.#carryOut(errands, task, connected, tools);
+    if (errands) return this.#carryOut(errands, task, connected, tools, task.timezone);
     if (!state?.question) return this.#notUnderstood(task);
 
     const { question } = state;
@@ -67,7 +73,7 @@ export class WordsResponder implements Responder {
     return understand(task.text, { entries: this.#all(), moment: task, connected, configured: this.#configured, tools });
   }
 
-  async #carryOut(errands: Errand[], moment: Moment, connected: string[], tools: AgentTools): Promise<Outcome> {
+  async #carryOut(errands: Errand[], moment: Moment, connected: string[], tools: AgentTools, readIn?: string): Promise<Outcome> {
     const choices = errands.flatMap((errand) => errand.choices);
     const apps = [...new Set(choices.map((choice) => this.#entryOf(choice).app))];
     const withheld = apps.map((app) => noteOn(app, connected)).find(Boolean);
@@ -87,7 +93,7 @@ export class WordsResponder implements Responder {
     }
     const state: State = { errands };
     const promise = [...new Set(choices.map((choice) => promiseOf(this.#entryOf(choice), choice, moment)))].join(' and ');
-    if (missing.length > 0) return { kind: 'needs_apps', apps: missing, promise, state };
+    if (missing.length > 0) return { kind: 'needs_apps', apps: missing, promise, state: { ...state, readIn } satisfies State };
 
     let step = 0;
     const call: Call = (order) => tools.call({ step: step++, ...order });

@@ -13,8 +13,13 @@ const STEP = -1;
  * Whether an unproven request must be confirmed before an agent gets it. One that recipes are sure of need not: the gate lets
  * its unmetered reads through, and asks about every other call.
  */
-export async function needsConfirming(turn: Turn, [first]: readonly Responder[], tools: AgentTools): Promise<boolean> {
-  return ((await first?.certaintyOf?.(agentTaskOf(turn, turn.task.text), tools)) ?? 'unsure') === 'unsure';
+export async function needsConfirming(
+  turn: Turn,
+  [first]: readonly Responder[],
+  tools: AgentTools,
+  state: unknown,
+): Promise<boolean> {
+  return ((await first?.certaintyOf?.(agentTaskOf(turn, turn.task.text), tools, state)) ?? 'unsure') === 'unsure';
 }
 
 /** Asks the owner, in their encrypted DM, whether the message is theirs. After a proven yes it runs as if it had been proven. */

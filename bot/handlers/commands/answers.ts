@@ -7,11 +7,12 @@ import { type OutboxRow, parsedRow, rowByEvent, rowByKey } from '../../outbox/ou
 import type { StoredCard } from '../../state/cards.ts';
 import { listHandoffs } from '../../state/handoffs.ts';
 import { clearPrompt, promptFor } from '../../state/prompts.ts';
-import { earlierTasks, openTask, rerunTask, type Task, taskById } from '../../state/tasks.ts';
+import { mayHaveActed, openTask, rerunTask, type Task, taskById } from '../../state/tasks.ts';
 import { cardAt, openApprovalCards } from '../approvals/approval.ts';
 import type { Context } from '../context.ts';
 import { closeTask, type Reply } from '../reply.ts';
 import type { Turn } from '../turn.ts';
+import { listUnderWay, stop } from './cancel.ts';
 import { NOT_A_COMMAND } from './command.ts';
 import { type Intent, intentOf } from './intent.ts';
 import { type Answer, type Candidate, type Meant, meantBy } from './which-card.ts';
@@ -66,18 +67,29 @@ async function answer(tx: Tx, { context, task }: Turn, yes: boolean, number: num
     if (!(await rerunOffered(tx, prompt.tasks)))
       return unseen('That request has since been deleted or edited, so I haven’t run it.');
   } else {
-    const busy = !yes && open.length === 0 && (await earlierTasks(db, task)).some((each) => !intentOf(each.text) && !each.wait);
+    const stopped = !yes && meant.kind === 'nothing' && !said.replyTo ? await stopUnbegun(tx, task) : '';
+    if (stopped) return unseen(stopped);
     const offer = prompt?.kind === 'offer' ? 'To answer my offer, reply to it.' : '';
-    const advice = busy
-      ? 'To stop what I’m working on, say “cancel”.'
-      : choicesOf(
-          open.map(({ card }) => card),
-          yes,
-        );
+    const advice = choicesOf(
+      open.map(({ card }) => card),
+      yes,
+    );
     return unseen([UNSETTLED[meant.kind], advice, offer].filter(Boolean).join('\n\n'));
+  }
+  // The no may have been meant for the question too, and the next words must not be taken for its answer.
+  if (chosen && !yes && prompt?.kind === 'follow_up' && prompt.task && number === undefined && !said.replyTo) {
+    await clearPrompt(tx, task.user_id);
+    return unseen('I’ve dropped my question too.');
   }
   await closeTask(tx, task.id, 'acknowledged');
   return undefined;
+}
+
+/** A no with no card to decline takes back what has done nothing yet, such as a write that was approved a moment ago. */
+async function stopUnbegun(tx: Tx, task: Task): Promise<string> {
+  const unbegun: Task[] = [];
+  for (const each of await listUnderWay(tx.db, task)) if (!(await mayHaveActed(tx.db, each.id))) unbegun.push(each);
+  return stop(tx, unbegun);
 }
 
 const UNSETTLED: Partial<Record<Meant['kind'], string>> = {

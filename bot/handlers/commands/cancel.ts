@@ -2,7 +2,7 @@ import { settleApproval } from '../../../connections/gate/approvals.ts';
 import { md } from '../../../core/markdown.ts';
 import { clipped } from '../../../core/text.ts';
 import type { Db, Tx } from '../../../store/store.ts';
-import { listed, summaryOf } from '../../cards/wording.ts';
+import { approvalLine, summaryOf } from '../../cards/wording.ts';
 import { cardById, type StoredCard } from '../../state/cards.ts';
 import { clearPrompt, promptFor } from '../../state/prompts.ts';
 import { earlierTasks, mayHaveActed, type Task } from '../../state/tasks.ts';
@@ -34,11 +34,7 @@ export function cancel(turn: Turn, { args }: Intent): Promise<void> {
     const approvals = await openApprovalCards(tx.db, task.user_id);
     const cards: StoredCard[] = approvals.map(({ card }) => card);
     for (const { id } of waits) cards.push(...[await cardById(tx.db, id)].filter((card) => card !== undefined));
-    const paused = new Set([...waits.flatMap(({ tasks }) => tasks), ...cards.map((card) => card.task)]);
-    const requests = (await earlierTasks(tx.db, task)).filter(
-      (each) => !paused.has(each.id) && !each.duplicate_of && !each.problem && !SPARED.includes(intentOf(each.text)?.command),
-    );
-    const open = { cards, requests };
+    const open = { cards, requests: await listUnderWay(tx.db, task) };
     const chosen =
       (await named(tx, turn, args, open)) ??
       (await repliedTo(tx.db, task.reply_to, open, waits)) ??
@@ -54,14 +50,27 @@ export function cancel(turn: Turn, { args }: Intent): Promise<void> {
       await closeTask(tx, task.id, 'note');
       return undefined;
     }
-    const titles = listed([...new Set(chosen.cards.map(({ card }) => summaryOf(card).title))]);
-    const said = [titles && md`Cancelled: ${titles}.`, stopped].filter(Boolean).join('\n\n');
+    const names = chosen.cards.map(({ card }) => (card.kind === 'approval' ? approvalLine(card) : summaryOf(card).title));
+    const cancelled =
+      names.length > 1
+        ? ['Cancelled:', ...names.map((name) => md`- ${name}`)].join('\n')
+        : names[0] && md`Cancelled: ${names[0]}.`;
+    const said = [cancelled, stopped].filter(Boolean).join('\n\n');
     return { reach: 'unseen', markdown: said || (dropped ? 'All right, I’ll leave it.' : 'There is nothing to cancel.') };
   });
 }
 
+/** The sender's earlier requests that are queued or running, and so have no card to be cancelled by. */
+export async function listUnderWay(db: Db, task: Task): Promise<Task[]> {
+  const waiting = (await openWaits(db, task.user_id)).flatMap(({ tasks }) => tasks);
+  const paused = new Set([...waiting, ...(await openApprovalCards(db, task.user_id)).map(({ card }) => card.task)]);
+  return (await earlierTasks(db, task)).filter(
+    (each) => !paused.has(each.id) && !each.duplicate_of && !each.problem && !SPARED.includes(intentOf(each.text)?.command),
+  );
+}
+
 /** Ends the requests, and returns what to say of them. A call that has gone out cannot be called back. */
-async function stop(tx: Tx, requests: readonly Task[]): Promise<string> {
+export async function stop(tx: Tx, requests: readonly Task[]): Promise<string> {
   const begun: string[] = [];
   const untouched: string[] = [];
   for (const request of requests) {

@@ -1,5 +1,6 @@
 import { codeIn } from '../../../connections/sign-in/sessions.ts';
 import { isThanks } from '../../intake/parse-event.ts';
+import { takenBackBy } from './take-back.ts';
 
 /** What can be typed after a `!`. */
 export const TYPED = [
@@ -57,16 +58,8 @@ const SENTENCES: [CommandName, RegExp][] = [
   ],
   ['no', /^(?:n|no|nope|deny|decline|reject|don'?t|do not|❌)(?:,? (?:thanks|thank you|don'?t|do it))?$/iu],
   ['yes', /^(?:y|yes|approve|confirm)[,:]? (?:to |for )?(?:number |no\.? |#)?(\d{1,4})$/i],
-  ['no', /^(?:n|no|deny|decline|reject)[,:]? (?:to |for )?(?:number |#)?(\d{1,4})$/i],
+  ['no', /^(?:n|no|deny|decline|reject|cancel)[,:]? (?:to |for )?(?:number |#)?(\d{1,4})$/i],
   ['okay', /^(?:ok|okay|k|great|cool|nice|👍)$/iu],
-  [
-    'cancel',
-    /^(?:(?:no|wait|actually)[,.!]? )*(?:cancel|stop|abort|drop|forget(?: about)?|never ?mind) (?:it |that |them )?(all|everything)(?: of (?:it|that|them)| (?:that|(?:my |the )?requests))?$/i,
-  ],
-  [
-    'cancel',
-    /^(?:(?:no|wait|actually)[,.!]? )*(?:cancel|stop|abort|never ?mind|forget (?:about )?(?:it|that))(?: (?:it|that|this|(?:the|that|my) request))?$/i,
-  ],
   ['help', /^(?:help(?: me)?|hi|hello|hey|what can (?:you do|i ask(?: you)?)|how does this work)$/i],
   [
     'status',
@@ -101,7 +94,9 @@ export function intentOf(text: string): Intent | undefined {
   const typed = /^!(\S*)\s*([\s\S]*)$/.exec(text);
   if (!typed) return switchFirst(text) ?? sentenceOf(text);
   const [, word = '', args = ''] = typed;
-  const command = TYPED.find((name) => name === word.toLowerCase());
+  const name = word.toLowerCase();
+  const command = name === 'stop' ? 'cancel' : TYPED.find((each) => each === name);
+  if (command === 'cancel' && /^#?\d{1,4}$/.test(args.trim())) return { command: 'no', args: args.replace(/\D/g, '') };
   return command ? { command, args: args.trim() } : { command: 'mistyped', args: word };
 }
 
@@ -114,12 +109,14 @@ function sentenceOf(text: string): Intent | undefined {
     .replace(/^(?:(?:please|can you|could you|would you|i want to|i'd like to|let's),? )+/i, '')
     .replace(/(?:,? (?:please|thanks|thank you|for me)){0,2}[ .!?]*$/i, '');
   if (!plain) return undefined;
+  const taken = takenBackBy(plain);
+  if (taken) return { command: 'cancel', args: taken === 'all' ? taken : '', sentence: true };
   for (const [command, form] of SENTENCES) {
     const found = form.exec(plain);
     // "Sure?" and "could you do it" ask; they do not approve.
     if (!found || (command === 'yes' && /\?|^(?:can|could|would) you/i.test(text))) continue;
     const args = (found.groups?.last ? found.slice(1).reverse() : found.slice(1)).join(' ');
-    return { command, args, sentence: true, weak: command !== 'cancel' && !plain.includes(' ') };
+    return { command, args, sentence: true, weak: !plain.includes(' ') };
   }
   return undefined;
 }

@@ -18,6 +18,7 @@ export function trust(turn: Turn, { args }: Intent): Promise<void> {
       return { reach: 'unseen', markdown: 'Only an encrypted message from a verified device can change that.' };
     if (word === 'accept') await acceptIdentity(tx, task.user_id, code.join(''));
     if (word === 'off') await turnOff(tx, task.user_id);
+    // Where the message came from a verified device, the intake has pinned it already.
     if (word === 'on') await turnOn(tx, task.user_id);
     // The notice that all their devices get is the answer.
     if (word === 'accept' || (word === 'off' && state === 'on')) return void (await closeTask(tx, task.id, 'acknowledged'));
