@@ -1,7 +1,7 @@
 import { Refusal } from '../core/refusal.ts';
 
 const LONGEST_NAME = 31;
-/** The first words of our own tools. */
+/** The first words of the built-in tools. */
 const RESERVED = ['connection', 'tool', 'composio', 'station'];
 
 /** Whether an app or a live connection has the name already is for the caller to check. */

@@ -7,16 +7,16 @@ import { keyOf, toolName } from '../catalog/names.ts';
 import { searchTools } from '../catalog/search/search.ts';
 import { type BuiltinToolInfo, checked, words } from '../connections/builtin-tools/builtin-tool.ts';
 import { readBuiltinLevels } from '../connections/builtin-tools/levels.ts';
-import { callBuiltinTool, type OwnResult } from '../connections/builtin-tools/run.ts';
+import { type BuiltinResult, callBuiltinTool } from '../connections/builtin-tools/run.ts';
 import { occasion } from '../connections/builtin-tools/tool-call.ts';
 import type { Caller } from '../connections/gate/call.ts';
 import { slugFor } from '../core/cards.ts';
 import { Refusal } from '../core/refusal.ts';
 
-// Our own tools under the names that agents written for AG2 Space call. Each goes through the same levels and the same gate.
+// The built-in tools under the names that agents written for AG2 Space call. Each goes through the same levels and the same gate.
 
 interface StationTool<Input = unknown> extends BuiltinToolInfo<Input> {
-  run(invocation: Invocation, input: Input): Promise<OwnResult>;
+  run(invocation: Invocation, input: Input): Promise<BuiltinResult>;
 }
 
 /** What `tool_search` says of a tool. */
@@ -30,7 +30,7 @@ interface Found {
 }
 
 const tool = <Input>(definition: StationTool<Input>): StationTool => definition as StationTool;
-const ok = (data: unknown): OwnResult => ({ kind: 'ok', data, visibility: 'private' });
+const ok = (data: unknown): BuiltinResult => ({ kind: 'ok', data, visibility: 'private' });
 const query = z
   .string()
   .trim()
@@ -43,7 +43,7 @@ const descriptionOf = (each: Pick<Found, 'summary' | 'description'>): string =>
   [...new Set([each.summary, each.description])].filter(Boolean).join('\n');
 
 /** Runs `tool_search`, whose level and events this then has, and rewords its answer. */
-async function searching(invocation: Invocation, given: object, reword: (tools: Found[]) => unknown): Promise<OwnResult> {
+async function searching(invocation: Invocation, given: object, reword: (tools: Found[]) => unknown): Promise<BuiltinResult> {
   const result = await callBuiltinTool(invocation.context.connections, invocation.caller, 'tool_search', given);
   return result.kind === 'ok' ? ok(reword((result.data as { tools: Found[] }).tools)) : result;
 }
@@ -169,13 +169,13 @@ export function callAg2Tool(
   caller: Caller,
   name: string,
   given: unknown,
-): Promise<OwnResult> | undefined {
+): Promise<BuiltinResult> | undefined {
   const found = STATION_TOOLS.get(name);
   return (
     found &&
     outside
       .invoke(caller, (invocation) => found.run(invocation, checked(found.input, given)))
-      .catch((error: unknown): OwnResult => {
+      .catch((error: unknown): BuiltinResult => {
         if (!(error instanceof Refusal)) throw error;
         return { kind: 'failed', code: error.code, message: error.message };
       })

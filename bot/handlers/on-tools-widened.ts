@@ -18,5 +18,5 @@ export async function onToolsWidened(tx: Tx, _context: Context, { owner, tools }
     'Such a tool gets no higher level than the app’s other writes. `!level TOOL LEVEL` sets another.',
   ].join('\n\n');
   const message = { card: { kind: 'text', markdown }, user: owner, tone: 'alert' } as const;
-  await enqueue(tx, { key: randomId(), user: owner, urgency: 'card', action: { kind: 'message', message } });
+  await enqueue(tx, { key: randomId(), user: owner, urgency: 'card', payload: { kind: 'message', message } });
 }

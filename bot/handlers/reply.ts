@@ -45,7 +45,7 @@ export async function reply(tx: Tx, task: Task, { reach, alert, key: base, endin
       user,
       task: task.id,
       urgency,
-      action: { kind: 'message', message, pointer: last && !inRoom && reach !== 'unseen' },
+      payload: { kind: 'message', message, pointer: last && !inRoom && reach !== 'unseen' },
     });
   }
 }

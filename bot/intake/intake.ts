@@ -68,7 +68,7 @@ export class TaskIntake implements Intake {
         room,
         user: sender,
         urgency: owner ? 'answer' : 'other',
-        action: { kind: owner ? 'join' : 'leave' },
+        payload: { kind: owner ? 'join' : 'leave' },
       });
     }
     if (incoming.kind === 'event') return this.#event(tx, incoming);
@@ -176,8 +176,8 @@ export class TaskIntake implements Intake {
     const hasKey = this.#problemOf(words) === 'pasted_key';
     if (hasKey) {
       const urgency = this.isOwner(event.sender) ? 'card' : 'other';
-      const action = { kind: 'redact', event: event.id } as const;
-      await enqueue(tx, { key: `${event.id}:redact`, room: event.room, user: event.sender, urgency, action });
+      const payload = { kind: 'redact', event: event.id } as const;
+      await enqueue(tx, { key: `${event.id}:redact`, room: event.room, user: event.sender, urgency, payload });
     }
     // The owner has been asked to send it again, and may have done so.
     const fault = refusal ?? this.#problemOf(words) ?? (event.encryption?.late ? 'late' : null);

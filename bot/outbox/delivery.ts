@@ -6,7 +6,7 @@ import type { BotSettings } from '../settings.ts';
 import { listDms, noteRoom, partnerOf, roomById } from '../state/rooms.ts';
 import { type Content, MatrixFailure, type Transport } from '../transport.ts';
 import { type Pin, readPin } from '../trust/pins.ts';
-import { type Action, enqueue, OUTBOX_TOPIC, type OutboxRow, releaseEdits, rowByKey } from './outbox.ts';
+import { enqueue, OUTBOX_TOPIC, type OutboxRow, type Payload, releaseEdits, rowByKey } from './outbox.ts';
 import { nextStamp } from './stamp.ts';
 
 /** Synapse remembers a transaction id for 24 hours. */
@@ -35,38 +35,38 @@ export class OutboxDelivery {
 
   async deliver(row: OutboxRow): Promise<void> {
     const { store, transport } = this.#parts;
-    const { action } = row;
-    if (action.kind === 'message' || action.kind === 'edit') return this.#post(row, action);
+    const { payload } = row;
+    if (payload.kind === 'message' || payload.kind === 'edit') return this.#post(row, payload);
     const room = row.room ?? '';
-    if (action.kind === 'state') await transport.setState(room, action.type, action.stateKey, action.content);
-    else if (action.kind === 'redact') await transport.redact(room, action.event);
-    else if (action.kind === 'join') await transport.join(room, action.via);
-    else await transport[action.kind](room);
+    if (payload.kind === 'state') await transport.setState(room, payload.type, payload.stateKey, payload.content);
+    else if (payload.kind === 'redact') await transport.redact(room, payload.event);
+    else if (payload.kind === 'join') await transport.join(room, payload.via);
+    else await transport[payload.kind](room);
     await store.write(async (tx) => {
       await markDone(tx, row);
-      if (action.kind === 'state' && action.done) await followUp(tx, row, 'done', action.done);
+      if (payload.kind === 'state' && payload.done) await followUp(tx, row, 'done', payload.done);
     });
   }
 
   /** The row cannot be delivered as it stands, so its user hears of it some other way. */
   async giveUp(row: OutboxRow): Promise<void> {
-    const { action } = row;
+    const { payload } = row;
     await this.#parts.store.write(async (tx) => {
       await markDone(tx, row);
-      if ('refused' in action && action.refused) await followUp(tx, row, 'refused', action.refused);
-      if (action.kind !== 'message' || row.urgency === 'other') return;
-      if (!row.room) await lineInRoom(tx, row, action.message, 'unreachable');
-      else if (action.message.tone !== 'notice') await followUp(tx, row, 'privately', action.message);
+      if ('refused' in payload && payload.refused) await followUp(tx, row, 'refused', payload.refused);
+      if (payload.kind !== 'message' || row.urgency === 'other') return;
+      if (!row.room) await lineInRoom(tx, row, payload.message, 'unreachable');
+      else if (payload.message.tone !== 'notice') await followUp(tx, row, 'privately', payload.message);
     });
   }
 
-  async #post(row: OutboxRow, action: Action & { message: Message }): Promise<void> {
+  async #post(row: OutboxRow, payload: Payload & { message: Message }): Promise<void> {
     const { store, transport, render } = this.#parts;
-    const { message } = action;
-    const original = action.kind === 'edit' ? await rowByKey(store.db, action.of) : undefined;
+    const { message } = payload;
+    const original = payload.kind === 'edit' ? await rowByKey(store.db, payload.of) : undefined;
     const pin = row.room ? undefined : await readPin(store.db, row.user_id);
     const room =
-      action.kind === 'edit'
+      payload.kind === 'edit'
         ? await this.#stillPrivate(original, pin)
         : (row.room ?? (await this.#privateRoom(row, message, pin)));
     if (!room) return this.giveUp(row);
@@ -95,10 +95,10 @@ export class OutboxDelivery {
       const readers = pin && !message.anyDevice ? { user: row.user_id, selfSigning: pin.identity.selfSigning } : undefined;
       sent.event = await transport.send(room, render(message, attempt.delivery), txnId, readers, attempt.stamp);
     }
-    const shownAt = action.kind === 'message' && message.card.kind === 'approval' ? await this.#sentAt(sent) : undefined;
+    const shownAt = payload.kind === 'message' && message.card.kind === 'approval' ? await this.#sentAt(sent) : undefined;
     await store.write(async (tx) => {
       await markDone(tx, row, sent.event, shownAt);
-      if (action.kind === 'message' && action.pointer && sent.room !== message.origin?.room)
+      if (payload.kind === 'message' && payload.pointer && sent.room !== message.origin?.room)
         await lineInRoom(tx, row, message, 'pointer');
     });
   }
@@ -176,15 +176,15 @@ async function markDone(tx: Tx, { id, task }: OutboxRow, event?: string, shown_a
 }
 
 function followUp(tx: Tx, row: OutboxRow, purpose: string, message: Message): Promise<void> {
-  const action = { kind: 'message', message } as const;
-  const room = row.action.kind === 'state' && !message.origin ? (row.room ?? undefined) : undefined;
+  const payload = { kind: 'message', message } as const;
+  const room = row.payload.kind === 'state' && !message.origin ? (row.room ?? undefined) : undefined;
   return enqueue(tx, {
     key: `${row.key}:${purpose}`,
     room,
     user: row.user_id,
     task: row.task ?? undefined,
     urgency: row.urgency,
-    action,
+    payload,
   });
 }
 
@@ -204,6 +204,6 @@ async function lineInRoom(tx: Tx, row: OutboxRow, { origin, user }: Message, pur
     user,
     task: row.task,
     urgency: 'answer',
-    action: { kind: 'message', message },
+    payload: { kind: 'message', message },
   });
 }

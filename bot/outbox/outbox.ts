@@ -5,7 +5,7 @@ import type { Content } from '../transport.ts';
 
 export const OUTBOX_TOPIC = 'outbox';
 
-export type Action =
+export type Payload =
   /** With `pointer`, a room that asked is told that the answer went to the DM, once it has. */
   | { kind: 'message'; message: Message; pointer?: boolean }
   /** `of` is the key of the message that it edits. */
@@ -18,7 +18,7 @@ export type Action =
   /** `done` and `refused` are said afterwards: privately if they answer a message, else in the room. */
   | { kind: 'state'; type: string; stateKey: string; content: Content; done?: Message; refused: Message };
 
-export type OutboxRow = Omit<Row<'outbox'>, 'action'> & { action: Action };
+export type OutboxRow = Omit<Row<'outbox'>, 'payload'> & { payload: Payload };
 
 interface Outgoing {
   key: string;
@@ -28,24 +28,34 @@ interface Outgoing {
   task?: string;
   /** `other` is for whoever is no owner. */
   urgency: OutboxRow['urgency'];
-  action: Action;
+  payload: Payload;
   /** An edit waits until then, or until its task's next message is out, since sends into one room take turns. */
   heldUntil?: number;
 }
 
 export function parsedRow(row: Row<'outbox'>): OutboxRow {
-  return { ...row, action: JSON.parse(row.action) as Action };
+  return { ...row, payload: JSON.parse(row.payload) as Payload };
 }
 
 /** A key that is there already changes nothing. */
 export async function enqueue(tx: Tx, outgoing: Outgoing): Promise<void> {
-  const { key, room, user, task, urgency, action, heldUntil = 0 } = outgoing;
+  const { key, room, user, task, urgency, payload, heldUntil = 0 } = outgoing;
   const lane = laneOf(outgoing);
   // Only the newest edit of a message is worth a send.
-  if (action.kind === 'edit') await tx.db.deleteFrom('outbox').where('lane', '=', lane).where('done_at', 'is', null).execute();
+  if (payload.kind === 'edit') await tx.db.deleteFrom('outbox').where('lane', '=', lane).where('done_at', 'is', null).execute();
   await tx.db
     .insertInto('outbox')
-    .values({ key, lane, urgency, room, user_id: user, task, action: JSON.stringify(action), failures: 0, not_before: heldUntil })
+    .values({
+      key,
+      lane,
+      urgency,
+      room,
+      user_id: user,
+      task,
+      payload: JSON.stringify(payload),
+      failures: 0,
+      not_before: heldUntil,
+    })
     .onConflict((conflict) => conflict.column('key').doNothing())
     .execute();
   tx.notify(OUTBOX_TOPIC);
@@ -57,8 +67,8 @@ export async function releaseEdits(tx: Tx, task: string): Promise<void> {
 }
 
 /** Edits and what others are told have lanes of their own, so that no answer queues behind them. */
-function laneOf({ room, user, urgency, action }: Outgoing): string {
-  if (action.kind === 'edit') return `edit ${action.of}`;
+function laneOf({ room, user, urgency, payload }: Outgoing): string {
+  if (payload.kind === 'edit') return `edit ${payload.of}`;
   if (urgency === 'other') return `other ${user}`;
   return room ?? user;
 }

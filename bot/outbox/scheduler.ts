@@ -88,10 +88,10 @@ export class OutboxScheduler {
   async #heads(): Promise<OutboxRow[]> {
     const { db } = this.#parts.store;
     const heads = (await firstInLanes(db, {})).map(parsedRow);
-    if (!heads.some(({ action }) => action.kind === 'edit')) return heads;
+    if (!heads.some(({ payload }) => payload.kind === 'edit')) return heads;
     const rows = await db.selectFrom('outbox').select('key').where('done_at', 'is', null).execute();
     const unsent = new Set(rows.map(({ key }) => key));
-    return heads.filter(({ action }) => action.kind !== 'edit' || !unsent.has(action.of));
+    return heads.filter(({ payload }) => payload.kind !== 'edit' || !unsent.has(payload.of));
   }
 
   #recent(user: string, now: number): number[] {
@@ -130,7 +130,7 @@ export class OutboxScheduler {
       return;
     }
     const failures = row.failures + 1;
-    const persists = kind === 'transient' && row.action.kind === 'message';
+    const persists = kind === 'transient' && row.payload.kind === 'message';
     const final = kind === 'refused' || (failures >= ATTEMPTS && !persists);
     this.#log[kind === 'fault' ? 'error' : 'warn'](
       { err: error, key: row.key, failures },

@@ -6,7 +6,7 @@ interface Circumstances {
   tainted: boolean;
   /** A service answered one of its calls. */
   served: boolean;
-  /** The request or the answer names an app, or the model used one of our own tools. */
+  /** The request or the answer names an app, or the model used one of the built-in tools. */
   aboutApps: boolean;
   /** The request names an app. */
   askedOfApp: boolean;

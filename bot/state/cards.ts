@@ -80,7 +80,7 @@ export async function postCard(tx: Tx, stored: StoredCard, base: string): Promis
     user: stored.owner,
     task: stored.task ?? undefined,
     urgency: 'card',
-    action: { kind: 'message', message: messageOf(stored) },
+    payload: { kind: 'message', message: messageOf(stored) },
   });
 }
 
@@ -125,13 +125,13 @@ export async function changeCard(tx: Tx, id: string, change: CardChange): Promis
   const after = parsed(row);
   announce(tx, after);
   if (!after.message || quietly) return;
-  const action = { kind: 'edit', of: after.message, message: messageOf(after) } as const;
+  const payload = { kind: 'edit', of: after.message, message: messageOf(after) } as const;
   await enqueue(tx, {
     key: `${after.message}:edit-${after.revision}`,
     user: after.owner,
     task: after.task ?? undefined,
     urgency: 'edit',
-    action,
+    payload,
     heldUntil: answerFirst ? tx.now + SECOND : undefined,
   });
 }

@@ -30,12 +30,12 @@ export async function followUpgrade(
     return { card: { kind: 'text', markdown }, user, tone: 'alert' };
   };
   if (by && isOwner(by, settings.people)) {
-    const action = { kind: 'join', via: by.slice(by.indexOf(':') + 1), refused: asking(by) } as const;
-    return enqueue(tx, { key: randomId(), room, user: by, urgency: 'card', action, heldUntil: tx.now + INVITATION_PATIENCE });
+    const payload = { kind: 'join', via: by.slice(by.indexOf(':') + 1), refused: asking(by) } as const;
+    return enqueue(tx, { key: randomId(), room, user: by, urgency: 'card', payload, heldUntil: tx.now + INVITATION_PATIENCE });
   }
   for (const user of members.filter((member) => isOwner(member, settings.people))) {
     const asked = tx.db.selectFrom('tasks').select('id').where('user_id', '=', user).where('room', '=', old.id).limit(1);
     if (old.dm_of !== user && !(await asked.executeTakeFirst())) continue;
-    await enqueue(tx, { key: randomId(), user, urgency: 'card', action: { kind: 'message', message: asking(user) } });
+    await enqueue(tx, { key: randomId(), user, urgency: 'card', payload: { kind: 'message', message: asking(user) } });
   }
 }

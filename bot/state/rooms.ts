@@ -76,7 +76,7 @@ function narrowHistory(tx: Tx, room: string, user: string): Promise<void> {
     room,
     user,
     urgency: 'card',
-    action: {
+    payload: {
       kind: 'state',
       type: 'm.room.history_visibility',
       stateKey: '',

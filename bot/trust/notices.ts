@@ -18,7 +18,7 @@ function tell(
 ): Promise<void> {
   const markdown = paragraphs.filter(Boolean).join('\n\n');
   const message: Message = { card: { kind: 'text', markdown }, user, tone: 'alert', anyDevice: true };
-  return enqueue(tx, { key, room, user, urgency: 'card', action: { kind: 'message', message } });
+  return enqueue(tx, { key, room, user, urgency: 'card', payload: { kind: 'message', message } });
 }
 
 function listOf(heading: string, names: readonly string[]): string {

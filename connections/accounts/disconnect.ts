@@ -21,6 +21,12 @@ export interface Disconnected {
 /** Call it once the accounts' removal has been committed. It asks the providers to end their grants, all at once. */
 type Revoke = () => Promise<Disconnected[]>;
 
+/** Forgets the accounts, then asks their providers to end the grants. */
+export async function disconnect(connections: Connections, accounts: readonly Account[], actor: string): Promise<Disconnected[]> {
+  const revoke = await connections.parts.store.write((tx) => removeAccounts(tx, connections, accounts, actor));
+  return revoke();
+}
+
 /** Forgets the accounts. A grant is left alone where ending it could sign a remaining account out. */
 export async function removeAccounts(
   tx: Tx,

@@ -4,7 +4,10 @@ import { knownKeys, wrongValue } from '../../core/issues.ts';
 import { Refusal } from '../../core/refusal.ts';
 import type { Tx } from '../../store/store.ts';
 import type { Connections } from '../connections.ts';
-import type { Caller } from '../gate/call.ts';
+import type { Caller, CallResult } from '../gate/call.ts';
+
+/** `note` is a word of ours to show beside a service's answer. */
+export type BuiltinResult = CallResult & { note?: string };
 
 export interface ToolContext {
   connections: Connections;
@@ -28,7 +31,7 @@ export interface BuiltinToolInfo<Input = unknown> {
   effect: 'read' | 'write';
 }
 
-/** One of our own tools, other than `tool_call`, which is the gate's. */
+/** One of the built-in tools, other than `tool_call`, which is the gate's. */
 export interface BuiltinTool<Input = unknown, Params = unknown> extends BuiltinToolInfo<Input> {
   plan(context: ToolContext, input: Input): Promise<Plan<Params>>;
   run(context: ToolContext, params: Params): Promise<Commit>;

@@ -7,6 +7,7 @@ import type { Db } from '../../store/store.ts';
 import { type Account, bindingOf, credentialOf, listAccounts } from '../accounts/accounts.ts';
 import { archiveConnection, type Connection, liveConnection, liveConnections } from '../accounts/connections.ts';
 import type { Disconnected } from '../accounts/disconnect.ts';
+import { disconnect } from '../accounts/disconnect.ts';
 import type { Connections } from '../connections.ts';
 import { recordEvent } from '../gate/events.ts';
 import { type BuiltinTool, type Commit, type Plan, type ToolContext, words } from './builtin-tool.ts';
@@ -115,7 +116,7 @@ export async function archiving(
   actor: string,
 ): Promise<{ disconnected: Disconnected[]; commit: Commit }> {
   const { workspace, name } = connection;
-  const disconnected = await connections.disconnect(await listAccounts(connections.parts.store.db, workspace, name), actor);
+  const disconnected = await disconnect(connections, await listAccounts(connections.parts.store.db, workspace, name), actor);
   const unrevoked = disconnected.filter(({ revocation: { kind } }) => kind === 'unconfirmed' || kind === 'held');
   const commit: Commit = async (tx) => {
     await archiveConnection(tx, connection);

@@ -5,7 +5,7 @@ import { recordEvent } from '../gate/events.ts';
 import { expose, readExposures } from '../toolsets/levels.ts';
 import type { Workspace } from '../workspaces.ts';
 
-/** Our own tools, and the level that each has until the owner sets another. */
+/** The built-in tools, and the level that each has until the owner sets another. */
 export const BUILTIN_TOOLS: Readonly<Record<string, Level>> = {
   connection_ask: 'allow',
   connection_search: 'allow',
@@ -16,18 +16,18 @@ export const BUILTIN_TOOLS: Readonly<Record<string, Level>> = {
   tool_level_set: 'ask',
 };
 
-/** The level of each of our own tools in a workspace. Their scope among the levels is its id. */
+/** The level of each of the built-in tools in a workspace. Their scope among the levels is its id. */
 export async function readBuiltinLevels(db: Db, workspace: string): Promise<Map<string, Level>> {
   const set = await readExposures(db, workspace);
   return new Map(Object.entries(BUILTIN_TOOLS).map(([name, level]) => [name, set.get(name)?.level ?? level]));
 }
 
-/** Our own tools are meant only by a pattern that starts as they do, so that `*` cannot lock an agent out or let it loose. */
+/** The built-in tools are meant only by a pattern that starts as they do, so that `*` cannot lock an agent out or let it loose. */
 export function builtinToolsMatching(pattern: string): string[] {
   return /^(connection|tool)_/.test(pattern) ? Object.keys(BUILTIN_TOOLS).filter((name) => matchesPattern(pattern, name)) : [];
 }
 
-/** The owner's own doing. `pattern` is one of our own tools, or stands for several. */
+/** The owner's own doing. `pattern` is one of the built-in tools, or stands for several. */
 export async function setBuiltinLevel(tx: Tx, { id, owner }: Workspace, pattern: string, level: Level): Promise<void> {
   await expose(tx, id, builtinToolsMatching(pattern), { level });
   await recordEvent(tx, { workspace: id, actor: owner, tool: pattern, decision: `set_${level}` });

@@ -11,7 +11,7 @@ import { entryAt, finishEntry, replayOf, startEntry } from '../gate/journal.ts';
 import type { RelayOrder } from '../gate/relay.ts';
 import { CONFIRM_TOKEN, confirmToken } from '../tokens/suspended.ts';
 import { isRevoked } from '../tokens/tokens.ts';
-import { type BuiltinTool, type BuiltinToolInfo, checked, type ToolContext } from './builtin-tool.ts';
+import { type BuiltinResult, type BuiltinTool, type BuiltinToolInfo, checked, type ToolContext } from './builtin-tool.ts';
 import { connectionAsk } from './connection-ask.ts';
 import { connectionArchive, connectionSearch, connectionShow } from './connections.ts';
 import { readBuiltinLevels } from './levels.ts';
@@ -29,21 +29,18 @@ const PLANNED = new Map<string, BuiltinTool>([
 ]);
 
 /** All that an agent's tool list holds. */
-export const OWN_TOOL_LIST: ReadonlyMap<string, BuiltinToolInfo> = new Map<string, BuiltinToolInfo>([
+export const BUILTIN_TOOL_LIST: ReadonlyMap<string, BuiltinToolInfo> = new Map<string, BuiltinToolInfo>([
   ...PLANNED,
   ['tool_call', toolCall],
 ]);
 
-/** `note` is a word of ours to show beside a service's answer. */
-export type OwnResult = CallResult & { note?: string };
-
-/** The one way to our own tools, for MCP and for any agent. A refusal is a `failed` result, and each call leaves an event. */
+/** The one way to the built-in tools, for MCP and for any agent. A refusal is a `failed` result, and each call leaves an event. */
 export async function callBuiltinTool(
   connections: Connections,
   caller: Caller,
   name: string,
   given: unknown,
-): Promise<OwnResult> {
+): Promise<BuiltinResult> {
   const context = { connections, caller };
   const tool = PLANNED.get(name);
   const outcome = await refusing(context, name, async () => {
@@ -79,22 +76,22 @@ export function relayCall(
 
 /** Runs what the owner approved for a caller without a request. The approval stands in for one, so that it runs once. */
 export function runApproved(connections: Connections, approval: Approval, write: Write): Promise<CallResult> {
-  const { id, workspace, fingerprint, action } = approval;
-  const { actor, conversation } = action;
-  const name = action.kind === 'own' ? action.tool : 'tool_call';
-  if (action.kind === 'own' && name === CONFIRM_TOKEN) return write((tx) => confirmToken(tx, approval, String(action.params)));
+  const { id, workspace, fingerprint, subject } = approval;
+  const { actor, conversation } = subject;
+  const name = subject.kind === 'own' ? subject.tool : 'tool_call';
+  if (subject.kind === 'own' && name === CONFIRM_TOKEN) return write((tx) => confirmToken(tx, approval, String(subject.params)));
   const request = { id, step: 0, write };
   const context: ToolContext = { connections, caller: { workspace, tier: 'owner', actor, conversation, request } };
   return refusing(context, name, async () => {
     const entry = await entryAt(connections.parts.store.db, request);
     // What has been started is past refusing: the caller must hear what became of it.
-    if (!entry && (await isRevoked(connections.parts.store.db, action)))
+    if (!entry && (await isRevoked(connections.parts.store.db, subject)))
       throw new Refusal('not_signed_in', 'The token that asked for this has been revoked, so it was not done.');
     if (!entry) await levelOf(context, name);
-    if (action.kind === 'message') throw new Error('A message is confirmed only for its own request.');
-    if (action.kind === 'call') return connections.gate.runApproved(approval, action, write);
+    if (subject.kind === 'message') throw new Error('A message is confirmed only for its own request.');
+    if (subject.kind === 'call') return connections.gate.runApproved(approval, subject, write);
     return (
-      replayOf(entry, fingerprint) ?? run(context, { name, tool: PLANNED.get(name) as BuiltinTool, fingerprint }, action.params)
+      replayOf(entry, fingerprint) ?? run(context, { name, tool: PLANNED.get(name) as BuiltinTool, fingerprint }, subject.params)
     );
   });
 }
@@ -126,10 +123,10 @@ async function earlier(context: ToolContext, call: Call): Promise<CallResult | u
   if (replay) return replay;
   const approval = await approvalFor(db, caller, call.fingerprint, clock.now());
   if (!approval) return undefined;
-  const { state, action, outcome } = approval;
-  if (state === 'approved' && action.kind === 'own' && action.tool === call.name) {
-    if (caller.request) return run(context, call, action.params);
-    if (outcome !== null && (await call.tool.undone?.(context, action.params))) {
+  const { state, subject, outcome } = approval;
+  if (state === 'approved' && subject.kind === 'own' && subject.tool === call.name) {
+    if (caller.request) return run(context, call, subject.params);
+    if (outcome !== null && (await call.tool.undone?.(context, subject.params))) {
       await writeOf(context)((tx) => expireOutcome(tx, approval.id));
       return undefined;
     }
@@ -144,7 +141,7 @@ async function begin(context: ToolContext, call: Call, input: unknown, levelAsks
   return writeOf(context)(async (tx) => {
     const approval = await askApproval(tx, context.caller, {
       fingerprint: call.fingerprint,
-      action: { kind: 'own', actor, conversation, tool: call.name, params },
+      subject: { kind: 'own', actor, conversation, tool: call.name, params },
       question: { app: 'your connections', tool: call.name, summary, details, asker: request ? undefined : actor },
     });
     await recordEvent(tx, eventOf(context, call.name, 'asked'));
@@ -166,7 +163,7 @@ async function run(context: ToolContext, { name, tool, fingerprint }: Call, para
   });
 }
 
-async function refusing(context: ToolContext, name: string, work: () => Promise<OwnResult>): Promise<OwnResult> {
+async function refusing(context: ToolContext, name: string, work: () => Promise<BuiltinResult>): Promise<BuiltinResult> {
   try {
     return await work();
   } catch (error) {

@@ -2,9 +2,9 @@ import { z } from 'zod';
 import { parseJson } from '../../catalog/json.ts';
 import { pickFields, shorten } from '../../catalog/responses/shorten.ts';
 import { Refusal } from '../../core/refusal.ts';
+import type { BuiltinResult } from './builtin-tool.ts';
 import { type BuiltinToolInfo, type ToolContext, words } from './builtin-tool.ts';
 import { BUILTIN_TOOLS } from './levels.ts';
-import type { OwnResult } from './run.ts';
 
 /** About 10,000 tokens, which MCP clients pass on to a model whole. */
 const USUAL_CHARACTERS = 40_000;
@@ -56,7 +56,7 @@ export const toolCall: BuiltinToolInfo<Input> = {
 };
 
 /** With `asks`, the owner approves the built request, as for a tool at `ask`: one card, and one that says what will be sent. */
-export async function callTool({ connections, caller }: ToolContext, given: Input, asks: boolean): Promise<OwnResult> {
+export async function callTool({ connections, caller }: ToolContext, given: Input, asks: boolean): Promise<BuiltinResult> {
   const { tool, params, account, task, repeat, fields = [], max_characters = USUAL_CHARACTERS } = given;
   if (Object.hasOwn(BUILTIN_TOOLS, tool))
     throw new Refusal('unknown_tool', `${tool} is called by itself, not through tool_call.`);

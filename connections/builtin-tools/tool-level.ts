@@ -22,7 +22,7 @@ interface Target {
   name: string;
   scope: string;
   operation: string;
-  /** What it did when the owner was asked. Our own tools never change. */
+  /** What it did when the owner was asked. The built-in tools never change. */
   impact?: Impact;
 }
 

@@ -21,7 +21,7 @@ const OUTCOME_GRACE = 2 * MINUTE;
 const MOST_OPEN = 20;
 
 /** Exactly what runs if the owner says yes. */
-export type Action = Pick<Caller, 'actor' | 'conversation'> &
+export type Subject = Pick<Caller, 'actor' | 'conversation'> &
   (
     | {
         kind: 'call';
@@ -35,16 +35,16 @@ export type Action = Pick<Caller, 'actor' | 'conversation'> &
         impact?: Impact;
         taskWrite?: TaskWrite;
       }
-    /** One of our own tools. */
+    /** One of the built-in tools. */
     | { kind: 'own'; tool: string; params: unknown }
     /** An unproven message, which then runs as its owner's. */
     | { kind: 'message' }
   );
 
-export type Approval = Omit<Row<'approvals'>, 'action' | 'question'> & { action: Action; question: Question };
+export type Approval = Omit<Row<'approvals'>, 'subject' | 'question'> & { subject: Subject; question: Question };
 
 function parsed(row: Row<'approvals'>): Approval {
-  return { ...row, action: JSON.parse(row.action) as Action, question: JSON.parse(row.question) as Question };
+  return { ...row, subject: JSON.parse(row.subject) as Subject, question: JSON.parse(row.question) as Question };
 }
 
 export async function approvalById(db: Db, id: string): Promise<Approval | undefined> {
@@ -92,7 +92,7 @@ export async function approvalFor(
 export async function askApproval(
   tx: Tx,
   caller: Caller,
-  ask: Pick<Approval, 'fingerprint' | 'action' | 'question'>,
+  ask: Pick<Approval, 'fingerprint' | 'subject' | 'question'>,
 ): Promise<string> {
   const { workspace, request } = caller;
   await lockWorkspace(tx, workspace);
@@ -111,7 +111,7 @@ export async function askApproval(
       request: request?.id,
       step: request?.step,
       fingerprint: ask.fingerprint,
-      action: JSON.stringify(ask.action),
+      subject: JSON.stringify(ask.subject),
       question: JSON.stringify({ ...ask.question, caution: caller.caution }),
       state: 'open',
       created_at: tx.now,
@@ -159,15 +159,15 @@ export async function expireOutcome(tx: Tx, id: string): Promise<void> {
 export async function forgetApprovals(tx: Tx, workspace: string, request?: string): Promise<void> {
   const all = tx.db.selectFrom('approvals').selectAll().where('workspace', '=', workspace);
   const own = request === undefined ? all : all.where('request', '=', request);
-  for (const { id, action, question } of (await own.execute()).map(parsed)) {
-    const emptied: Action =
-      action.kind === 'call'
-        ? { ...action, request: { method: '', url: '', headers: {} } }
-        : { ...action, ...(action.kind === 'own' && { params: null }) };
+  for (const { id, subject, question } of (await own.execute()).map(parsed)) {
+    const emptied: Subject =
+      subject.kind === 'call'
+        ? { ...subject, request: { method: '', url: '', headers: {} } }
+        : { ...subject, ...(subject.kind === 'own' && { params: null }) };
     await tx.db
       .updateTable('approvals')
       .set({
-        action: JSON.stringify(emptied),
+        subject: JSON.stringify(emptied),
         question: JSON.stringify({ ...question, account: undefined, details: [] }),
         outcome: null,
       })

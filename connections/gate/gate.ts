@@ -14,7 +14,7 @@ import { reviewedExposure } from '../toolsets/level-review.ts';
 import type { Specs } from '../toolsets/specs.ts';
 import type { Toolsets } from '../toolsets/toolsets.ts';
 import { detailsOf, withoutFixed } from './approval-details.ts';
-import { type Action, type Approval, approvalFor, askApproval, expireOutcome, outcomeOf } from './approvals.ts';
+import { type Approval, approvalFor, askApproval, expireOutcome, outcomeOf, type Subject } from './approvals.ts';
 import type { Caller, CallResult, NeedsApp, Order } from './call.ts';
 import { hasConsent, noteConsent } from './consents.ts';
 import { type Cleared, unknownOutcome } from './dispatch.ts';
@@ -25,7 +25,7 @@ import { type RelayOrder, shownParams, verbatim } from './relay.ts';
 import { earlierOutcome, type TaskWrite, writeFingerprint } from './task-writes.ts';
 
 type Found = Omit<Cleared, 'request'> & { kind: 'found'; connection: Connection; asks: boolean };
-type CallAction = Action & { kind: 'call' };
+type CallSubject = Subject & { kind: 'call' };
 
 /** The one way to a service. Whoever calls, the level is checked, the owner asked, the call journalled and the event kept. */
 export class Gate {
@@ -50,8 +50,8 @@ export class Gate {
       if (replay) return replay;
 
       const approval = await approvalFor(db, caller, fingerprint, clock.now());
-      if (approval?.state === 'approved' && caller.request && approval.action.kind === 'call') {
-        return this.#runAction(caller, approval.action, approval.fingerprint);
+      if (approval?.state === 'approved' && caller.request && approval.subject.kind === 'call') {
+        return this.#runSubject(caller, approval.subject, approval.fingerprint);
       }
       if (approval) {
         if (!(await this.#servedEarlierTasks(caller, approval))) return this.#write(caller)((tx) => outcomeOf(tx, approval));
@@ -96,37 +96,37 @@ export class Gate {
   }
 
   /** Runs what the owner approved for a caller without a request. The approval stands in for one, so that it runs once. */
-  runApproved({ id, workspace, fingerprint }: Approval, action: CallAction, write: Write): Promise<CallResult> {
+  runApproved({ id, workspace, fingerprint }: Approval, subject: CallSubject, write: Write): Promise<CallResult> {
     const request = { id, step: 0, write };
-    const caller: Caller = { workspace, tier: 'owner', actor: action.actor, conversation: action.conversation, request };
-    return this.#refusing(caller, action, async () => {
+    const caller: Caller = { workspace, tier: 'owner', actor: subject.actor, conversation: subject.conversation, request };
+    return this.#refusing(caller, subject, async () => {
       const replay = replayOf(await entryAt(this.#parts.store.db, request), fingerprint);
-      return replay ?? this.#runAction(caller, action, fingerprint);
+      return replay ?? this.#runSubject(caller, subject, fingerprint);
     });
   }
 
   /** The stored request goes out as it was shown, on the account that was shown, if the level still lets it. */
-  async #runAction(caller: Caller, action: CallAction, fingerprint: string): Promise<CallResult> {
+  async #runSubject(caller: Caller, subject: CallSubject, fingerprint: string): Promise<CallResult> {
     const { db } = this.#parts.store;
-    const accounts = await listAccounts(db, caller.workspace, action.app);
-    if (!accounts.some(({ id, connection }) => id === action.account && connection === action.connection)) {
+    const accounts = await listAccounts(db, caller.workspace, subject.app);
+    if (!accounts.some(({ id, connection }) => id === subject.account && connection === subject.connection)) {
       throw new Refusal(
         'connect_required',
         'The account that this was approved for is no longer connected, so nothing was done.',
       );
     }
-    const found = await this.#find(caller, action);
+    const found = await this.#find(caller, subject);
     if (found.kind === 'needs_app') return found;
-    if (action.impact && isWider(impactOf(found.operation), action.impact)) {
-      const tool = toolName(action.app, action.operation);
+    if (subject.impact && isWider(impactOf(found.operation), subject.impact)) {
+      const tool = toolName(subject.app, subject.operation);
       throw new Refusal(
         'unavailable',
         `${tool} does more now than when this was approved, so nothing was done. Ask again if you still want it.`,
       );
     }
-    if (found.operation.price) await this.#write(caller)((tx) => noteConsent(tx, action));
-    const toolset = action.verbatim ? verbatim(found.toolset) : found.toolset;
-    return this.#send(caller, { ...found, toolset, request: action.request, fingerprint, taskWrite: action.taskWrite });
+    if (found.operation.price) await this.#write(caller)((tx) => noteConsent(tx, subject));
+    const toolset = subject.verbatim ? verbatim(found.toolset) : found.toolset;
+    return this.#send(caller, { ...found, toolset, request: subject.request, fingerprint, taskWrite: subject.taskWrite });
   }
 
   async #find(caller: Caller, order: Omit<Order, 'params'>): Promise<Found | NeedsApp> {
@@ -175,8 +175,8 @@ export class Gate {
   }
 
   /** Whether the approval is over and was for tasks that have ended, so that the same call for a later task is a new one. */
-  async #servedEarlierTasks(caller: Caller, { action, state, outcome }: Approval): Promise<boolean> {
-    const served = action.kind === 'call' ? action.taskWrite?.tasks : undefined;
+  async #servedEarlierTasks(caller: Caller, { subject, state, outcome }: Approval): Promise<boolean> {
+    const served = subject.kind === 'call' ? subject.taskWrite?.tasks : undefined;
     if (!served || state === 'open' || (state === 'approved' && outcome === null)) return false;
     const open = (await this.#parts.agentWatch?.().openTasks(caller)) ?? [];
     return open.length > 0 && !open.some((task) => served.includes(task));
@@ -186,7 +186,7 @@ export class Gate {
     const { spec, toolset, operation, account, request, fingerprint, taskWrite } = call;
     const { actor, conversation } = caller;
     const { app, connection } = account;
-    const action: Action = {
+    const subject: Subject = {
       kind: 'call',
       actor,
       conversation,
@@ -214,7 +214,7 @@ export class Gate {
         return unknownOutcome(spec.label);
       const earlier = taskWrite && (await earlierOutcome(tx.db, taskWrite, spec.label));
       if (earlier) return earlier;
-      const approval = await askApproval(tx, caller, { fingerprint, action, question });
+      const approval = await askApproval(tx, caller, { fingerprint, subject, question });
       await recordEvent(tx, { ...callEvent(caller, order), decision: 'asked' });
       return { kind: 'needs_approval', approval };
     });

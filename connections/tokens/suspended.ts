@@ -21,7 +21,7 @@ export async function askToConfirm(
   const { actor, conversation } = caller;
   await askApproval(tx, caller, {
     fingerprint: digest(`${CONFIRM_TOKEN} ${id}`),
-    action: { kind: 'own', actor, conversation, tool: CONFIRM_TOKEN, params: id },
+    subject: { kind: 'own', actor, conversation, tool: CONFIRM_TOKEN, params: id },
     question: {
       app: 'your connections',
       tool: CONFIRM_TOKEN,
@@ -40,7 +40,7 @@ export async function askToConfirm(
   );
 }
 
-export async function confirmToken(tx: Tx, { workspace, action }: Approval, id: string): Promise<Finished> {
+export async function confirmToken(tx: Tx, { workspace, subject }: Approval, id: string): Promise<Finished> {
   await lockWorkspace(tx, workspace);
   const confirmed = await tx.db
     .updateTable('api_tokens')
@@ -50,6 +50,6 @@ export async function confirmToken(tx: Tx, { workspace, action }: Approval, id: 
     .returning('id')
     .executeTakeFirst();
   if (!confirmed) return { kind: 'failed', code: 'not_signed_in', message: 'The token has been revoked meanwhile.' };
-  await recordEvent(tx, { workspace, actor: action.actor, tool: action.actor, decision: 'token_confirmed' });
+  await recordEvent(tx, { workspace, actor: subject.actor, tool: subject.actor, decision: 'token_confirmed' });
   return { kind: 'ok', data: confirmed, visibility: 'private' };
 }

@@ -111,7 +111,7 @@ export async function isRevoked(db: Db, { conversation }: Pick<Caller, 'conversa
 /** Withdraws the open approvals that were asked for by a token that is gone. */
 export async function withdrawRevoked(tx: Tx, workspace: string): Promise<void> {
   for (const approval of await openApprovals(tx.db, workspace)) {
-    if (await isRevoked(tx.db, approval.action)) await settleApproval(tx, approval, 'withdrawn');
+    if (await isRevoked(tx.db, approval.subject)) await settleApproval(tx, approval, 'withdrawn');
   }
 }
 

@@ -24,7 +24,7 @@ const ofOperation = prepared((db, { scope, operation }: { scope: string; operati
   db.selectFrom('levels').select(['level', 'visibility', 'impact']).where('scope', '=', scope).where('operation', '=', operation),
 );
 
-/** `scope` is a connection's id or, for our own tools, the workspace's. */
+/** `scope` is a connection's id or, for the built-in tools, the workspace's. */
 export async function readExposure(db: Db, scope: string, operation: string): Promise<Exposure> {
   return (await ofOperation(db, { scope, operation }))[0] ?? { level: null, visibility: null, impact: null };
 }

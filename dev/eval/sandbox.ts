@@ -159,9 +159,9 @@ export class Sandbox {
   }
 
   async #answerTo(task: string): Promise<string> {
-    const action = (await rowsOfTask(this.#bot.connections.parts.store.db, task)).at(-1)?.action;
-    if (action?.kind !== 'message') return '';
-    const { card } = action.message;
+    const payload = (await rowsOfTask(this.#bot.connections.parts.store.db, task)).at(-1)?.payload;
+    if (payload?.kind !== 'message') return '';
+    const { card } = payload.message;
     return card.kind === 'text' ? bodiesOf(card.markdown).body : summaryOf(card).text;
   }
 }

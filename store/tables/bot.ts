@@ -156,7 +156,7 @@ export interface BotTables {
     room: string | null;
     user_id: string;
     task: string | null;
-    action: string;
+    payload: string;
     failures: number;
     not_before: number;
     /** When, from which device and into which room it was first tried. */

@@ -41,7 +41,7 @@ export interface ConnectionTables {
     created_at: number;
   };
   levels: {
-    /** A connection's id or, for our own tools, the workspace's. */
+    /** A connection's id or, for the built-in tools, the workspace's. */
     scope: string;
     operation: string;
     level: Level | null;
@@ -117,7 +117,7 @@ export interface ConnectionTables {
     request: string | null;
     step: number | null;
     fingerprint: string;
-    action: string;
+    subject: string;
     question: string;
     state: 'open' | 'approved' | 'declined' | 'lapsed' | 'withdrawn';
     /** For a caller without a request, who comes back for it. */

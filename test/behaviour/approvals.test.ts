@@ -1,4 +1,5 @@
 import { listAccounts } from '../../connections/accounts/accounts.ts';
+import { disconnect } from '../../connections/accounts/disconnect.ts';
 import { listEvents } from '../../connections/gate/events.ts';
 import { MINUTE } from '../../core/clock.ts';
 import { eachInAWorld } from '../support/world.ts';
@@ -107,7 +108,7 @@ describe('an approval', () => {
     expect(dm.answersTo(request)).toEqual([expect.stringContaining('!level acme_create allow')]);
     await ada.says('!level acme_create ask');
     const second = await ada.says('make a widgets called x');
-    await world.connections.disconnect(await listAccounts(world.store.db, (await ada.workspace()).id), ada.id);
+    await disconnect(world.connections, await listAccounts(world.store.db, (await ada.workspace()).id), ada.id);
     await ada.connects('acme', { account: 'other' });
     await ada.says('yes');
     expect([written(), dm.answersTo(second)]).toEqual([[], [expect.stringMatching(/no longer connected/)]]);

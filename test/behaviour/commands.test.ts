@@ -133,7 +133,7 @@ describe('tools', () => {
     expect(room.texts).toEqual(['I’ve sent the answer to your DM.', expect.stringContaining('y')]);
   });
 
-  test('our own tools have levels too, which a bare * leaves alone', async () => {
+  test('the built-in tools have levels too, which a bare * leaves alone', async () => {
     expect(await ada.asks('!level * deny')).toBe('6 tools are now at deny.');
     expect(await ada.asks('!level tool_call ask')).toBe('tool_call is now at ask.');
   });

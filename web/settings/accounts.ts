@@ -2,6 +2,7 @@ import { type Context, Hono } from 'hono';
 import { z } from 'zod';
 import { makeDefault } from '../../connections/accounts/accounts.ts';
 import type { Disconnected } from '../../connections/accounts/disconnect.ts';
+import { disconnect } from '../../connections/accounts/disconnect.ts';
 import { archiving } from '../../connections/builtin-tools/connections.ts';
 import type { Connections } from '../../connections/connections.ts';
 import { accountIn, type Integration, listIntegrations, startSignIn } from '../../connections/settings.ts';
@@ -42,7 +43,7 @@ export function accountRoutes(connections: Connections): Hono<Signed> {
         const text = `The bot forgets this ${found.label} sign-in. The levels of its tools are kept, and you can connect it again at any time.`;
         return c.html(confirmation(`Disconnect ${account.label}?`, text, 'Disconnect', '/settings'));
       }
-      return report(c, `${account.label} is disconnected.`, await connections.disconnect([account], c.var.session.owner));
+      return report(c, `${account.label} is disconnected.`, await disconnect(connections, [account], c.var.session.owner));
     })
     .on(['GET', 'POST'], '/connections/:id/archive', async (c) => {
       const found = await integration(c, ({ connection }) => connection.id === c.req.param('id'));

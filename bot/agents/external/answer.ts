@@ -119,7 +119,7 @@ async function remark(tx: Tx, handoff: Handoff, task: Task, markdown: string): P
       user: task.user_id,
       task: task.id,
       urgency: 'card',
-      action: { kind: 'message', message },
+      payload: { kind: 'message', message },
     });
   }
   return 'dm';

@@ -55,7 +55,7 @@ export class ExternalAgentApi {
     }
   }
 
-  /** The operator's commands are not held to the levels of our own tools, here or elsewhere. */
+  /** The operator's commands are not held to the levels of the built-in tools, here or elsewhere. */
   async run(
     caller: Caller,
     name: string,

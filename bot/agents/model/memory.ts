@@ -108,10 +108,10 @@ function isInThread({ room, thread_root }: Task, earlier: Task, rows: readonly O
   return (earlier.room === room ? earlier.thread_root : null) === thread_root || (thread_root !== null && isRoot);
 }
 
-function originIn({ action }: OutboxRow): string | undefined {
-  return action.kind === 'message' ? action.message.origin?.event : undefined;
+function originIn({ payload }: OutboxRow): string | undefined {
+  return payload.kind === 'message' ? payload.message.origin?.event : undefined;
 }
 
-function textOf({ action }: OutboxRow): string | undefined {
-  return action.kind === 'message' && action.message.card.kind === 'text' ? action.message.card.markdown : undefined;
+function textOf({ payload }: OutboxRow): string | undefined {
+  return payload.kind === 'message' && payload.message.card.kind === 'text' ? payload.message.card.markdown : undefined;
 }

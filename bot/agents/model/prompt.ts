@@ -2,7 +2,7 @@ import { jsonSchema, type ModelMessage, type ToolSet } from 'ai';
 import { DateTime } from 'luxon';
 import { z } from 'zod';
 import { stringifyJson } from '../../../catalog/json.ts';
-import { OWN_TOOL_LIST } from '../../../connections/builtin-tools/run.ts';
+import { BUILTIN_TOOL_LIST } from '../../../connections/builtin-tools/run.ts';
 import type { AgentTask } from '../../handlers/responder.ts';
 import type { Briefing, PastRequest } from './types.ts';
 
@@ -22,7 +22,7 @@ const DESCRIPTIONS: Record<string, string> = {
 
 /** The tools check their own input, and say what is wrong with it in words that a model can act on. */
 export const TOOLS: ToolSet = Object.fromEntries(
-  Array.from(OWN_TOOL_LIST, ([name, { description, input }]) => {
+  Array.from(BUILTIN_TOOL_LIST, ([name, { description, input }]) => {
     const { $schema: _, properties = {}, ...schema } = z.toJSONSchema(input, { io: 'input' });
     const { max_characters: _bounded, ...offered } = properties;
     return [

@@ -3,7 +3,7 @@ import type { Operation, Toolset } from '../../../catalog/operation.ts';
 import { shorten } from '../../../catalog/responses/shorten.ts';
 import { listAccounts } from '../../../connections/accounts/accounts.ts';
 import { readBuiltinLevels } from '../../../connections/builtin-tools/levels.ts';
-import { callBuiltinTool, type OwnResult } from '../../../connections/builtin-tools/run.ts';
+import { type BuiltinResult, callBuiltinTool } from '../../../connections/builtin-tools/run.ts';
 import { toolCall } from '../../../connections/builtin-tools/tool-call.ts';
 import type { NeedsApp } from '../../../connections/gate/call.ts';
 import { problemOf } from '../../../connections/gate/problems.ts';
@@ -94,7 +94,7 @@ export class WatchedModelTools implements ModelTools {
   }
 
   /** The one place where anything of the workspace's reaches the model. */
-  #show(call: ToolUse, result: OwnResult & { kind: 'ok' | 'failed' }): Shown {
+  #show(call: ToolUse, result: BuiltinResult & { kind: 'ok' | 'failed' }): Shown {
     const { ledger } = this.progress;
     const ok = result.kind === 'ok';
     const data = shorten(ok ? result.data : problemOf(result), this.#characters);
@@ -155,7 +155,7 @@ export class WatchedModelTools implements ModelTools {
   }
 
   /** Over MCP, `connection_ask` gives a link. Here the owner gets a card and a wait, and the model never holds a link. */
-  async #asCard(answer: unknown): Promise<OwnResult> {
+  async #asCard(answer: unknown): Promise<BuiltinResult> {
     const { context, workspace, write } = this.#turn;
     const { db } = context.store;
     const link = (await linkByToken(db, textOf(objectOf(answer).url).split('/').at(-1) ?? ''))?.link;

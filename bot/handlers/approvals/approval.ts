@@ -1,3 +1,4 @@
+import { runApproved } from '../../../connections/builtin-tools/run.ts';
 import { type Approval, approvalById, keepOutcome, settleApproval } from '../../../connections/gate/approvals.ts';
 import { closeJournal } from '../../../connections/gate/journal.ts';
 import { lockWorkspace, workspaceById } from '../../../connections/workspaces.ts';
@@ -56,7 +57,7 @@ export async function openApprovalCards(db: Db, owner: string): Promise<{ card: 
 /** Withdraws the request's open approvals, and those that an outside agent asked for while it had the request. */
 export async function withdrawApprovalsOf(tx: Tx, { id, user_id }: Task): Promise<void> {
   for (const { approval } of await openApprovalCards(tx.db, user_id)) {
-    const served = approval.action.kind === 'call' ? approval.action.taskWrite?.tasks : undefined;
+    const served = approval.subject.kind === 'call' ? approval.subject.taskWrite?.tasks : undefined;
     if (approval.request === id || served?.includes(id)) await settleApproval(tx, approval, 'withdrawn');
   }
 }
@@ -64,7 +65,7 @@ export async function withdrawApprovalsOf(tx: Tx, { id, user_id }: Task): Promis
 /** The card that this event stands for, if it is the card's newest. */
 export async function cardAt(db: Db, event: string): Promise<StoredCard | undefined> {
   const row = await rowByEvent(db, event);
-  return row && cardByMessage(db, row.action.kind === 'edit' ? row.action.of : row.key);
+  return row && cardByMessage(db, row.payload.kind === 'edit' ? row.payload.of : row.key);
 }
 
 export async function onApprovalRequested(tx: Tx, _context: Context, job: JobOf<'approval_requested'>): Promise<void> {
@@ -99,7 +100,7 @@ export async function onReaction(tx: Tx, _context: Context, job: JobOf<'reaction
   if (answer === 'declined' || !job.unproven) return void (await settleApproval(tx, approval, answer));
   const markdown = `A reaction can’t approve, since I can’t tell which device sent it. Answer “yes ${card.card.number}”.`;
   const message = { card: { kind: 'text', markdown }, user: job.sender, tone: 'alert' } as const;
-  await enqueue(tx, { key: `${card.id}:reaction`, user: job.sender, urgency: 'card', action: { kind: 'message', message } });
+  await enqueue(tx, { key: `${card.id}:reaction`, user: job.sender, urgency: 'card', payload: { kind: 'message', message } });
 }
 
 const NOT_DONE = {
@@ -118,7 +119,7 @@ export async function onApprovalSettled(context: Context, job: JobOf<'approval_s
     const wrote = task !== undefined && state !== 'approved' && (await closeJournal(tx, task.id));
     await changeCard(tx, id, { status: state, line: wrote && state === 'withdrawn' ? EARLIER_STEPS : undefined });
     if (!task) return;
-    const confirmed = approval.action.kind === 'message';
+    const confirmed = approval.subject.kind === 'message';
     if (state === 'approved' && confirmed) await updateTask(tx, task.id, { unproven: null, outer_relation: 0 });
     if (state === 'approved')
       return addJob(tx, queueOf(task), { kind: confirmed && !task.plan ? 'message' : 'resume', task: task.id });
@@ -134,7 +135,7 @@ async function runForAgent(context: Context, approval: Approval, lease: Lease): 
   const owner = (await workspaceById(db, approval.workspace))?.owner ?? '';
   const outcome =
     (await checkContinuity(context, db, owner, approval.workspace)) === 'same'
-      ? await context.connections.runApproved(approval, lease.write)
+      ? await runApproved(context.connections, approval, lease.write)
       : ({ kind: 'failed', code: 'not_signed_in', message: 'The workspace that asked is no longer the owner’s.' } as const);
   const line =
     outcome.kind === 'ok'

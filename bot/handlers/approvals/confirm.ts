@@ -28,7 +28,7 @@ export async function askToConfirm(tx: Tx, turn: Turn, doubt: string, more: obje
   const caller = callerAt(turn, STEP);
   const id = await askApproval(tx, caller, {
     fingerprint: task.id,
-    action: { kind: 'message', actor: caller.actor, conversation: caller.conversation },
+    subject: { kind: 'message', actor: caller.actor, conversation: caller.conversation },
     question: {
       app: 'Matrix',
       tool: '',

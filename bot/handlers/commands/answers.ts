@@ -173,8 +173,8 @@ async function hasAgentSpokenSince(context: Context, db: Db, { id, user_id }: Ou
   return false;
 }
 
-async function isAgentSpeaking({ converses }: Context, db: Db, { action, task, urgency }: OutboxRow): Promise<boolean> {
-  if (!converses || !task || action.kind !== 'message' || action.message.card.kind !== 'text') return false;
+async function isAgentSpeaking({ converses }: Context, db: Db, { payload, task, urgency }: OutboxRow): Promise<boolean> {
+  if (!converses || !task || payload.kind !== 'message' || payload.message.card.kind !== 'text') return false;
   if ((await listHandoffs(db, task)).length > 0) return true;
   const intent = intentOf((await taskById(db, task))?.text ?? '');
   return urgency === 'answer' && (!intent || intent.sentence === true);

@@ -35,9 +35,9 @@ export function share(turn: Turn): Promise<void> {
         ? OUTER_REPLY
         : '';
     if (doubt) return askToConfirm(tx, turn, doubt, { 'the answer to': clipped(asked.text, 200), 'would be posted in': where });
-    for (const { key, action } of parts) {
-      if (action.kind !== 'message' || action.message.card.kind !== 'text') continue;
-      const card = { kind: 'text', markdown: action.message.card.markdown } as const;
+    for (const { key, payload } of parts) {
+      if (payload.kind !== 'message' || payload.message.card.kind !== 'text') continue;
+      const card = { kind: 'text', markdown: payload.message.card.markdown } as const;
       const message: Message = { card, user: task.user_id, origin: originOf(asked), tone: 'plain' };
       await enqueue(tx, {
         key: `${key}:shared`,
@@ -45,7 +45,7 @@ export function share(turn: Turn): Promise<void> {
         user: task.user_id,
         task: task.id,
         urgency: 'answer',
-        action: { kind: 'message', message },
+        payload: { kind: 'message', message },
       });
     }
     return { reach: 'private', markdown: md`I’m posting it in ${where}.` };
@@ -76,7 +76,7 @@ export function panel(turn: Turn): Promise<void> {
       user: task.user_id,
       task: task.id,
       urgency: 'card',
-      action: {
+      payload: {
         kind: 'state',
         type: 'im.vector.modular.widgets',
         stateKey: WIDGET_ID,

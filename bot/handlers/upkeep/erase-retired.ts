@@ -41,13 +41,13 @@ export async function eraseRetired(tx: Tx, owner: string): Promise<void> {
     .where('user_id', '=', owner)
     .where('room', 'is', null)
     .where((row) => row('done_at', '<=', until).or('task', 'in', tasks));
-  for (const { id, action, task, done_at } of (await messages.execute()).map(parsedRow)) {
-    if (!('message' in action)) continue;
-    const { card } = action.message;
+  for (const { id, payload, task, done_at } of (await messages.execute()).map(parsedRow)) {
+    if (!('message' in payload)) continue;
+    const { card } = payload.message;
     // An answer that has not gone out yet is still owed.
     if (card.kind === 'text' && done_at === null) continue;
     const change = {
-      action: JSON.stringify({ ...action, message: { ...action.message, card: emptied(card) } }),
+      payload: JSON.stringify({ ...payload, message: { ...payload.message, card: emptied(card) } }),
       // With no task, it is nothing that `!share` can post.
       task: card.kind === 'text' ? null : task,
     };

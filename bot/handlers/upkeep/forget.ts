@@ -1,7 +1,7 @@
 import { forgetApprovals } from '../../../connections/gate/approvals.ts';
 import type { Card } from '../../../core/cards.ts';
 import type { Tx } from '../../../store/store.ts';
-import type { Action } from '../../outbox/outbox.ts';
+import type { Payload } from '../../outbox/outbox.ts';
 import type { Task } from '../../state/tasks.ts';
 
 /** Takes a redacted request's words out of its cards and approvals. A card that is edited afterwards shows none of them. */
@@ -13,11 +13,11 @@ export async function forgetWords(tx: Tx, { id, user_id, workspace }: Task): Pro
     const card = JSON.stringify(wordless(JSON.parse(row.card) as Card));
     await db.updateTable('cards').set({ card }).where('id', '=', row.id).execute();
   }
-  for (const row of await db.selectFrom('outbox').select(['id', 'action']).where('task', '=', id).execute()) {
-    const sent = JSON.parse(row.action) as Action;
+  for (const row of await db.selectFrom('outbox').select(['id', 'payload']).where('task', '=', id).execute()) {
+    const sent = JSON.parse(row.payload) as Payload;
     if (!('message' in sent) || sent.message.card.kind === 'text') continue;
-    const action = JSON.stringify({ ...sent, message: { ...sent.message, card: wordless(sent.message.card) } });
-    await db.updateTable('outbox').set({ action }).where('id', '=', row.id).execute();
+    const payload = JSON.stringify({ ...sent, message: { ...sent.message, card: wordless(sent.message.card) } });
+    await db.updateTable('outbox').set({ payload }).where('id', '=', row.id).execute();
   }
 }
 

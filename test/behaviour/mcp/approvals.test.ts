@@ -88,7 +88,7 @@ test('a tool that is lowered while its card is open does not run', async () => {
   expect(world.service.writes()).toEqual([]);
 });
 
-test('the owner shuts one of our own tools from chat', async () => {
+test('the owner shuts one of the built-in tools from chat', async () => {
   await ada.says('!level tool_call deny');
   expect(await agent.runs('acme_list')).toEqual(problem('denied', 'tool_call'));
 });

@@ -231,7 +231,7 @@ describe('levels and workspaces', () => {
     expect(paths()).toEqual([]);
   });
 
-  test('our own tools obey their levels', async () => {
+  test('the built-in tools obey their levels', async () => {
     await ada.says('!level connection_ask deny');
     model.will(use('connection_ask', { service: 'cedar' }), use('connection_archive', { name: 'acme' }));
     await ada.says('tidy up');

@@ -1,5 +1,5 @@
 import { BUILTIN_TOOLS } from '../../../connections/builtin-tools/levels.ts';
-import { callBuiltinTool } from '../../../connections/builtin-tools/run.ts';
+import { callBuiltinTool, runApproved } from '../../../connections/builtin-tools/run.ts';
 import type { Caller } from '../../../connections/gate/call.ts';
 import { MINUTE } from '../../../core/clock.ts';
 import { PENDING, problem } from './client.ts';
@@ -64,11 +64,11 @@ test('a job that runs again after a crash does not raise a level a second time',
   await agent.sets('notes_get_note', 'allow');
   const approval = await answers('approved');
   await exposes('notes_get_note', 'deny');
-  expect(await connections.runApproved(approval, store.write)).toMatchObject({ kind: 'ok' });
+  expect(await runApproved(connections, approval, store.write)).toMatchObject({ kind: 'ok' });
   expect(await agent.levels('notes_get_note')).toEqual({ notes_get_note: 'deny' });
 });
 
-test('an agent can shut each of our own tools, and cannot open one again', async () => {
+test('an agent can shut each of the built-in tools, and cannot open one again', async () => {
   const { agent } = await rig();
   expect(await agent.sets('connection_*', 'deny')).toMatchObject({ changed: 4 });
   expect(await agent.sets('connection_search', 'allow')).toEqual(PENDING);

@@ -4,6 +4,7 @@ import { Hono } from 'hono';
 import { pino } from 'pino';
 import { Catalog } from '../../../catalog/catalog.ts';
 import { readSpec } from '../../../catalog/spec/read.ts';
+import { runApproved } from '../../../connections/builtin-tools/run.ts';
 import { Connections } from '../../../connections/connections.ts';
 import { approvalById, keepOutcome, openApprovals, settleApproval } from '../../../connections/gate/approvals.ts';
 import { listEvents } from '../../../connections/gate/events.ts';
@@ -75,7 +76,7 @@ export async function rig({ owners = [ADA], appDomains = [] as string[], alsoPri
     await store.write((tx) => settleApproval(tx, open[0]!, answer));
     const approval = (await approvalById(store.db, open[0]!.id))!;
     if (approval.state !== 'approved') return approval;
-    const outcome = await connections.runApproved(approval, store.write);
+    const outcome = await runApproved(connections, approval, store.write);
     await store.write((tx) => keepOutcome(tx, approval.id, outcome));
     return approval;
   }

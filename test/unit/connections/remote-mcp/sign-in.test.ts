@@ -1,4 +1,5 @@
 import { bindingOf, credentialOf } from '../../../../connections/accounts/accounts.ts';
+import { disconnect } from '../../../../connections/accounts/disconnect.ts';
 import { callBuiltinTool } from '../../../../connections/builtin-tools/run.ts';
 import { challengeOf } from '../../../../connections/remote-mcp/metadata.ts';
 import { MINUTE } from '../../../../core/clock.ts';
@@ -78,7 +79,7 @@ test('scopes that a call lacks are all asked for at the next sign-in, with those
 test('disconnecting revokes the grant', async () => {
   const { world, server, issuer, connects, accounts } = await rig({ oauth: {} });
   await connects();
-  await world.connections.disconnect(await accounts(), 'a test');
+  await disconnect(world.connections, await accounts(), 'a test');
   expect(await issuer.userOf(issuer.tokens[0].access_token, server.url)).toBeUndefined();
 });
 
