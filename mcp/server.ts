@@ -13,8 +13,8 @@ import {
 import { z } from 'zod';
 import type { ExternalAgentApi } from '../bot/agents/external/external-agent.ts';
 import { stringifyJson } from '../catalog/json.ts';
-import type { BuiltinToolInfo } from '../connections/builtin-tools/builtin-tool.ts';
-import { BUILTIN_TOOL_LIST, type BuiltinResult, callBuiltinTool } from '../connections/builtin-tools/run.ts';
+import type { BuiltinResult, BuiltinToolInfo } from '../connections/builtin-tools/builtin-tool.ts';
+import { BUILTIN_TOOL_LIST, callBuiltinTool } from '../connections/builtin-tools/run.ts';
 import type { Connections } from '../connections/connections.ts';
 import type { Caller } from '../connections/gate/call.ts';
 import { problemOf } from '../connections/gate/problems.ts';

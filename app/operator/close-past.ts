@@ -1,3 +1,4 @@
+import { closeRows } from '../../bot/handlers/upkeep/lifecycle.ts';
 import { retireDevice } from '../../bot/matrix/crypto/retire.ts';
 import { noteRemembered } from '../../bot/privacy/external-knowledge.ts';
 import { changeCard } from '../../bot/state/cards.ts';
@@ -12,15 +13,12 @@ import { tell } from './tell.ts';
 const MOST_LISTED = 20;
 const LONGEST_QUOTE = 200;
 
-/** All that is half done. Any of it may have been finished after the backup or the copy was made. */
-const UNDER_WAY = ['jobs', 'calls', 'approvals', 'prompts', 'metered_consents', 'oauth_states', 'sessions', 'typing'] as const;
-
 /**
  * Ends whatever was under way in a database that is out of date, so that none of it runs again, and tells the owners.
  * `madeAt` is given for a backup. Nothing says when a plain copy was made.
  */
 export async function closePast(tx: Tx, people: People, madeAt?: number): Promise<{ open_requests: number }> {
-  const { db, now } = tx;
+  const { db } = tx;
   const cause = madeAt === undefined ? await oldCopyCause(db) : `I’ve been restored from a backup of ${minuteOf(madeAt)}.`;
   const open = await openRequests(db);
   for (const { id } of open) await endTask(tx, id, 'note');
@@ -28,17 +26,7 @@ export async function closePast(tx: Tx, people: People, madeAt?: number): Promis
     // Quietly: the event in the DM may show how it really ended.
     await changeCard(tx, id, { status: JSON.parse(card).kind === 'approval' ? 'withdrawn' : 'expired', quietly: true });
   }
-  const steps = [
-    db.updateTable('outbox').set({ done_at: now }).where('done_at', 'is', null),
-    db.updateTable('waits').set({ ended_by: 'expired', ended_at: now }).where('ended_at', 'is', null),
-    db.updateTable('links').set({ state: 'revoked' }).where('state', '=', 'open'),
-    db.updateTable('handoffs').set({ state: 'closed', closed_at: now }).where('closed_at', 'is', null),
-    db.updateTable('accounts').set({ refreshing_until: null }),
-    // Any of them may have been revoked since.
-    db.updateTable('api_tokens').set({ suspended_at: now }),
-    ...UNDER_WAY.map((table) => db.deleteFrom(table)),
-  ];
-  for (const step of steps) await step.execute();
+  await closeRows(tx);
   await retireDevice(db);
   // An outside agent remembers what it has read since.
   for (const { owner } of await db.selectFrom('workspaces').select('owner').execute()) await noteRemembered(tx, owner, 'private');
