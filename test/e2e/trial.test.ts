@@ -30,7 +30,7 @@ function launch({ args = [] as string[], files = {} as Record<string, string>, e
   const [cwd, temp] = [mkdtempSync(join(scratch, 'cwd-')), mkdtempSync(join(scratch, 'tmp-'))];
   for (const [name, text] of Object.entries(files)) writeFileSync(join(cwd, name), text);
   const options = { cwd, env: { ...process.env, TMPDIR: temp, ...env }, detached: true };
-  if (npm) for (const name of ['package.json', 'trial']) symlinkSync(packagePath(name), join(cwd, name));
+  if (npm) for (const name of ['package.json', 'scripts']) symlinkSync(packagePath(name), join(cwd, name));
   const child = npm
     ? spawn('npm', ['start'], options)
     : spawn(process.execPath, [packagePath('scripts/launch.mjs'), 'start', ...args], options);
