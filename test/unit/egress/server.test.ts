@@ -80,5 +80,5 @@ test('the client brings in no code that opens a secret', async () => {
     metafile: true,
   });
   const ours = Object.keys(metafile.inputs).filter((path) => path.startsWith('egress/'));
-  expect(ours.sort()).toEqual(['egress/client.ts', 'egress/protocol.ts', 'egress/guard/round-trip.ts', 'egress/wire.ts']);
+  expect(ours.sort()).toEqual(['egress/client.ts', 'egress/guard/round-trip.ts', 'egress/protocol.ts', 'egress/wire.ts']);
 });
