@@ -61,6 +61,7 @@ describe.each(Object.entries(INSTALLS))('installed from %s', (name, { bin, root 
           'LICENSE',
           'dist/app/bundle/LICENSES.txt',
           'README.md',
+          'CHANGELOG.md',
           'config/example.yaml',
           'dist/app/index.d.ts',
           'docs/deploying.md',
@@ -74,7 +75,7 @@ describe.each(Object.entries(INSTALLS))('installed from %s', (name, { bin, root 
       ]),
     );
     const wanted = [
-      /^(LICENSE|dist\/app\/bundle\/LICENSES\.txt|README\.md|package\.json|config\/example\.yaml)$/,
+      /^(LICENSE|dist\/app\/bundle\/LICENSES\.txt|README\.md|CHANGELOG\.md|package\.json|config\/example\.yaml)$/,
       /^dist\/(app|bot|catalog|config|connections|core|egress|mcp|store|web)\/(?!browser\/).+\.(js|d\.ts)$/,
       /^(dist\/web\/assets|catalog\/apps|examples|skills)\//,
       /^docs\/[\w-]+\.md$/,
