@@ -1,5 +1,6 @@
 import { closeRows } from '../../bot/handlers/upkeep/lifecycle.ts';
 import { retireDevice } from '../../bot/matrix/crypto/retire.ts';
+import { tell } from '../../bot/outbox/tell.ts';
 import { noteRemembered } from '../../bot/privacy/external-knowledge.ts';
 import { changeCard } from '../../bot/state/cards.ts';
 import { endTask } from '../../bot/state/tasks.ts';
@@ -8,7 +9,6 @@ import { md } from '../../core/markdown.ts';
 import { isOwner, type People } from '../../core/people.ts';
 import { clipped } from '../../core/text.ts';
 import type { Db, Tx } from '../../store/store.ts';
-import { tell } from './tell.ts';
 
 const MOST_LISTED = 20;
 const LONGEST_QUOTE = 200;

@@ -1,3 +1,4 @@
+import { tell } from '../../bot/outbox/tell.ts';
 import { listAccounts } from '../../connections/accounts/accounts.ts';
 import { recordEvent } from '../../connections/gate/events.ts';
 import { listTokens } from '../../connections/tokens/tokens.ts';
@@ -7,7 +8,6 @@ import { Refusal } from '../../core/refusal.ts';
 import { OPERATOR } from '../../mcp/access.ts';
 import type { Db, Store } from '../../store/store.ts';
 import { eraseOwner } from './erase-owner.ts';
-import { tell } from './tell.ts';
 
 const iso = (time: number | null): string | null => (time === null ? null : new Date(time).toISOString());
 

@@ -1,8 +1,7 @@
-import { randomId } from '../../core/ids.ts';
 import type { JobOf } from '../../core/jobs.ts';
 import { codeSpan } from '../../core/markdown.ts';
 import type { Tx } from '../../store/store.ts';
-import { enqueue } from '../outbox/outbox.ts';
+import { tell } from '../outbox/tell.ts';
 import type { Context } from './context.ts';
 
 const MOST_LISTED = 20;
@@ -17,6 +16,5 @@ export async function onToolsWidened(tx: Tx, _context: Context, { owner, tools }
     lines.join('\n'),
     'Such a tool gets no higher level than the app’s other writes. `!level TOOL LEVEL` sets another.',
   ].join('\n\n');
-  const message = { card: { kind: 'text', markdown }, user: owner, tone: 'alert' } as const;
-  await enqueue(tx, { key: randomId(), user: owner, urgency: 'card', payload: { kind: 'message', message } });
+  await tell(tx, owner, markdown);
 }

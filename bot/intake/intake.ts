@@ -173,14 +173,15 @@ export class TaskIntake implements Intake {
       const prompt = await promptFor(tx, task);
       if (prompt?.kind !== 'follow_up' || !prompt.task) return;
     }
-    const hasKey = this.#problemOf(words) === 'pasted_key';
+    const inWords = this.#problemOf(words);
+    const hasKey = inWords === 'pasted_key';
     if (hasKey) {
       const urgency = this.isOwner(event.sender) ? 'card' : 'other';
       const payload = { kind: 'redact', event: event.id } as const;
       await enqueue(tx, { key: `${event.id}:redact`, room: event.room, user: event.sender, urgency, payload });
     }
     // The owner has been asked to send it again, and may have done so.
-    const fault = refusal ?? this.#problemOf(words) ?? (event.encryption?.late ? 'late' : null);
+    const fault = refusal ?? inWords ?? (event.encryption?.late ? 'late' : null);
     const lane = !fault && this.isOwner(event.sender) ? this.#words.laneOf(words ?? '') : undefined;
     const pace = await measurePace(tx, this.#settings, task, lane !== undefined);
     if (pace === 'told' && refusal !== 'edit_begun') return;

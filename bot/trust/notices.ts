@@ -1,24 +1,16 @@
-import type { Message } from '../../core/cards.ts';
 import { DAY, HOUR } from '../../core/clock.ts';
-import { digest, randomId } from '../../core/ids.ts';
+import { digest } from '../../core/ids.ts';
 import { codeSpan, md } from '../../core/markdown.ts';
 import type { Tx } from '../../store/store.ts';
-import { enqueue } from '../outbox/outbox.ts';
+import { type Telling, tell } from '../outbox/tell.ts';
 import type { RoomEvent, UserDevice } from '../transport.ts';
 
 // What an owner is told about their devices. Every device of theirs can read it, so it holds nothing from an app.
 
 const MOST_NAMED = 10;
 
-function tell(
-  tx: Tx,
-  user: string,
-  paragraphs: string[],
-  { key = randomId(), room }: { key?: string; room?: string } = {},
-): Promise<void> {
-  const markdown = paragraphs.filter(Boolean).join('\n\n');
-  const message: Message = { card: { kind: 'text', markdown }, user, tone: 'alert', anyDevice: true };
-  return enqueue(tx, { key, room, user, urgency: 'card', payload: { kind: 'message', message } });
+function tellAllDevices(tx: Tx, user: string, paragraphs: string[], telling: Telling = {}): Promise<void> {
+  return tell(tx, user, paragraphs.filter(Boolean).join('\n\n'), { ...telling, anyDevice: true });
 }
 
 function listOf(heading: string, names: readonly string[]): string {
@@ -36,7 +28,7 @@ export async function tellPinned(tx: Tx, owner: string, shutOut: readonly string
     .execute();
   const workspaces = db.selectFrom('workspaces').select('id').where('owner', '=', owner).where('retired_at', 'is', null);
   const tokens = await db.selectFrom('api_tokens').select('label').where('workspace', 'in', workspaces).execute();
-  await tell(tx, owner, [
+  await tellAllDevices(tx, owner, [
     '🔐 From now on, only your verified Matrix devices speak for you or read what I tell you in private. Your password alone is not enough.',
     listOf('These devices are shut out until you verify them:', shutOut),
     listOf(
@@ -61,7 +53,7 @@ function wayBack(owner: string, code: string): string {
 }
 
 export function tellChanged(tx: Tx, owner: string, code: string): Promise<void> {
-  return tell(tx, owner, [
+  return tellAllDevices(tx, owner, [
     '⚠️ Your Matrix identity has been reset. I still trust only the devices that you had verified before.',
     'If that wasn’t you, someone has your password: change it, sign their devices out, and accept nothing.',
     wayBack(owner, code),
@@ -74,7 +66,9 @@ const OFF = {
 };
 
 export function tellOff(tx: Tx, owner: string, cause: keyof typeof OFF): Promise<void> {
-  return tell(tx, owner, [`⚠️ I no longer check your devices, so anyone with your Matrix password can act as you. ${OFF[cause]}`]);
+  return tellAllDevices(tx, owner, [
+    `⚠️ I no longer check your devices, so anyone with your Matrix password can act as you. ${OFF[cause]}`,
+  ]);
 }
 
 /** Once an hour for each device. `changed` is the code of an identity that waits to be accepted. */
@@ -88,13 +82,13 @@ export function tellUnsigned(tx: Tx, owner: string, device: UserDevice | undefin
       : 'If it is yours, verify it in your Matrix app’s settings, and then write again.',
     'If it isn’t yours, change your Matrix password and sign that device out.',
   ];
-  return tell(tx, owner, paragraphs, { key });
+  return tellAllDevices(tx, owner, paragraphs, { key });
 }
 
 /** In a DM that is not encrypted, where a protected owner would otherwise hear nothing. Once a day. */
 export function tellUnencryptedDm(tx: Tx, { room, sender }: RoomEvent): Promise<void> {
   const text = 'This chat isn’t encrypted, so I answer in our encrypted one. If you have none, accept my invitation to it.';
-  return tell(tx, sender, [text], { key: `${room}:unencrypted-dm:${Math.floor(tx.now / DAY)}`, room });
+  return tellAllDevices(tx, sender, [text], { key: `${room}:unencrypted-dm:${Math.floor(tx.now / DAY)}`, room });
 }
 
 /** Once for each room. */
@@ -103,5 +97,5 @@ export function tellUnencryptedMessage(tx: Tx, { room, sender }: RoomEvent): Pro
     '⚠️ A message in your name came unencrypted, in a room that is encrypted. I ignore such messages, since your password alone can send one.',
     'If it was you, send it again from an app that encrypts. If it wasn’t, change your Matrix password.',
   ];
-  return tell(tx, sender, paragraphs, { key: `${room}:${sender}:unencrypted` });
+  return tellAllDevices(tx, sender, paragraphs, { key: `${room}:${sender}:unencrypted` });
 }

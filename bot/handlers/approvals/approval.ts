@@ -7,7 +7,8 @@ import type { JobOf } from '../../../core/jobs.ts';
 import { addJob } from '../../../store/jobs/add-job.ts';
 import type { Lease } from '../../../store/jobs/worker.ts';
 import type { Db, Tx } from '../../../store/store.ts';
-import { enqueue, isSendingInto, rowByEvent } from '../../outbox/outbox.ts';
+import { isSendingInto, rowByEvent } from '../../outbox/outbox.ts';
+import { tell } from '../../outbox/tell.ts';
 import { addCard, cardById, cardByMessage, changeCard, type StoredCard, unfinishedCards } from '../../state/cards.ts';
 import { roomById } from '../../state/rooms.ts';
 import { openTask, originOf, queueOf, type Task, updateTask } from '../../state/tasks.ts';
@@ -99,8 +100,7 @@ export async function onReaction(tx: Tx, _context: Context, job: JobOf<'reaction
   if (approval?.state !== 'open' || card?.card.kind !== 'approval') return;
   if (answer === 'declined' || !job.unproven) return void (await settleApproval(tx, approval, answer));
   const markdown = `A reaction can’t approve, since I can’t tell which device sent it. Answer “yes ${card.card.number}”.`;
-  const message = { card: { kind: 'text', markdown }, user: job.sender, tone: 'alert' } as const;
-  await enqueue(tx, { key: `${card.id}:reaction`, user: job.sender, urgency: 'card', payload: { kind: 'message', message } });
+  await tell(tx, job.sender, markdown, { key: `${card.id}:reaction` });
 }
 
 const NOT_DONE = {

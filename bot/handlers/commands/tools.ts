@@ -1,6 +1,6 @@
 import { builtinToolsMatching, readBuiltinLevels, setBuiltinLevel } from '../../../connections/builtin-tools/levels.ts';
 import { exposeTools, type Listing, type Tool } from '../../../connections/toolsets/tools.ts';
-import { LEVELS, type Level, type Visibility } from '../../../core/levels.ts';
+import { isAbove, LEVELS, type Level, type Visibility } from '../../../core/levels.ts';
 import { codeSpan, md } from '../../../core/markdown.ts';
 import { Refusal } from '../../../core/refusal.ts';
 import type { Db } from '../../../store/store.ts';
@@ -56,7 +56,7 @@ async function wouldRaise(
 ): Promise<boolean> {
   const ownLevels = await readBuiltinLevels(db, workspace);
   const now = [...own.map((name) => ownLevels.get(name) ?? 'deny'), ...found.map(({ level }) => level)];
-  return now.some((level) => LEVELS.indexOf(level) < LEVELS.indexOf(to));
+  return now.some((level) => isAbove(to, level));
 }
 
 export function makePublic(turn: Turn, intent: Intent): Promise<void> {
