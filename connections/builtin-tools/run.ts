@@ -4,10 +4,11 @@ import { digest } from '../../core/ids.ts';
 import { Refusal } from '../../core/refusal.ts';
 import type { Write } from '../../store/store.ts';
 import type { Connections } from '../connections.ts';
-import { type Approval, approvalFor, askApproval, expireOutcome, outcomeOf } from '../gate/approvals.ts';
+import type { Approval, Subject } from '../gate/approvals.ts';
 import type { Caller, CallResult, Finished } from '../gate/call.ts';
-import { type NewEvent, recordEvent } from '../gate/events.ts';
+import { callEvent, recordEvent } from '../gate/events.ts';
 import { entryAt, finishEntry, replayOf, startEntry } from '../gate/journal.ts';
+import { askOwner, pass, refusing, writeOf } from '../gate/pass.ts';
 import type { RelayOrder } from '../gate/relay.ts';
 import { CONFIRM_TOKEN, confirmToken } from '../tokens/suspended.ts';
 import { isRevoked } from '../tokens/tokens.ts';
@@ -42,8 +43,9 @@ export async function callBuiltinTool(
   given: unknown,
 ): Promise<BuiltinResult> {
   const context = { connections, caller };
+  const { store } = connections.parts;
   const tool = PLANNED.get(name);
-  const outcome = await refusing(context, name, async () => {
+  const outcome = await refusing(store, caller, name, async (): Promise<BuiltinResult> => {
     const level = await levelOf(context, name);
     if (!tool) return callTool(context, checked(toolCall.input, given), level === 'ask');
     if (caller.preview && (tool.effect === 'write' || level === 'ask')) {
@@ -51,7 +53,13 @@ export async function callBuiltinTool(
     }
     const input = checked(tool.input, given);
     const call = { name, tool, fingerprint: digest(stringifyJson([caller.actor, name, input])) };
-    const result = (await earlier(context, call)) ?? (await begin(context, call, input, level === 'ask'));
+    const result = await pass(store, caller, {
+      fingerprint: call.fingerprint,
+      begin: () => begin(context, call, input, level === 'ask'),
+      resume: (subject) => (subject.kind === 'own' && subject.tool === name ? run(context, call, subject.params) : undefined),
+      isSpent: async ({ subject, outcome }) =>
+        outcome !== null && subject.kind === 'own' && (await tool.undone?.(context, subject.params)) === true,
+    });
     return result.kind === 'ok' && tool.deliver ? { ...result, data: await tool.deliver(context, result.data) } : result;
   });
   const watch = tool && !caller.request ? connections.parts.agentWatch?.() : undefined;
@@ -67,9 +75,9 @@ export function relayCall(
   order: RelayOrder,
   given: ServiceRequest,
 ): Promise<CallResult> {
-  const context = { connections, caller };
-  return refusing(context, 'tool_call', async () => {
-    const caution = (await levelOf(context, 'tool_call')) === 'ask' ? 'I ask because tool_call is at ask.' : undefined;
+  return refusing(connections.parts.store, caller, 'tool_call', async () => {
+    const caution =
+      (await levelOf({ connections, caller }, 'tool_call')) === 'ask' ? 'I ask because tool_call is at ask.' : undefined;
     return connections.gate.relay({ ...caller, caution }, order, given);
   });
 }
@@ -82,17 +90,18 @@ export function runApproved(connections: Connections, approval: Approval, write:
   if (subject.kind === 'own' && name === CONFIRM_TOKEN) return write((tx) => confirmToken(tx, approval, String(subject.params)));
   const request = { id, step: 0, write };
   const context: ToolContext = { connections, caller: { workspace, tier: 'owner', actor, conversation, request } };
-  return refusing(context, name, async () => {
-    const entry = await entryAt(connections.parts.store.db, request);
+  const { store } = connections.parts;
+  return refusing(store, context.caller, name, async () => {
+    const entry = await entryAt(store.db, request);
     // What has been started is past refusing: the caller must hear what became of it.
-    if (!entry && (await isRevoked(connections.parts.store.db, subject)))
+    if (!entry && (await isRevoked(store.db, subject)))
       throw new Refusal('not_signed_in', 'The token that asked for this has been revoked, so it was not done.');
     if (!entry) await levelOf(context, name);
     if (subject.kind === 'message') throw new Error('A message is confirmed only for its own request.');
-    if (subject.kind === 'call') return connections.gate.runApproved(approval, subject, write);
-    return (
-      replayOf(entry, fingerprint) ?? run(context, { name, tool: PLANNED.get(name) as BuiltinTool, fingerprint }, subject.params)
-    );
+    const replay = replayOf(entry, fingerprint);
+    if (replay) return replay;
+    if (subject.kind === 'call') return connections.gate.runApproved(context.caller, subject, fingerprint);
+    return run(context, { name, tool: PLANNED.get(name) as BuiltinTool, fingerprint }, subject.params);
   });
 }
 
@@ -115,68 +124,28 @@ async function levelOf({ connections, caller }: ToolContext, name: string): Prom
   return level;
 }
 
-/** What this call comes to if it has been made before. */
-async function earlier(context: ToolContext, call: Call): Promise<CallResult | undefined> {
-  const { caller } = context;
-  const { db, clock } = context.connections.parts.store;
-  const replay = caller.request && replayOf(await entryAt(db, caller.request), call.fingerprint);
-  if (replay) return replay;
-  const approval = await approvalFor(db, caller, call.fingerprint, clock.now());
-  if (!approval) return undefined;
-  const { state, subject, outcome } = approval;
-  if (state === 'approved' && subject.kind === 'own' && subject.tool === call.name) {
-    if (caller.request) return run(context, call, subject.params);
-    if (outcome !== null && (await call.tool.undone?.(context, subject.params))) {
-      await writeOf(context)((tx) => expireOutcome(tx, approval.id));
-      return undefined;
-    }
-  }
-  return writeOf(context)((tx) => outcomeOf(tx, approval));
-}
-
 async function begin(context: ToolContext, call: Call, input: unknown, levelAsks: boolean): Promise<CallResult> {
   const { params, summary, details, asks = levelAsks } = await call.tool.plan(context, input);
   if (!asks && !context.caller.caution) return run(context, call, params);
-  const { actor, conversation, request } = context.caller;
-  return writeOf(context)(async (tx) => {
-    const approval = await askApproval(tx, context.caller, {
-      fingerprint: call.fingerprint,
-      subject: { kind: 'own', actor, conversation, tool: call.name, params },
-      question: { app: 'your connections', tool: call.name, summary, details, asker: request ? undefined : actor },
-    });
-    await recordEvent(tx, eventOf(context, call.name, 'asked'));
-    return { kind: 'needs_approval', approval };
-  });
+  const { connections, caller } = context;
+  const subject: Subject = { kind: 'own', actor: caller.actor, conversation: caller.conversation, tool: call.name, params };
+  const question = { app: 'your connections', tool: call.name, summary, details };
+  const write = writeOf(connections.parts.store, caller);
+  return write((tx) => askOwner(tx, caller, { fingerprint: call.fingerprint, subject, question }));
 }
 
 async function run(context: ToolContext, { name, tool, fingerprint }: Call, params: unknown): Promise<Finished> {
   const commit = await tool.run(context, params);
-  const { request } = context.caller;
-  return writeOf(context)(async (tx) => {
+  const { connections, caller } = context;
+  const { request } = caller;
+  const write = writeOf(connections.parts.store, caller);
+  return write(async (tx) => {
     const result: Finished = { kind: 'ok', data: await commit(tx), visibility: 'private' };
     if (request) {
       await startEntry(tx, request, { fingerprint, effect: tool.onlyAsks ? 'read' : tool.effect });
       await finishEntry(tx, request, result);
     }
-    await recordEvent(tx, eventOf(context, name, 'allowed'));
+    await recordEvent(tx, callEvent(caller, name, 'allowed'));
     return result;
   });
-}
-
-async function refusing(context: ToolContext, name: string, work: () => Promise<BuiltinResult>): Promise<BuiltinResult> {
-  try {
-    return await work();
-  } catch (error) {
-    if (!(error instanceof Refusal)) throw error;
-    await context.connections.parts.store.write((tx) => recordEvent(tx, eventOf(context, name, error.code)));
-    return { kind: 'failed', code: error.code, message: error.message };
-  }
-}
-
-function writeOf({ connections, caller }: ToolContext): Write {
-  return caller.request?.write ?? connections.parts.store.write;
-}
-
-function eventOf({ caller: { workspace, actor, request } }: ToolContext, name: string, decision: string): NewEvent {
-  return { workspace, actor, task: request?.id, tool: name.slice(0, 200), decision };
 }

@@ -1,13 +1,12 @@
-import { toolName } from '../../catalog/names.ts';
 import { prepared } from '../../store/prepared.ts';
 import type { Db, Tx } from '../../store/store.ts';
 import type { Row } from '../../store/tables.ts';
-import type { Caller, Order } from './call.ts';
+import type { Caller } from './call.ts';
 
 export type Event = Row<'events'>;
 
 /** Parameters and answers are never part of an event, so no secret and no private text is either. */
-export type NewEvent = Pick<Event, 'workspace' | 'actor' | 'tool' | 'decision'> &
+type NewEvent = Pick<Event, 'workspace' | 'actor' | 'tool' | 'decision'> &
   Partial<Pick<Event, 'task' | 'host' | 'status' | 'duration'>>;
 
 const insertEvent = prepared((db, { workspace, at, actor, task, tool, decision, host, status, duration }: Omit<Event, 'id'>) =>
@@ -19,12 +18,9 @@ export async function recordEvent(tx: Tx, event: NewEvent): Promise<void> {
   await insertEvent(tx.db, { ...event, task, host, status, duration, at: tx.now });
 }
 
-/** Who called which tool. */
-export function callEvent(
-  { workspace, actor, request }: Caller,
-  { app, operation }: Omit<Order, 'params'>,
-): Omit<NewEvent, 'decision'> {
-  return { workspace, actor, task: request?.id, tool: toolName(app, operation).slice(0, 200) };
+/** Who called which tool, and what was decided. */
+export function callEvent({ workspace, actor, request }: Caller, tool: string, decision: string): NewEvent {
+  return { workspace, actor, task: request?.id, tool: tool.slice(0, 200), decision };
 }
 
 interface EventFilter {

@@ -5,7 +5,6 @@ import type { ServiceRequest } from '../../core/http.ts';
 import { digest } from '../../core/ids.ts';
 import { isWider } from '../../core/levels.ts';
 import { Refusal } from '../../core/refusal.ts';
-import type { Write } from '../../store/store.ts';
 import { type Account, accountsNamed, bindingOf, credentialOf, listAccounts } from '../accounts/accounts.ts';
 import { type Connection, liveConnection } from '../accounts/connections.ts';
 import type { Refresher } from '../accounts/refresh.ts';
@@ -14,13 +13,14 @@ import { reviewedExposure } from '../toolsets/level-review.ts';
 import type { Specs } from '../toolsets/specs.ts';
 import type { Toolsets } from '../toolsets/toolsets.ts';
 import { detailsOf, withoutFixed } from './approval-details.ts';
-import { type Approval, approvalFor, askApproval, expireOutcome, outcomeOf, type Subject } from './approvals.ts';
+import type { Approval, Subject } from './approvals.ts';
 import type { Caller, CallResult, NeedsApp, Order } from './call.ts';
 import { hasConsent, noteConsent } from './consents.ts';
 import { type Cleared, unknownOutcome } from './dispatch.ts';
 import { callEvent, recordEvent } from './events.ts';
-import { entryAt, hasDoubtfulWrite, replayOf } from './journal.ts';
+import { hasDoubtfulWrite } from './journal.ts';
 import { type Outgoing, sendJournalled } from './journalled-send.ts';
+import { askOwner, pass, refusing, writeOf } from './pass.ts';
 import { type RelayOrder, shownParams, verbatim } from './relay.ts';
 import { earlierOutcome, type TaskWrite, writeFingerprint } from './task-writes.ts';
 
@@ -44,34 +44,13 @@ export class Gate {
   call(caller: Caller, order: Order): Promise<CallResult> {
     return this.#refusing(caller, order, async () => {
       admit(caller);
-      const { db, clock } = this.#parts.store;
       const fingerprint = fingerprintOf(caller, order);
-      const replay = caller.request && replayOf(await entryAt(db, caller.request), fingerprint);
-      if (replay) return replay;
-
-      const approval = await approvalFor(db, caller, fingerprint, clock.now());
-      if (approval?.state === 'approved' && caller.request && approval.subject.kind === 'call') {
-        return this.#runSubject(caller, approval.subject, approval.fingerprint);
-      }
-      if (approval) {
-        if (!(await this.#servedEarlierTasks(caller, approval))) return this.#write(caller)((tx) => outcomeOf(tx, approval));
-        await this.#write(caller)((tx) => expireOutcome(tx, approval.id));
-      }
-
-      const found = await this.#find(caller, order);
-      if (found.kind === 'needs_app') {
-        await this.#parts.store.write((tx) => recordEvent(tx, { ...callEvent(caller, order), decision: 'connect_required' }));
-        return found;
-      }
-      const { fields } = bindingOf(credentialOf(found.account));
-      const request = order.relayed ?? found.toolset.request(order.operation, order.params ?? {}, fields);
-      const call = { ...found, request, fingerprint, taskWrite: await this.#taskWrite(caller, order, found) };
-      // A server's own word does not make a call safe to run for a stranger.
-      const { effect, claimed, price } = found.operation;
-      const isFreeRead = effect === 'read' && !claimed && price === undefined;
-      const caution = caller.caution ?? (isFreeRead ? undefined : caller.doubt);
-      if (found.asks || order.asks || caution) return this.#ask({ ...caller, caution }, order, call);
-      return this.#send(caller, { ...call, toolset: order.relayed ? verbatim(found.toolset) : found.toolset });
+      return pass(this.#parts.store, caller, {
+        fingerprint,
+        begin: () => this.#begin(caller, order, fingerprint),
+        resume: (subject, approved) => (subject.kind === 'call' ? this.#runSubject(caller, subject, approved) : undefined),
+        isSpent: (approval) => this.#servedEarlierTasks(caller, approval),
+      });
     });
   }
 
@@ -95,14 +74,27 @@ export class Gate {
     });
   }
 
-  /** Runs what the owner approved for a caller without a request. The approval stands in for one, so that it runs once. */
-  runApproved({ id, workspace, fingerprint }: Approval, subject: CallSubject, write: Write): Promise<CallResult> {
-    const request = { id, step: 0, write };
-    const caller: Caller = { workspace, tier: 'owner', actor: subject.actor, conversation: subject.conversation, request };
-    return this.#refusing(caller, subject, async () => {
-      const replay = replayOf(await entryAt(this.#parts.store.db, request), fingerprint);
-      return replay ?? this.#runSubject(caller, subject, fingerprint);
-    });
+  /** For an approval that no request will resume. */
+  runApproved(caller: Caller, subject: CallSubject, fingerprint: string): Promise<CallResult> {
+    return this.#refusing(caller, subject, () => this.#runSubject(caller, subject, fingerprint));
+  }
+
+  async #begin(caller: Caller, order: Order, fingerprint: string): Promise<CallResult> {
+    const found = await this.#find(caller, order);
+    if (found.kind === 'needs_app') {
+      const event = callEvent(caller, toolName(order.app, order.operation), 'connect_required');
+      await this.#parts.store.write((tx) => recordEvent(tx, event));
+      return found;
+    }
+    const { fields } = bindingOf(credentialOf(found.account));
+    const request = order.relayed ?? found.toolset.request(order.operation, order.params ?? {}, fields);
+    const call = { ...found, request, fingerprint, taskWrite: await this.#taskWrite(caller, order, found) };
+    // A server's own word does not make a call safe to run for a stranger.
+    const { effect, claimed, price } = found.operation;
+    const isFreeRead = effect === 'read' && !claimed && price === undefined;
+    const caution = caller.caution ?? (isFreeRead ? undefined : caller.doubt);
+    if (found.asks || order.asks || caution) return this.#ask({ ...caller, caution }, order, call);
+    return this.#send(caller, { ...call, toolset: order.relayed ? verbatim(found.toolset) : found.toolset });
   }
 
   /** The stored request goes out as it was shown, on the account that was shown, if the level still lets it. */
@@ -124,7 +116,7 @@ export class Gate {
         `${tool} does more now than when this was approved, so nothing was done. Ask again if you still want it.`,
       );
     }
-    if (found.operation.price) await this.#write(caller)((tx) => noteConsent(tx, subject));
+    if (found.operation.price) await writeOf(this.#parts.store, caller)((tx) => noteConsent(tx, subject));
     const toolset = subject.verbatim ? verbatim(found.toolset) : found.toolset;
     return this.#send(caller, { ...found, toolset, request: subject.request, fingerprint, taskWrite: subject.taskWrite });
   }
@@ -207,16 +199,15 @@ export class Gate {
       summary: operation.summary,
       details: detailsOf(withoutFixed(order.params, toolset.inputSchema(operation.name))),
       price: operation.price,
-      asker: caller.request ? undefined : actor,
     };
-    return this.#write(caller)(async (tx) => {
+    return writeOf(
+      this.#parts.store,
+      caller,
+    )(async (tx) => {
       if (caller.request && operation.effect === 'write' && (await hasDoubtfulWrite(tx.db, caller.request)))
         return unknownOutcome(spec.label);
       const earlier = taskWrite && (await earlierOutcome(tx.db, taskWrite, spec.label));
-      if (earlier) return earlier;
-      const approval = await askApproval(tx, caller, { fingerprint, subject, question });
-      await recordEvent(tx, { ...callEvent(caller, order), decision: 'asked' });
-      return { kind: 'needs_approval', approval };
+      return earlier ?? askOwner(tx, caller, { fingerprint, subject, question });
     });
   }
 
@@ -226,17 +217,9 @@ export class Gate {
   }
 
   async #refusing(caller: Caller, order: Omit<Order, 'params'>, work: () => Promise<CallResult>): Promise<CallResult> {
-    const result = await work().catch(async (error: unknown): Promise<CallResult> => {
-      if (!(error instanceof Refusal)) throw error;
-      await this.#parts.store.write((tx) => recordEvent(tx, { ...callEvent(caller, order), decision: error.code }));
-      return { kind: 'failed', code: error.code, message: error.message };
-    });
+    const result = await refusing(this.#parts.store, caller, toolName(order.app, order.operation), work);
     if (!caller.request) await this.#parts.agentWatch?.().onResult(caller, result, order.app);
     return result;
-  }
-
-  #write(caller: Caller): Write {
-    return caller.request?.write ?? this.#parts.store.write;
   }
 }
 

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { toolName } from '../../catalog/names.ts';
 import { digest } from '../../core/ids.ts';
 import type { Store, Tx } from '../../store/store.ts';
 import { lockWorkspace } from '../workspaces.ts';
@@ -6,6 +7,7 @@ import type { Caller, CallResult, Finished } from './call.ts';
 import { type Cleared, dispatch, type Senders, unknownOutcome } from './dispatch.ts';
 import { callEvent, recordEvent } from './events.ts';
 import { entryAt, finishEntry, hasDoubtfulWrite, startEntry } from './journal.ts';
+import { writeOf } from './pass.ts';
 import { earlierOutcome, finishTaskWrite, startTaskWrite, type TaskWrite } from './task-writes.ts';
 
 /** A call that has passed the gate, with what the journal knows it by. */
@@ -20,7 +22,7 @@ export async function sendJournalled(store: Store, senders: Senders, caller: Cal
   const call: Outgoing = given.operation.claimed ? { ...given, operation: { ...given.operation, effect: 'write' } } : given;
   const { account, operation, request, taskWrite } = call;
   const place = caller.request;
-  const instead = (place ?? taskWrite) && (await (place?.write ?? store.write)((tx) => begin(tx, caller, call)));
+  const instead = (place ?? taskWrite) && (await writeOf(store, caller)((tx) => begin(tx, caller, call)));
   if (instead) return instead;
 
   const began = store.clock.now();
@@ -32,8 +34,8 @@ export async function sendJournalled(store: Store, senders: Senders, caller: Cal
   await store.write(async (tx) => {
     if (place) await finishEntry(tx, place, finished, result.kind === 'ok' ? given.operation.effect : undefined);
     if (taskWrite) await finishTaskWrite(tx, taskWrite, finished);
-    const event = callEvent(caller, { app: account.app, operation: operation.name });
-    await recordEvent(tx, { ...event, decision, host: new URL(request.url).host, status, duration: tx.now - began });
+    const event = callEvent(caller, toolName(account.app, operation.name), decision);
+    await recordEvent(tx, { ...event, host: new URL(request.url).host, status, duration: tx.now - began });
   });
   return result;
 }
