@@ -7,12 +7,15 @@ import esbuild from 'esbuild';
 /** These have native code, WebAssembly or files of their own, or only some bots load them. */
 const INSTALLED = [
   '@ai-sdk/*',
+  '@apidevtools/swagger-parser',
   '@clack/prompts',
+  '@keyv/sqlite',
   '@matrix-org/matrix-sdk-crypto-wasm',
   'ai',
   'better-sqlite3',
   'graphile-worker',
   'graphql',
+  'keyv',
   'matrix-bot-sdk',
   'pg',
   'prom-client',
