@@ -2,7 +2,7 @@ import { readFile, stat } from 'node:fs/promises';
 import { parse } from 'node:path';
 import type { CompiledDocument } from '../../catalog/documents/compiled.ts';
 import { readOpenApi } from '../../catalog/documents/openapi.ts';
-import { type DocumentText, decodeDocument, readDocument, readDocumentText } from '../../catalog/documents/read.ts';
+import { type DocumentText, decodeDocument, parseRoot, readDocumentText } from '../../catalog/documents/read.ts';
 import { uncheckedPatternsOf } from '../../catalog/documents/unchecked-patterns.ts';
 import { own, parseJson } from '../../catalog/json.ts';
 import { checkName, matchesPattern, slugOf, splitTool, toolName } from '../../catalog/names.ts';
@@ -31,6 +31,7 @@ interface Loaded {
   spec: Spec;
   toolset: Toolset;
   document?: CompiledDocument;
+  text?: string;
   /** Why the spec's document is not there, if it has one. */
   unavailable?: Refusal;
 }
@@ -49,7 +50,7 @@ export async function specCheck(file: string, options: Options, fetchDocument: F
     fields: Object.keys(spec.fields),
     tools: toolset.operations.length,
     ...(document && { document: { format: document.format, digest: document.digest, operations: document.operations.length } }),
-    warnings: [...warningsOf(loaded)],
+    warnings: [...warningsOf(loaded), ...(await validate(loaded))],
   };
 }
 
@@ -151,8 +152,11 @@ async function load(file: string, options: Options, fetchDocument: FetchDocument
   const spec = await specIn(file);
   const name = slugOf(parse(file).name);
   about(file, () => checkName(name));
-  const having = (document?: CompiledDocument): Loaded => ({ name, spec, document, toolset: toolsetOf(spec, limits, document) });
-  if (options.document) return having(await readDocumentText(await documentIn(options.document)));
+  const having = async (decoded?: DocumentText): Promise<Loaded> => {
+    const document = decoded && (await readDocumentText(decoded));
+    return { name, spec, document, text: decoded?.text, toolset: toolsetOf(spec, limits, document) };
+  };
+  if (options.document) return having(await documentIn(options.document));
 
   const source = spec.openapi ?? spec.discovery ?? spec.graphql?.schema;
   try {
@@ -163,11 +167,21 @@ async function load(file: string, options: Options, fetchDocument: FetchDocument
         'The API document is read once an account is connected. Until then, give a copy with --document.',
       );
     }
-    return having(source && (await readDocument(await fetchDocument(source.url), { digest: source.digest, limits })));
+    return await having(source && decodeDocument(await fetchDocument(source.url), { digest: source.digest, limits }));
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
-    return { ...having(), unavailable: new Refusal(error.code === 'too_large' ? error.code : 'unavailable', error.message) };
+    return {
+      ...(await having()),
+      unavailable: new Refusal(error.code === 'too_large' ? error.code : 'unavailable', error.message),
+    };
   }
+}
+
+/** Real documents are rarely valid, and the bot reads them all the same, so what this finds is only a warning. */
+async function validate({ document, text }: Loaded): Promise<string[]> {
+  if (!text || (document?.format !== 'openapi' && document?.format !== 'swagger')) return [];
+  const { violationsOf } = await import('../../catalog/documents/validate.ts');
+  return violationsOf(await parseRoot(text, limits.nesting));
 }
 
 function* warningsOf({ spec, toolset, document, unavailable }: Loaded): Iterable<string> {

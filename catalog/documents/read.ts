@@ -2,7 +2,7 @@ import { digest as digestOf } from '../../core/ids.ts';
 import type { Limits } from '../../core/limits.ts';
 import { Refusal } from '../../core/refusal.ts';
 import { OUTLINE, outlineDigest } from '../directory/outline.ts';
-import { checkNesting, isObject, listOf, objectOf } from '../json.ts';
+import { checkNesting, isObject, type JsonObject, listOf, objectOf } from '../json.ts';
 import type { CompiledDocument, Contents } from './compiled.ts';
 import { readDiscovery } from './discovery.ts';
 import { readOpenApi } from './openapi.ts';
@@ -56,17 +56,23 @@ export async function readDocumentText({ text, sha256, digest: pinned, limits }:
   }
 }
 
+const JSON_START = /^\s*[{[]/;
 const DESCRIBED = /^["']?(openapi|swagger|discoveryVersion)["']?[ \t]*:/m;
 const SDL = /^[ \t]*(schema|type[ \t]+\w+)\b[^:\n]{0,200}(\{|$)/m;
+
+export async function parseRoot(text: string, nesting: number): Promise<JsonObject> {
+  if (!JSON_START.test(text)) return objectOf((await import('./yaml.ts')).parseYamlDocument(text, nesting));
+  checkNesting(text, nesting);
+  return objectOf(JSON.parse(text));
+}
 
 /** The parsers of YAML and GraphQL are loaded only for a document that needs them. */
 async function contentsOf(text: string, nesting: number): Promise<Contents> {
   if (/^\s*</.test(text))
     throw new Refusal('invalid', 'The API document is a web page or XML. Give the address of the file itself.');
-  const json = /^\s*[{[]/.test(text);
-  if (!json && !DESCRIBED.test(text) && SDL.test(text)) return (await import('./graphql.ts')).readSdl(text, nesting);
-  if (json) checkNesting(text, nesting);
-  const root = objectOf(json ? JSON.parse(text) : (await import('./yaml.ts')).parseYamlDocument(text, nesting));
+  if (!JSON_START.test(text) && !DESCRIBED.test(text) && SDL.test(text))
+    return (await import('./graphql.ts')).readSdl(text, nesting);
+  const root = await parseRoot(text, nesting);
 
   if (root.openapi !== undefined || root.swagger !== undefined || isObject(root.paths)) return readOpenApi(root);
   if (root.discoveryVersion !== undefined || root.kind === 'discovery#restDescription') return readDiscovery(root);

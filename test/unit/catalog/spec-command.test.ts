@@ -5,12 +5,19 @@ import { specCheck, specRequest, specTools } from '../../../app/commands/spec.ts
 import { digest } from '../../../core/ids.ts';
 import { ACME } from './acme.ts';
 
+const responses = { 200: { description: 'Done' } };
 const DOCUMENT = JSON.stringify({
   openapi: '3.0.0',
+  info: { title: 'Acme', version: '1' },
   paths: {
     '/widgets': {
-      get: { operationId: 'listWidgets' },
-      post: { operationId: 'makeWidget', summary: 'Create a widget', requestBody: { content: { 'application/json': {} } } },
+      get: { operationId: 'listWidgets', responses },
+      post: {
+        operationId: 'makeWidget',
+        summary: 'Create a widget',
+        requestBody: { content: { 'application/json': {} } },
+        responses,
+      },
     },
   },
 });
