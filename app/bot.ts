@@ -17,7 +17,7 @@ import type { Transport } from '../bot/transport.ts';
 import { dropPins } from '../bot/trust/pins.ts';
 import type { Catalog } from '../catalog/catalog.ts';
 import type { Config } from '../config/load.ts';
-import { Connections } from '../connections/connections.ts';
+import { type Connections, createConnections } from '../connections/connections.ts';
 import { linkExpiry, mintPath } from '../connections/sign-in/links.ts';
 import { sweepDocuments } from '../connections/toolsets/sweep-documents.ts';
 import { MINUTE } from '../core/clock.ts';
@@ -66,7 +66,7 @@ export class Bot {
 
   constructor(parts: BotParts) {
     const { config, store, log, catalog, egress, transport } = parts;
-    const { limits, matrix, retention } = config;
+    const { limits, matrix, retention, public_url: publicUrl } = config;
     const people = { owners: config.owners, team: config.team, collaborators: config.collaborators };
     const settings: BotSettings = {
       user: matrix.user,
@@ -82,7 +82,7 @@ export class Bot {
     const clientIds = Object.fromEntries(
       Object.entries(config.apps).flatMap(([name, { client_id }]) => (client_id ? [[name, client_id]] : [])),
     );
-    const connections = new Connections({
+    const connections = createConnections({
       store,
       log,
       catalog,
@@ -91,19 +91,19 @@ export class Bot {
       limits,
       clientIds,
       appDomains: config.app_domains,
-      publicUrl: config.public_url,
+      publicUrl,
       agentWatch: () => this.outside.watch,
     });
     const responders = [...(parts.ahead ? [parts.ahead] : []), ...configuredResponders(config, catalog, store.clock, log)];
     const converses = !(responders[0] instanceof WordsResponder);
     const mintUrl = async (tx: Tx, link: string, { room, fresh }: { room: string; fresh: boolean }): Promise<string> =>
-      config.public_url + (await mintPath(tx, link, { room, expiresAt: fresh ? undefined : await linkExpiry(tx.db, link) }));
+      publicUrl + (await mintPath(tx, link, { room, expiresAt: fresh ? undefined : await linkExpiry(tx.db, link) }));
 
     this.connections = connections;
     this.#parts = parts;
     this.#settings = settings;
     this.#responders = responders;
-    const context: Context = { store, settings, connections, converses, describe: readableList };
+    const context: Context = { store, log, catalog, publicUrl, settings, connections, converses, describe: readableList };
     this.outside = new ExternalAgentApi(context, this.#agentFolders);
     this.#typing = new TypingNotifier(store, transport, log);
     this.#worker = new Worker(store, new Handlers(context, responders, onHandoffDeadline), log);
@@ -137,10 +137,9 @@ export class Bot {
   async start(): Promise<void> {
     const { log, leader, roles = ROLES } = this.#parts;
     if (roles.includes('worker')) {
-      const { resealer, parts, specs } = this.connections;
       this.#upkeep = Promise.all([
-        resealer.all().catch((err: unknown) => log.warn({ err }, 'accounts were not resealed')),
-        sweepDocuments(parts, specs).catch((err: unknown) => log.warn({ err }, 'old API documents were not deleted')),
+        this.connections.resealer.all().catch((err: unknown) => log.warn({ err }, 'accounts were not resealed')),
+        sweepDocuments(this.connections).catch((err: unknown) => log.warn({ err }, 'old API documents were not deleted')),
       ]);
       for (const responder of this.#responders) await responder.start?.();
     }

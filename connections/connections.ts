@@ -7,24 +7,22 @@ import { Specs } from './toolsets/specs.ts';
 import { Tools } from './toolsets/tools.ts';
 import { Toolsets } from './toolsets/toolsets.ts';
 
-/** The parts of this folder that reach beyond SQL, wired together. The rest are functions of a transaction. */
-export class Connections {
-  readonly parts: Parts;
-  readonly specs: Specs;
-  readonly toolsets: Toolsets;
-  readonly tools: Tools;
-  readonly gate: Gate;
-  readonly signIn: SignIn;
-  readonly resealer: Resealer;
+/** What this folder is given, and its parts that reach beyond SQL. A function or class picks the few that it uses. */
+export interface Connections extends Parts {
+  specs: Specs;
+  toolsets: Toolsets;
+  tools: Tools;
+  gate: Gate;
+  signIn: SignIn;
+  resealer: Resealer;
+}
 
-  constructor(parts: Parts) {
-    this.resealer = new Resealer(parts);
-    const refresher = new Refresher(parts, this.resealer);
-    this.parts = parts;
-    this.specs = new Specs(parts);
-    this.toolsets = new Toolsets(parts, refresher);
-    this.tools = new Tools(parts, this.specs, this.toolsets);
-    this.gate = new Gate(parts, this.specs, this.toolsets, refresher);
-    this.signIn = new SignIn(parts, this.specs, this.toolsets);
-  }
+export function createConnections(parts: Parts): Connections {
+  const resealer = new Resealer(parts);
+  const refresher = new Refresher(parts, resealer);
+  const specs = new Specs(parts);
+  const toolsets = new Toolsets(parts, refresher);
+  const tools = new Tools(parts.store, specs, toolsets);
+  const gate = new Gate(parts, specs, toolsets, refresher);
+  return { ...parts, specs, toolsets, tools, gate, signIn: new SignIn(parts, specs, toolsets), resealer };
 }

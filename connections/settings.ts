@@ -28,9 +28,12 @@ export interface Integration {
 }
 
 /** Needs no network. */
-export async function listIntegrations({ parts, specs }: Connections, workspace: string): Promise<Integration[]> {
-  const accounts = await listAccounts(parts.store.db, workspace);
-  return (await liveConnections(parts.store.db, workspace)).map((connection) => {
+export async function listIntegrations(
+  { store, specs }: Pick<Connections, 'store' | 'specs'>,
+  workspace: string,
+): Promise<Integration[]> {
+  const accounts = await listAccounts(store.db, workspace);
+  return (await liveConnections(store.db, workspace)).map((connection) => {
     const spec = specs.tryOf(connection);
     const label = spec?.label ?? connection.name;
     return { connection, spec, label, accounts: accounts.filter((account) => account.connection === connection.id) };
@@ -76,7 +79,7 @@ interface ToolFilter {
 
 /** Each word narrows the list, since all of it can be selected at once. The tools that a spec bundles come first, as the ones most used. */
 export async function findTools(
-  { tools, specs }: Connections,
+  { tools, specs }: Pick<Connections, 'tools' | 'specs'>,
   workspace: string,
   { q = '', app, level, effect }: ToolFilter,
 ): Promise<Listing> {

@@ -13,7 +13,11 @@ export const OPERATOR = 'command line';
 /** Who sent a request: the operator, who may act for any owner, or the holder of a workspace's token. */
 export type Access = { kind: 'operator' } | { kind: 'token'; id: string; caller: Caller };
 
-export async function checkAccess(parts: Parts, adminToken: string, authorization = ''): Promise<Access> {
+export async function checkAccess(
+  parts: Pick<Parts, 'store' | 'people'>,
+  adminToken: string,
+  authorization = '',
+): Promise<Access> {
   const token = /^Bearer +(\S+)$/i.exec(authorization)?.[1] ?? '';
   if (token && timingSafeEqual(Buffer.from(digest(token)), Buffer.from(digest(adminToken)))) return { kind: 'operator' };
   const { id, caller, connection } = await checkBearer(parts, token);
@@ -22,7 +26,11 @@ export async function checkAccess(parts: Parts, adminToken: string, authorizatio
 }
 
 /** A token is its own workspace's, whatever `named` says. The operator names an owner, unless there is only one. */
-export async function callerOf({ store, people }: Parts, access: Access, named: string | undefined): Promise<Caller> {
+export async function callerOf(
+  { store, people }: Pick<Parts, 'store' | 'people'>,
+  access: Access,
+  named: string | undefined,
+): Promise<Caller> {
   if (access.kind === 'token') return access.caller;
   const [first, second] = people.owners;
   const owner = named ?? (second || first?.includes('*') ? undefined : first);

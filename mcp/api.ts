@@ -45,13 +45,12 @@ interface ApiParts {
 
 /** `/mcp`, and under `/api` what the commands need. `adminToken` proves the operator, who names an owner with `?owner=`. */
 export function createApi({ connections, adminToken, outside, station }: ApiParts): Hono<Env> {
-  const { parts } = connections;
-  const { store, limits } = parts;
+  const { store, log, limits, publicUrl } = connections;
   let loaded: Promise<McpHandler> | undefined;
   /** The MCP SDK is loaded by the first client, since most bots have none. */
   const mcp = (): Promise<McpHandler> =>
     (loaded ??= import('./server.ts').then(({ createMcp }) => createMcp(connections, station ? outside : undefined)));
-  const caller = (c: Context<Env>): Promise<Caller> => callerOf(parts, c.var.access, c.req.query('owner'));
+  const caller = (c: Context<Env>): Promise<Caller> => callerOf(connections, c.var.access, c.req.query('owner'));
   // A client may write each character that is not ASCII as an escape, which is up to three times as long.
   const most = 3 * Math.max(limits.params_bytes, limits.spec_bytes) + ENVELOPE.bytes;
   const body = async (c: Context): Promise<unknown> =>
@@ -59,9 +58,8 @@ export function createApi({ connections, adminToken, outside, station }: ApiPart
 
   const admit: MiddlewareHandler<Env> = async (c, next) => {
     const origin = c.req.header('origin');
-    if (origin !== undefined && origin !== parts.publicUrl)
-      throw new Refusal('denied', 'A page of another origin cannot call this.');
-    c.set('access', await checkAccess(parts, adminToken, c.req.header('authorization')));
+    if (origin !== undefined && origin !== publicUrl) throw new Refusal('denied', 'A page of another origin cannot call this.');
+    c.set('access', await checkAccess(connections, adminToken, c.req.header('authorization')));
     await next();
   };
   const operatorOnly: MiddlewareHandler<Env> = async (c, next) => {
@@ -79,7 +77,7 @@ export function createApi({ connections, adminToken, outside, station }: ApiPart
 
   const api = new Hono<Env>().onError((error, c) => {
     if (!(error instanceof Refusal)) {
-      parts.log.error({ err: error }, 'an API request failed');
+      log.error({ err: error }, 'an API request failed');
       return c.json({ error: 'internal', detail: "Something went wrong. The bot's log says what." }, 500);
     }
     return c.json(error.toJSON(), statusOf(error.code), challengeFor(error.code));
@@ -91,7 +89,7 @@ export function createApi({ connections, adminToken, outside, station }: ApiPart
   api.post('/api/agent/:command', admit, async (c) => {
     if (!outside) return c.notFound();
     const [given, named, operator] = [await body(c), c.req.query('owner'), c.var.access.kind === 'operator'];
-    const asker = await callerOf(parts, c.var.access, (await outside.ownerIn(given)) ?? named);
+    const asker = await callerOf(connections, c.var.access, (await outside.ownerIn(given)) ?? named);
     return c.json(await outside.run(asker, c.req.param('command'), given, { operator, named }));
   });
 
@@ -129,14 +127,14 @@ export function createApi({ connections, adminToken, outside, station }: ApiPart
   });
   api.get('/api/apps', admit, async (c) => {
     const asker = await callerAllowed(c, 'connection_search');
-    await parts.agentWatch?.().onResult(asker, PRIVATE_RESULT);
+    await connections.agentWatch?.().onResult(asker, PRIVATE_RESULT);
     return c.json({ apps: await listApps(connections, asker.workspace) });
   });
   api.post('/api/apps/archive', admit, async (c) => {
     const { name } = checked(named, await body(c));
     const asker = await caller(c);
     if (c.var.access.kind === 'operator') {
-      const app = await appNamed(connections, asker.workspace, name);
+      const app = await appNamed(store.db, asker.workspace, name);
       return c.json(await store.write((await archiving(connections, app, OPERATOR)).commit));
     }
     const result = await callBuiltinTool(connections, asker, 'connection_archive', { name });

@@ -68,7 +68,7 @@ function serverFor(connections: Connections, caller: Caller, station: ExternalAg
     (station && callAg2Tool(station, caller, tool, given)) ?? callBuiltinTool(connections, caller, tool, given);
   server.setRequestHandler('tools/call', async ({ params }) => {
     const result = await call(params.name, params.arguments).catch((err: unknown) => {
-      connections.parts.log.error({ err }, 'an MCP call failed');
+      connections.log.error({ err }, 'an MCP call failed');
       throw new Error("Something went wrong. The bot's log says what.");
     });
     // MCP, "Tools, Error Handling": a name that is not in the list is an error of the protocol, not of a tool.

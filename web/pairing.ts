@@ -27,10 +27,10 @@ const waitSchema = z.object({ code: z.string(), timezone: z.string().max(100).op
 
 /** Who a browser is, and the page on which it gets to be somebody. */
 export class Pairing {
-  readonly #parts: Parts;
+  readonly #parts: Pick<Parts, 'store' | 'people'>;
   readonly #cookies: Cookies;
 
-  constructor(parts: Parts, cookies: Cookies) {
+  constructor(parts: Pick<Parts, 'store' | 'people'>, cookies: Cookies) {
     this.#parts = parts;
     this.#cookies = cookies;
   }

@@ -26,25 +26,28 @@ const occasionSchema = z.object(occasion);
 
 /** `/proxy/NAME/PATH`: sandboxed code calls a connection as it would the service, with a scoped token in place of the key. */
 export function createProxy(connections: Connections): Hono {
-  const { parts } = connections;
+  const { log, limits, publicUrl } = connections;
   return new Hono()
     .onError((error, c) => {
       if (error instanceof Refusal) return refuse(c, error.toJSON());
-      parts.log.error({ err: error }, 'a proxied request failed');
+      log.error({ err: error }, 'a proxied request failed');
       return c.json({ error: 'internal', detail: "Something went wrong. The bot's log says what." }, 500);
     })
     .all('/proxy/:name/*', async (c) => {
       const name = c.req.param('name');
       // A vendor's library puts its key in a header of its own choosing.
-      const { caller, connection } = await checkBearer(parts, TOKEN.exec(Object.values(c.req.header()).join(' '))?.[0] ?? '');
+      const { caller, connection } = await checkBearer(
+        connections,
+        TOKEN.exec(Object.values(c.req.header()).join(' '))?.[0] ?? '',
+      );
       if (connection !== name) {
         throw new Refusal('denied', 'This token is not for this connection. "connect-bot env NAME" prints one that is.');
       }
-      const body = await readBody(c.req.raw, parts.limits.params_bytes, 'limits.params_bytes');
+      const body = await readBody(c.req.raw, limits.params_bytes, 'limits.params_bytes');
       const said = { task: c.req.header('connect-bot-task'), repeat: Number(c.req.header('connect-bot-repeat') ?? 1) };
       const result = await relayCall(connections, caller, { app: name, ...checked(occasionSchema, said) }, requestOf(c, body));
       if (result.kind === 'ok' || (result.kind === 'failed' && result.data !== undefined)) {
-        const response = responseOf(result.data as Relayed, proxyUrl(connections, name));
+        const response = responseOf(result.data as Relayed, proxyUrl(publicUrl, name));
         if (result.kind === 'ok' && result.replayOf)
           response.headers.set('connect-bot-replay-of', new Date(result.replayOf).toISOString());
         return response;

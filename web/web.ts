@@ -20,9 +20,9 @@ export interface WebSettings {
 
 /** The pages and the health checks. Its middleware covers its own paths only, so other routes can be mounted beside it. */
 export function createWeb({ connections, homeserver, panel, ready }: WebSettings): Hono {
-  const { publicUrl, log } = connections.parts;
+  const { publicUrl, log } = connections;
   const cookies = new Cookies(publicUrl);
-  const pairing = new Pairing(connections.parts, cookies);
+  const pairing = new Pairing(connections, cookies);
   const pages = new Hono().onError(failure(log));
   for (const path of ['/connect/*', '/connected', '/oauth/callback', '/pairing/*']) pages.use(path, guard(publicUrl));
   pages.route('/', assetRoutes());
@@ -32,7 +32,7 @@ export function createWeb({ connections, homeserver, panel, ready }: WebSettings
   pages.route('/settings', settingsRoutes(connections, pairing, cookies));
   if (panel) {
     pages.use('/panel/*', guard(publicUrl, { framed: true }));
-    pages.route('/panel', panelRoutes(connections.parts, new Viewers(connections.parts, homeserver)));
+    pages.route('/panel', panelRoutes(connections, new Viewers(connections, homeserver)));
   }
 
   return healthRoutes(ready)

@@ -131,7 +131,7 @@ export async function open(
   const adminToken = await ensureAdminToken(config);
   const { connections } = bot;
   const routes = new Hono();
-  if (!store.postgres) routes.route('/', operatorRoutes(connections.parts, config, adminToken));
+  if (!store.postgres) routes.route('/', operatorRoutes(connections, config, adminToken));
   routes.use(except(['/healthz', '/readyz'], untilCurrent(bot)));
   routes.route('/', createApi({ connections, adminToken, outside: bot.outside, station: config.mcp.station }));
   routes.route('/', createProxy(connections));

@@ -14,7 +14,11 @@ import { listWorkspaces, WORKSPACE_ORDERS } from './workspaces.ts';
 const body = (c: Context): Promise<unknown> => c.req.json().catch(() => undefined);
 
 /** What the operator's commands ask of a bot that holds the database. No answer holds a secret: a snapshot stays in `data_dir`. */
-export function operatorRoutes(parts: Parts, config: Config, adminToken: string): Hono {
+export function operatorRoutes(
+  parts: Pick<Parts, 'store' | 'log' | 'egress' | 'people'>,
+  config: Config,
+  adminToken: string,
+): Hono {
   const { store, log } = parts;
   const routes = new Hono().basePath('/api/operator').onError((error, c) => {
     if (error instanceof Refusal) return c.json(error.toJSON(), statusOf(error.code));

@@ -18,9 +18,8 @@ export async function cardApp(
 }
 
 /** Whether the words name an app or one of the workspace's connections, and its name if so. */
-export async function appNamed({ connections }: Context, db: Db, workspace: string, words: string): Promise<string | undefined> {
+export async function appNamed({ catalog }: Context, db: Db, workspace: string, words: string): Promise<string | undefined> {
   const own = await liveConnection(db, workspace, words.toLowerCase().replace(/[\s_]+/g, '-'));
-  const { catalog } = connections.parts;
   const keyed = catalog
     .all()
     .filter(({ spec }) => spec.keywords.some((keyword) => keyword.toLowerCase() === words.toLowerCase()));
@@ -29,10 +28,8 @@ export async function appNamed({ connections }: Context, db: Db, workspace: stri
   return own?.name ?? (keyed.length === 1 && (!match || match.generated) ? keyed[0] : match)?.name;
 }
 
-export function unknownApp({ connections }: Context, words: string): Refusal {
-  const near = connections.parts.catalog
-    .find(words)
-    .suggestions.map(({ name, spec, generated }) => (generated ? name : spec.label));
+export function unknownApp({ catalog }: Context, words: string): Refusal {
+  const near = catalog.find(words).suggestions.map(({ name, spec, generated }) => (generated ? name : spec.label));
   const advice =
     near.length > 0 ? `The nearest ${near.length > 1 ? 'are' : 'is'} ${listed(near)}.` : 'Send !apps to see them all.';
   return new Refusal('unknown_app', `I don’t know an app called “${words.slice(0, 60)}”. ${advice}`);

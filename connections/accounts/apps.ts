@@ -2,6 +2,7 @@ import { checkName, toolName } from '../../catalog/names.ts';
 import { randomId, randomToken } from '../../core/ids.ts';
 import { Refusal } from '../../core/refusal.ts';
 import { seal } from '../../core/seal.ts';
+import type { Db } from '../../store/store.ts';
 import { checkNameFree } from '../builtin-tools/connections.ts';
 import type { Connections } from '../connections.ts';
 import type { Caller } from '../gate/call.ts';
@@ -25,10 +26,10 @@ interface Registered extends OwnApp {
 
 /** Registers one of the workspace's own deployed apps. It need not be up yet: it may want its key first. */
 export async function addApp(connections: Connections, caller: Caller, name: string, address: string): Promise<Registered> {
-  const { store, egress } = connections.parts;
+  const { store, catalog, egress } = connections;
   const { workspace, actor } = caller;
   checkName(name);
-  await checkNameFree(connections, workspace, name, store.db);
+  await checkNameFree(store.db, catalog, workspace, name);
   const source = specText(name, address);
   const spec = connections.specs.of({ name, origin: 'app', spec: source });
   // Of all that may keep its document away, only an address that the egress refuses is a reason to stop.
@@ -45,7 +46,7 @@ export async function addApp(connections: Connections, caller: Caller, name: str
   const secrets = { key: await seal(recipient.publicKey, binding, 'key', key) };
   await store.write(async (tx) => {
     if ((await lockWorkspace(tx, workspace))?.retired_at !== null) throw new Refusal('not_signed_in', 'The workspace was reset.');
-    await checkNameFree(connections, workspace, name, tx.db);
+    await checkNameFree(tx.db, catalog, workspace, name);
     await tx.db
       .insertInto('connections')
       .values({ id: connection, workspace, name, origin: 'app', spec: source, created_at: tx.now })
@@ -63,14 +64,14 @@ export async function addApp(connections: Connections, caller: Caller, name: str
   return { name, url: spec.base_url, key, tools: tools.length, unavailable: unavailable[0]?.reason };
 }
 
-export async function listApps({ parts, specs }: Connections, workspace: string): Promise<OwnApp[]> {
-  const live = await liveConnections(parts.store.db, workspace);
+export async function listApps({ store, specs }: Pick<Connections, 'store' | 'specs'>, workspace: string): Promise<OwnApp[]> {
+  const live = await liveConnections(store.db, workspace);
   return live.filter(({ origin }) => origin === 'app').map((app) => ({ name: app.name, url: specs.tryOf(app)?.base_url }));
 }
 
 /** Throws `unknown_app` for a connection of another kind too. */
-export async function appNamed({ parts }: Connections, workspace: string, name: string): Promise<Connection> {
-  const app = (await liveConnections(parts.store.db, workspace)).find((each) => each.name === name && each.origin === 'app');
+export async function appNamed(db: Db, workspace: string, name: string): Promise<Connection> {
+  const app = (await liveConnections(db, workspace)).find((each) => each.name === name && each.origin === 'app');
   if (!app) throw new Refusal('unknown_app', `No app is registered as ${name}. "connect-bot app list" shows them.`);
   return app;
 }

@@ -23,14 +23,14 @@ type Revoke = () => Promise<Disconnected[]>;
 
 /** Forgets the accounts, then asks their providers to end the grants. */
 export async function disconnect(connections: Connections, accounts: readonly Account[], actor: string): Promise<Disconnected[]> {
-  const revoke = await connections.parts.store.write((tx) => removeAccounts(tx, connections, accounts, actor));
+  const revoke = await connections.store.write((tx) => removeAccounts(tx, connections, accounts, actor));
   return revoke();
 }
 
 /** Forgets the accounts. A grant is left alone where ending it could sign a remaining account out. */
 export async function removeAccounts(
   tx: Tx,
-  { parts, specs }: Connections,
+  parts: Pick<Connections, 'store' | 'log' | 'egress' | 'specs'>,
   accounts: readonly Account[],
   actor: string,
 ): Promise<Revoke> {
@@ -42,8 +42,8 @@ export async function removeAccounts(
   const removed: { account: Account; app: string; sharers: string[] }[] = [];
   for (const account of accounts) {
     const connection = live.find(({ id }) => id === account.connection);
-    const app = (connection && specs.tryOf(connection)?.label) ?? account.app;
-    removed.push({ account, app, sharers: await listSharers(tx.db, specs, account) });
+    const app = (connection && parts.specs.tryOf(connection)?.label) ?? account.app;
+    removed.push({ account, app, sharers: await listSharers(tx.db, parts.specs, account) });
   }
   return () =>
     Promise.all(
@@ -54,7 +54,7 @@ export async function removeAccounts(
     );
 }
 
-function revoke({ egress, store, log }: Parts, account: Account): Promise<Revocation> {
+function revoke({ egress, store, log }: Pick<Parts, 'egress' | 'store' | 'log'>, account: Account): Promise<Revocation> {
   const credential = credentialOf(account);
   if (!bindingOf(credential).oauth?.revokeUrl) return Promise.resolve({ kind: 'left' });
   return new Promise((resolve) => {

@@ -16,13 +16,13 @@ type Change = Partial<Pick<Account, 'credential' | 'revision' | 'status' | 'expi
 
 /** Keeps accounts' tokens alive. Refresh tokens may rotate, so there is one refresh at a time, and it is stored before it is used. */
 export class Refresher {
-  readonly #parts: Parts;
+  readonly #parts: Pick<Parts, 'store' | 'egress' | 'limits'>;
   readonly #resealer: Resealer;
   readonly #locks: ProcessLocks;
   /** By account, new tokens that could not be stored yet, as on a full disk. Asking again would reuse the old refresh token. */
   readonly #unstored = new Map<string, Change>();
 
-  constructor(parts: Parts, resealer: Resealer) {
+  constructor(parts: Pick<Parts, 'store' | 'egress' | 'limits'>, resealer: Resealer) {
     this.#parts = parts;
     this.#resealer = resealer;
     this.#locks = new ProcessLocks(parts.store);

@@ -8,10 +8,10 @@ type Stored = Pick<Account, 'id' | 'workspace' | 'credential'>;
 
 /** Moves stored accounts to the egress's newest master key, so that an older one can be retired. */
 export class Resealer {
-  readonly #parts: Parts;
+  readonly #parts: Pick<Parts, 'store' | 'log' | 'egress'>;
   #newest: { key: string; until: number } | undefined;
 
-  constructor(parts: Parts) {
+  constructor(parts: Pick<Parts, 'store' | 'log' | 'egress'>) {
     this.#parts = parts;
   }
 

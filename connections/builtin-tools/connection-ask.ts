@@ -65,10 +65,10 @@ export const connectionAsk: BuiltinTool<Input, Invitation> = {
   },
 
   /** An outcome is stored, and of a link's token only the digest may be. */
-  async deliver({ connections: { parts } }: ToolContext, kept: unknown): Promise<unknown> {
+  async deliver({ connections: { store, publicUrl } }: ToolContext, kept: unknown): Promise<unknown> {
     const { link, ...about } = kept as Kept;
-    const path = await parts.store.write((tx) => mintPath(tx, link));
-    return { ...about, url: parts.publicUrl + path, expires_in: LINK_LIFE / SECOND };
+    const path = await store.write((tx) => mintPath(tx, link));
+    return { ...about, url: publicUrl + path, expires_in: LINK_LIFE / SECOND };
   },
 };
 
@@ -77,7 +77,7 @@ async function forService(context: ToolContext, { service = '', account, name }:
   const found = await serviceNamed(context, service);
   const { label, coming_soon } = context.connections.specs.of(found);
   if (coming_soon) throw new Refusal('coming_soon', `${label} is not available yet.`);
-  const accounts = await listAccounts(context.connections.parts.store.db, context.caller.workspace, found.name);
+  const accounts = await listAccounts(context.connections.store.db, context.caller.workspace, found.name);
   const [again, ...others] = account
     ? accountsNamed(accounts, account)
     : accounts.filter(({ is_default, status }) => is_default && status !== 'active');
@@ -93,15 +93,15 @@ async function forService(context: ToolContext, { service = '', account, name }:
   };
 }
 
-async function forSpec(context: ToolContext, given: Input): Promise<Plan<Invitation>> {
+async function forSpec({ connections, caller }: ToolContext, given: Input): Promise<Plan<Invitation>> {
   if (given.account !== undefined) throw new Refusal('invalid', 'account goes with a service that is connected already.');
   const source = typeof given.spec === 'string' ? given.spec : stringifyJson(given.spec);
-  const { label, hosts, coming_soon, openapi, discovery, graphql, mcp } = readSpec(source, context.connections.parts);
+  const { label, hosts, coming_soon, openapi, discovery, graphql, mcp } = readSpec(source, connections);
   const fetched = [openapi, discovery, graphql, graphql?.schema, mcp].flatMap((part) => part?.url ?? []);
   if (coming_soon || hosts.length === 0) throw new Refusal('invalid', 'The spec needs hosts, and cannot be coming_soon.');
   const name = given.name ?? given.service ?? slugOf(label);
   checkName(name);
-  await checkNameFree(context.connections, context.caller.workspace, name, context.connections.parts.store.db);
+  await checkNameFree(connections.store.db, connections.catalog, caller.workspace, name);
   return {
     params: { purpose: 'connect', app: { name, spec: source }, label },
     summary: `Make a link on which you can connect ${label}, from a spec that an agent wrote`,

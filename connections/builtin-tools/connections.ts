@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import type { Catalog } from '../../catalog/catalog.ts';
 import { toolName } from '../../catalog/names.ts';
 import type { App } from '../../catalog/spec/spec.ts';
 import { LEVELS } from '../../core/levels.ts';
@@ -10,6 +11,7 @@ import type { Disconnected } from '../accounts/disconnect.ts';
 import { disconnect } from '../accounts/disconnect.ts';
 import type { Connections } from '../connections.ts';
 import { recordEvent } from '../gate/events.ts';
+import type { Specs } from '../toolsets/specs.ts';
 import { type BuiltinTool, type Commit, type Plan, type ToolContext, words } from './builtin-tool.ts';
 
 /** A live connection, or an app of the catalog that has none. */
@@ -30,7 +32,7 @@ export const connectionSearch: BuiltinTool<{ keyword: string }, string> = {
   },
 
   async run({ connections, caller }: ToolContext, keyword: string): Promise<Commit> {
-    const { store, catalog } = connections.parts;
+    const { store, catalog } = connections;
     const live = await liveConnections(store.db, caller.workspace);
     const accounts = await listAccounts(store.db, caller.workspace);
     const { match, suggestions } = catalog.find(keyword);
@@ -44,7 +46,7 @@ export const connectionSearch: BuiltinTool<{ keyword: string }, string> = {
     };
     const unconnected = apps.filter((app) => !live.some(({ name }) => name === app.name)).slice(0, MOST_LISTED);
     const services = [...live.filter(fits), ...unconnected.map(catalogService)];
-    return async () => ({ connections: services.map((service) => outlineOf(connections, service, accounts)) });
+    return async () => ({ connections: services.map((service) => outlineOf(connections.specs, service, accounts)) });
   },
 };
 
@@ -63,11 +65,11 @@ export const connectionShow: BuiltinTool<{ name: string }, string> = {
     const { connections, caller } = context;
     const service = await serviceNamed(context, name);
     const spec = connections.specs.tryOf(service);
-    const accounts = await listAccounts(connections.parts.store.db, caller.workspace, name);
+    const accounts = await listAccounts(connections.store.db, caller.workspace, name);
     const bound = accounts.flatMap((account) => bindingOf(credentialOf(account)).hosts);
     const { tools, unavailable } = await connections.tools.matching(caller.workspace, toolName(name, '*'), caller.preview);
     return async () => ({
-      ...outlineOf(connections, service, accounts),
+      ...outlineOf(connections.specs, service, accounts),
       hosts: bound.length > 0 ? [...new Set(bound)] : spec?.hosts,
       help: spec?.help,
       accounts: accounts.map(({ id, label, status, is_default }) => ({ id, label, status, default: is_default === 1 })),
@@ -85,7 +87,7 @@ export const connectionArchive: BuiltinTool<{ name: string }, Archived> = {
   effect: 'write',
 
   async plan({ connections, caller }: ToolContext, { name }: { name: string }): Promise<Plan<Archived>> {
-    const { db } = connections.parts.store;
+    const { db } = connections.store;
     const connection = await liveConnection(db, caller.workspace, name);
     if (!connection) throw new Refusal('unknown_app', `There is no connection named ${name}.`);
     const accounts = (await listAccounts(db, caller.workspace, name)).map(({ label }) => label);
@@ -97,14 +99,14 @@ export const connectionArchive: BuiltinTool<{ name: string }, Archived> = {
   },
 
   async run({ connections, caller }: ToolContext, { id, name }: Archived): Promise<Commit> {
-    const connection = await liveConnection(connections.parts.store.db, caller.workspace, name);
+    const connection = await liveConnection(connections.store.db, caller.workspace, name);
     // A namesake is not what the owner was asked about.
     if (connection?.id !== id) throw new Refusal('unknown_app', `That connection named ${name} is archived already.`);
     return (await archiving(connections, connection, caller.actor)).commit;
   },
 
   async undone({ connections, caller }: ToolContext, { id, name }: Archived): Promise<boolean> {
-    const namesake = await liveConnection(connections.parts.store.db, caller.workspace, name);
+    const namesake = await liveConnection(connections.store.db, caller.workspace, name);
     return namesake !== undefined && namesake.id !== id;
   },
 };
@@ -116,7 +118,7 @@ export async function archiving(
   actor: string,
 ): Promise<{ disconnected: Disconnected[]; commit: Commit }> {
   const { workspace, name } = connection;
-  const disconnected = await disconnect(connections, await listAccounts(connections.parts.store.db, workspace, name), actor);
+  const disconnected = await disconnect(connections, await listAccounts(connections.store.db, workspace, name), actor);
   const unrevoked = disconnected.filter(({ revocation: { kind } }) => kind === 'unconfirmed' || kind === 'held');
   const commit: Commit = async (tx) => {
     await archiveConnection(tx, connection);
@@ -128,7 +130,7 @@ export async function archiving(
 
 /** A connection by its name, else an app by its name or label. Throws `unknown_app`, with the nearest. */
 export async function serviceNamed({ connections, caller }: ToolContext, typed: string): Promise<Service> {
-  const { store, catalog } = connections.parts;
+  const { store, catalog } = connections;
   const { match, suggestions } = catalog.find(typed);
   const live = await liveConnections(store.db, caller.workspace);
   const found = live.find(({ name }) => name === typed.toLowerCase()) ?? live.find(({ name }) => name === match?.name);
@@ -138,8 +140,8 @@ export async function serviceNamed({ connections, caller }: ToolContext, typed: 
   throw new Refusal('unknown_app', `There is no app or connection named ${typed}.${nearest} Any other service needs a spec.`);
 }
 
-export async function checkNameFree({ parts }: Connections, workspace: string, name: string, db: Db): Promise<void> {
-  if (parts.catalog.get(name)) {
+export async function checkNameFree(db: Db, catalog: Catalog, workspace: string, name: string): Promise<void> {
+  if (catalog.get(name)) {
     throw new Refusal('taken', `The name "${name}" is an app's in the catalog. Connect that app, or choose another name.`);
   }
   if (await liveConnection(db, workspace, name)) {
@@ -151,7 +153,7 @@ function catalogService({ name, generated }: App): Service {
   return { name, origin: generated ? 'directory' : 'catalog', spec: null };
 }
 
-function outlineOf({ specs }: Connections, service: Service, accounts: readonly Account[]): Record<string, unknown> {
+function outlineOf(specs: Specs, service: Service, accounts: readonly Account[]): Record<string, unknown> {
   const spec = specs.tryOf(service);
   const own = accounts.filter(({ app }) => app === service.name);
   const signedIn = own.some(({ status }) => status === 'active') ? 'connected' : 'signed_out';

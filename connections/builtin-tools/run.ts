@@ -43,7 +43,7 @@ export async function callBuiltinTool(
   given: unknown,
 ): Promise<BuiltinResult> {
   const context = { connections, caller };
-  const { store } = connections.parts;
+  const { store } = connections;
   const tool = PLANNED.get(name);
   const outcome = await refusing(store, caller, name, async (): Promise<BuiltinResult> => {
     const level = await levelOf(context, name);
@@ -62,7 +62,7 @@ export async function callBuiltinTool(
     });
     return result.kind === 'ok' && tool.deliver ? { ...result, data: await tool.deliver(context, result.data) } : result;
   });
-  const watch = tool && !caller.request ? connections.parts.agentWatch?.() : undefined;
+  const watch = tool && !caller.request ? connections.agentWatch?.() : undefined;
   if (!tool?.appsIn || outcome.kind === 'needs_approval') await watch?.onResult(caller, outcome);
   else if (outcome.kind === 'ok') await watch?.onAppsShown(caller, tool.appsIn(outcome.data));
   return outcome;
@@ -75,7 +75,7 @@ export function relayCall(
   order: RelayOrder,
   given: ServiceRequest,
 ): Promise<CallResult> {
-  return refusing(connections.parts.store, caller, 'tool_call', async () => {
+  return refusing(connections.store, caller, 'tool_call', async () => {
     const caution =
       (await levelOf({ connections, caller }, 'tool_call')) === 'ask' ? 'I ask because tool_call is at ask.' : undefined;
     return connections.gate.relay({ ...caller, caution }, order, given);
@@ -90,7 +90,7 @@ export function runApproved(connections: Connections, approval: Approval, write:
   if (subject.kind === 'own' && name === CONFIRM_TOKEN) return write((tx) => confirmToken(tx, approval, String(subject.params)));
   const request = { id, step: 0, write };
   const context: ToolContext = { connections, caller: { workspace, tier: 'owner', actor, conversation, request } };
-  const { store } = connections.parts;
+  const { store } = connections;
   return refusing(store, context.caller, name, async () => {
     const entry = await entryAt(store.db, request);
     // What has been started is past refusing: the caller must hear what became of it.
@@ -113,7 +113,7 @@ interface Call {
 
 async function levelOf({ connections, caller }: ToolContext, name: string): Promise<'ask' | 'allow'> {
   if (caller.tier !== 'owner') throw new Refusal('denied', "Only a workspace's owner can use its tools.");
-  const level = (await readBuiltinLevels(connections.parts.store.db, caller.workspace)).get(name);
+  const level = (await readBuiltinLevels(connections.store.db, caller.workspace)).get(name);
   if (!level) {
     throw new Refusal(
       'unknown_tool',
@@ -130,7 +130,7 @@ async function begin(context: ToolContext, call: Call, input: unknown, levelAsks
   const { connections, caller } = context;
   const subject: Subject = { kind: 'own', actor: caller.actor, conversation: caller.conversation, tool: call.name, params };
   const question = { app: 'your connections', tool: call.name, summary, details };
-  const write = writeOf(connections.parts.store, caller);
+  const write = writeOf(connections.store, caller);
   return write((tx) => askOwner(tx, caller, { fingerprint: call.fingerprint, subject, question }));
 }
 
@@ -138,7 +138,7 @@ async function run(context: ToolContext, { name, tool, fingerprint }: Call, para
   const commit = await tool.run(context, params);
   const { connections, caller } = context;
   const { request } = caller;
-  const write = writeOf(connections.parts.store, caller);
+  const write = writeOf(connections.store, caller);
   return write(async (tx) => {
     const result: Finished = { kind: 'ok', data: await commit(tx), visibility: 'private' };
     if (request) {

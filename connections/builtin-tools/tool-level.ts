@@ -81,7 +81,7 @@ export const toolLevelSet: BuiltinTool<Input, Change> = {
   },
 
   async undone({ connections, caller: { workspace } }: ToolContext, { level, targets }: Change): Promise<boolean> {
-    const { db } = connections.parts.store;
+    const { db } = connections.store;
     const scopes = [workspace, ...(await liveConnections(db, workspace)).map(({ id }) => id)];
     const moved = await whereLevel(db, workspace, targets, (now) => now !== level);
     return moved.length > 0 || targets.some(({ scope }) => !scopes.includes(scope));
@@ -104,7 +104,7 @@ async function matching(
   const { workspace } = caller;
   const names = builtinToolsMatching(pattern);
   if (names.length > 0) {
-    const own = [...(await readBuiltinLevels(connections.parts.store.db, workspace))].filter(([name]) => names.includes(name));
+    const own = [...(await readBuiltinLevels(connections.store.db, workspace))].filter(([name]) => names.includes(name));
     return own.map(([name, level]) => ({ name, scope: workspace, operation: name, level, group: "the bot's own" }));
   }
   const { tools, unavailable } = await connections.tools.matching(workspace, pattern);

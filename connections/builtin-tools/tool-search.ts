@@ -41,7 +41,7 @@ export const toolSearch: BuiltinTool<Input, Input> = {
 
 async function listing({ connections, caller }: ToolContext, { keyword, connection, limit }: Input): Promise<Listing> {
   const { workspace, preview } = caller;
-  if (connection && !(await liveConnection(connections.parts.store.db, workspace, connection))) {
+  if (connection && !(await liveConnection(connections.store.db, workspace, connection))) {
     throw new Refusal('unknown_app', `There is no connection named ${connection}. connection_search lists them.`);
   }
   if (LIKE_A_NAME.test(keyword)) {

@@ -29,12 +29,12 @@ type CallSubject = Subject & { kind: 'call' };
 
 /** The one way to a service. Whoever calls, the level is checked, the owner asked, the call journalled and the event kept. */
 export class Gate {
-  readonly #parts: Parts;
+  readonly #parts: Pick<Parts, 'store' | 'catalog' | 'agentWatch'>;
   readonly #specs: Specs;
   readonly #toolsets: Toolsets;
   readonly #refresher: Refresher;
 
-  constructor(parts: Parts, specs: Specs, toolsets: Toolsets, refresher: Refresher) {
+  constructor(parts: Pick<Parts, 'store' | 'catalog' | 'agentWatch'>, specs: Specs, toolsets: Toolsets, refresher: Refresher) {
     this.#parts = parts;
     this.#specs = specs;
     this.#toolsets = toolsets;

@@ -35,10 +35,10 @@ interface Terms {
 
 /** MCP's Streamable HTTP over the egress. It takes the egress's own order, for a request from `rpcRequest`. */
 export class Channel implements Pick<Egress, 'call'> {
-  readonly #parts: Parts;
+  readonly #parts: Pick<Parts, 'egress' | 'limits'>;
   readonly #terms = new LRUCache<string, Promise<Terms | ServiceResponse>>({ max: 1000 });
 
-  constructor(parts: Parts) {
+  constructor(parts: Pick<Parts, 'egress' | 'limits'>) {
     this.#parts = parts;
   }
 

@@ -16,11 +16,11 @@ const LIFE = 5 * MINUTE;
 
 /** Finds out how an MCP server wants to be signed in to, where its spec does not say. It sends no secret and registers nothing. */
 export class Discovery {
-  readonly #parts: Parts;
+  readonly #parts: Pick<Parts, 'store' | 'egress' | 'limits' | 'appDomains'>;
   readonly #channel: Pick<Egress, 'call'>;
   readonly #found = new LRUCache<string, { spec: Spec; until: number }>({ max: 200 });
 
-  constructor(parts: Parts, channel: Pick<Egress, 'call'>) {
+  constructor(parts: Pick<Parts, 'store' | 'egress' | 'limits' | 'appDomains'>, channel: Pick<Egress, 'call'>) {
     this.#parts = parts;
     this.#channel = channel;
   }

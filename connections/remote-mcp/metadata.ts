@@ -42,8 +42,10 @@ export function challengeOf(header = ''): Challenge {
   return { metadataUrl: params.get('resource_metadata'), scopes: params.get('scope')?.match(/\S+/g) ?? undefined };
 }
 
+type Needs = Pick<Parts, 'egress' | 'limits' | 'appDomains'>;
+
 /** How to sign in to the server at `url`, by the MCP authorization specification. Nothing if it publishes no metadata. */
-export async function discoverOAuth(parts: Parts, url: string, challenge: Challenge | undefined): Promise<OAuthSpec | undefined> {
+export async function discoverOAuth(parts: Needs, url: string, challenge: Challenge | undefined): Promise<OAuthSpec | undefined> {
   const server = new URL(url);
   const hinted = challenge?.metadataUrl ? [challenge.metadataUrl] : [];
   const usual = [pathOf(server), ''].map((path) => `${server.origin}/.well-known/oauth-protected-resource${path}`);
@@ -109,7 +111,7 @@ function issuerUrls(issuer: URL): string[] {
 }
 
 /** The first answer that has the `key`. Many sites answer any path with their front page, which counts as nothing there. */
-async function firstOf<T>({ egress, limits }: Parts, urls: string[], key: string, schema: z.ZodType<T>): Promise<T | undefined> {
+async function firstOf<T>({ egress, limits }: Needs, urls: string[], key: string, schema: z.ZodType<T>): Promise<T | undefined> {
   let busy: string | undefined;
   for (const url of new Set(urls)) {
     const response = await egress.fetch(url);

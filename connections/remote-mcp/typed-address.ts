@@ -29,15 +29,14 @@ export async function appAt(connections: Connections, db: Db, workspace: string,
   const same = live.find((each) => connections.specs.tryOf(each)?.mcp?.url === url.href && (wanted ?? each.name) === each.name);
   if (same) return { name: same.name };
 
-  const taken = (name: string): boolean =>
-    Boolean(connections.parts.catalog.get(name) ?? live.find((each) => each.name === name));
+  const taken = (name: string): boolean => Boolean(connections.catalog.get(name) ?? live.find((each) => each.name === name));
   const word = wordOf(url);
   const name = wanted ?? (taken(word) ? slugOf(`${word.slice(0, 27)}-mcp`) : word);
   if (!wanted && taken(name)) throw new Refusal('taken', `The name "${word}" is taken. Add another after the address.`);
   checkName(name);
-  await checkNameFree(connections, workspace, name, db);
+  await checkNameFree(db, connections.catalog, workspace, name);
   const spec = JSON.stringify({ label: (given || url.host).slice(-80).toWellFormed(), mcp: { url: url.href } });
-  readSpec(spec, connections.parts);
+  readSpec(spec, connections);
   return { name, spec };
 }
 

@@ -77,7 +77,7 @@ export class SignIn {
   async visit(token: string, session: Session | undefined): Promise<Visit> {
     const { db, clock } = this.#parts.store;
     const found = await linkByToken(db, token);
-    const visit = await readVisit(this.#reading(db), found?.link, (found?.expiresAt ?? 0) <= clock.now(), session);
+    const visit = await readVisit(db, this.#parts, this.#specs, found?.link, (found?.expiresAt ?? 0) <= clock.now(), session);
     // The document is fetched while the owner looks for their key.
     if (visit.kind === 'step' && visit.asksLevels)
       this.#operations(visit).catch((err: unknown) => this.#parts.log.warn({ err }, 'a document failed'));
@@ -155,7 +155,7 @@ export class SignIn {
     }
     try {
       const { app, verifier, credential, levels, discovered } = JSON.parse(row.attempt) as Attempt;
-      const step = stepOf(await readVisit(this.#reading(store.db), await linkById(store.db, row.link), false, session), app);
+      const step = stepOf(await this.#revisit(store.db, row.link, session), app);
       // RFC 9207: a server could send the browser to an honest issuer, and have the code redeemed at its own.
       if (discovered && (query.iss === undefined ? discovered.namesIssuer && query.code : query.iss !== discovered.issuer))
         throw new Refusal(
@@ -195,10 +195,7 @@ export class SignIn {
     const result = await store.write(async (tx) => {
       await lockWorkspace(tx, step.workspace);
       // The link may have been used or withdrawn while the service was being asked.
-      const current = stepOf(
-        await readVisit(this.#reading(tx.db), await linkById(tx.db, step.link.id), false, session),
-        step.name,
-      );
+      const current = stepOf(await this.#revisit(tx.db, step.link.id, session), step.name);
       if (current.connection !== step.connection)
         throw new Refusal('invalid', 'This connection changed meanwhile. Reload the page.');
       return storeSignIn(tx, current, { ...who, credential, expiresAt, operations, levels });
@@ -217,8 +214,8 @@ export class SignIn {
     });
   }
 
-  #reading(db: Db): Parameters<typeof readVisit>[0] {
-    return { db, parts: this.#parts, specs: this.#specs };
+  async #revisit(db: Db, link: string, session: Session | undefined): Promise<Visit> {
+    return readVisit(db, this.#parts, this.#specs, await linkById(db, link), false, session);
   }
 }
 

@@ -41,7 +41,9 @@ export type Visit =
 
 /** What a browser may do with a link. Reads only, so that a preview or a second tab spends nothing. */
 export async function readVisit(
-  { db, parts, specs }: { db: Db; parts: Parts; specs: Specs },
+  db: Db,
+  { people, catalog, appDomains, clientIds }: Pick<Parts, 'people' | 'catalog' | 'appDomains' | 'clientIds'>,
+  specs: Specs,
   link: Link | undefined,
   lapsed: boolean,
   session: Session | undefined,
@@ -49,7 +51,7 @@ export async function readVisit(
   const workspace = link && (await workspaceById(db, link.workspace));
   if (!link || !workspace) return { kind: 'unusable', why: 'unknown' };
   if (link.state !== 'open') return { kind: 'unusable', why: link.state };
-  if (workspace.retired_at !== null || !isOwner(workspace.owner, parts.people)) return { kind: 'unusable', why: 'revoked' };
+  if (workspace.retired_at !== null || !isOwner(workspace.owner, people)) return { kind: 'unusable', why: 'revoked' };
   if (!session?.owner) return lapsed ? { kind: 'unusable', why: 'lapsed' } : { kind: 'pair', link: link.id };
   if (session.owner !== workspace.owner) return { kind: 'unusable', why: 'other_owner' };
   if (lapsed) return { kind: 'renew', link: link.id };
@@ -61,9 +63,9 @@ export async function readVisit(
   const existing = await liveConnection(db, workspace.id, app.name);
   // Another spec has taken the name since. Signing in here would put this key under that spec's levels and tools.
   if (app.spec && existing) return { kind: 'unusable', why: existing.spec === app.spec ? 'used' : 'revoked' };
-  if (!existing && !app.spec && !parts.catalog.listed(app.name)) return { kind: 'unusable', why: 'revoked' };
+  if (!existing && !app.spec && !catalog.listed(app.name)) return { kind: 'unusable', why: 'revoked' };
   const spec = specs.of(existing ?? app);
-  const origin = existing?.origin ?? (app.spec ? 'agent' : parts.catalog.get(app.name) ? 'catalog' : 'directory');
+  const origin = existing?.origin ?? (app.spec ? 'agent' : catalog.get(app.name) ? 'catalog' : 'directory');
   return {
     kind: 'step',
     link,
@@ -75,11 +77,11 @@ export async function readVisit(
     connection: existing?.id ?? digest(`${link.id} ${app.name}`).slice(0, 24),
     name: app.name,
     spec,
-    appDomains: parts.appDomains,
+    appDomains,
     origin,
     accounts: all.filter((account) => account.app === app.name),
     asksLevels: !existing || !(await hasLevels(db, existing.id)),
-    client: origin === 'catalog' ? operatorClient(parts.clientIds, app.name, spec) : undefined,
+    client: origin === 'catalog' ? operatorClient(clientIds, app.name, spec) : undefined,
   };
 }
 

@@ -15,13 +15,13 @@ interface Sandbox {
   variables: Record<string, string>;
 }
 
-export function proxyUrl({ parts }: Connections, name: string): string {
-  return `${parts.publicUrl}/proxy/${name}`;
+export function proxyUrl(publicUrl: string, name: string): string {
+  return `${publicUrl}/proxy/${name}`;
 }
 
 /** `parent` is the id of the caller's own token, if it has one. */
 export async function openSandbox(connections: Connections, caller: Caller, name: string, parent?: string): Promise<Sandbox> {
-  const { store, catalog } = connections.parts;
+  const { store, catalog, publicUrl } = connections;
   const { workspace, actor } = caller;
   const connection = await liveConnection(store.db, workspace, name);
   const account = (await listAccounts(store.db, workspace, name)).find(({ is_default }) => is_default);
@@ -32,10 +32,10 @@ export async function openSandbox(connections: Connections, caller: Caller, name
     const value = secret ? `{{${name}.${field}}}` : Object.hasOwn(fields, field) && fields[field];
     return variable && value ? [[variable, value]] : [];
   });
-  const watch = connections.parts.agentWatch?.();
+  const watch = connections.agentWatch?.();
   const showsField = variables.some(([, value]) => Object.values(fields).includes(value ?? ''));
   await (showsField ? watch?.onResult(caller, PRIVATE_RESULT) : watch?.onAppsShown(caller, [name]));
   const wanted = { workspace, connection: connection.id, label: `code using ${name}`, preview: false, parent };
   const { id, token } = await store.write((tx) => createToken(tx, wanted, actor));
-  return { base_url: proxyUrl(connections, name), token, id, variables: Object.fromEntries(variables) };
+  return { base_url: proxyUrl(publicUrl, name), token, id, variables: Object.fromEntries(variables) };
 }

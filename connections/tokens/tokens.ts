@@ -52,7 +52,7 @@ export async function createToken(tx: Tx, wanted: NewToken, actor: string): Prom
 const byDigest = prepared((db, values: { digest: string }) => withOwners(db).where('digest', '=', values.digest));
 
 /** Throws `not_signed_in`, unless the token is live, is not suspended, and its workspace is still a configured owner's. */
-export async function checkBearer({ store, people }: Parts, token: string): Promise<Bearer> {
+export async function checkBearer({ store, people }: Pick<Parts, 'store' | 'people'>, token: string): Promise<Bearer> {
   const [row] = await byDigest(store.db, { digest: digest(token) });
   if (!row || !isOwner(row.owner, people)) throw unknownToken();
   const { id, workspace, connection, preview } = row;

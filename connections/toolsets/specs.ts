@@ -10,10 +10,10 @@ type Source = { name: string; origin?: Connection['origin']; spec?: string | nul
 
 /** Finds the spec of a connection, or of an app on a link. The same text gives the same object, which toolsets are cached by. */
 export class Specs {
-  readonly #parts: Parts;
+  readonly #parts: Pick<Parts, 'catalog' | 'limits' | 'appDomains'>;
   readonly #read = new LRUCache<string, Spec>({ max: 500 });
 
-  constructor(parts: Parts) {
+  constructor(parts: Pick<Parts, 'catalog' | 'limits' | 'appDomains'>) {
     this.#parts = parts;
   }
 

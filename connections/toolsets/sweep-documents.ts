@@ -1,7 +1,6 @@
 import type { Spec } from '../../catalog/spec/spec.ts';
 import { DAY } from '../../core/clock.ts';
-import type { Parts } from '../parts.ts';
-import type { Specs } from './specs.ts';
+import type { Connections } from '../connections.ts';
 
 /** A vendor may no longer serve a stored document, so one outlives a spec or a setting that is changed and then changed back. */
 const KEPT_UNPINNED = 30 * DAY;
@@ -9,7 +8,7 @@ const KEPT_UNPINNED = 30 * DAY;
 const pinOf = (spec: Spec | undefined): string | undefined => (spec?.openapi ?? spec?.discovery ?? spec?.graphql?.schema)?.digest;
 
 /** Deletes the stored API documents that no app of the catalog and no connection has pinned for a while. It reads every connection. */
-export async function sweepDocuments({ store, catalog }: Pick<Parts, 'store' | 'catalog'>, specs: Specs): Promise<void> {
+export async function sweepDocuments({ store, catalog, specs }: Pick<Connections, 'store' | 'catalog' | 'specs'>): Promise<void> {
   const stored = await store.db.selectFrom('documents').select(['id', 'unpinned_at']).execute();
   if (stored.length === 0) return;
   const connections = await store.db.selectFrom('connections').select(['name', 'origin', 'spec']).distinct().execute();

@@ -3,11 +3,10 @@ import type { Operation, Toolset } from '../../catalog/operation.ts';
 import { searchTools } from '../../catalog/search/search.ts';
 import type { Level, Visibility } from '../../core/levels.ts';
 import { Refusal } from '../../core/refusal.ts';
-import type { Tx } from '../../store/store.ts';
+import type { Store, Tx } from '../../store/store.ts';
 import { credentialOf, listAccounts } from '../accounts/accounts.ts';
 import { type Connection, liveConnections } from '../accounts/connections.ts';
 import { recordEvent } from '../gate/events.ts';
-import type { Parts } from '../parts.ts';
 import { reviewedExposure, reviewedExposures } from './level-review.ts';
 import { type Exposure, expose, setLevel, withImpact } from './levels.ts';
 import type { Specs } from './specs.ts';
@@ -37,12 +36,12 @@ interface Loaded {
 
 /** A workspace's tools, across its connections. */
 export class Tools {
-  readonly #parts: Parts;
+  readonly #store: Store;
   readonly #specs: Specs;
   readonly #toolsets: Toolsets;
 
-  constructor(parts: Parts, specs: Specs, toolsets: Toolsets) {
-    this.#parts = parts;
+  constructor(store: Store, specs: Specs, toolsets: Toolsets) {
+    this.#store = store;
     this.#specs = specs;
     this.#toolsets = toolsets;
   }
@@ -54,7 +53,7 @@ export class Tools {
     const hits = searchTools(named, words, limit).flatMap(({ connection, operation }) =>
       sets.filter((set) => set.connection.name === connection).map((set) => ({ ...set, operation })),
     );
-    const tools = hits.map(async (hit) => toolOf(hit, await reviewedExposure(this.#parts.store, hit, hit.operation)));
+    const tools = hits.map(async (hit) => toolOf(hit, await reviewedExposure(this.#store, hit, hit.operation)));
     return { tools: await Promise.all(tools), unavailable };
   }
 
@@ -70,7 +69,7 @@ export class Tools {
     );
     const exposures = new Map<string, Map<string, Exposure>>();
     for (const hit of hits) {
-      if (!exposures.has(hit.connection.id)) exposures.set(hit.connection.id, await reviewedExposures(this.#parts.store, hit));
+      if (!exposures.has(hit.connection.id)) exposures.set(hit.connection.id, await reviewedExposures(this.#store, hit));
     }
     return { tools: hits.map((hit) => toolOf(hit, exposures.get(hit.connection.id)?.get(hit.operation.name))), unavailable };
   }
@@ -80,7 +79,7 @@ export class Tools {
     wanted: (name: string) => boolean,
     preview: boolean,
   ): Promise<{ sets: Loaded[]; unavailable: Listing['unavailable'] }> {
-    const { db } = this.#parts.store;
+    const { db } = this.#store;
     const defaults = (await listAccounts(db, workspace)).filter(({ is_default }) => is_default);
     const unavailable: Listing['unavailable'] = [];
     const load = async (connection: Connection): Promise<Loaded[]> => {

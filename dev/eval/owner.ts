@@ -13,8 +13,8 @@ const GOOGLE_APPS = ['googlecalendar', 'gmail', 'googledrive'];
 const levels = { reads: 'allow', writes: 'ask' } as const;
 
 /** Does what the owner's browser would, for each of the trial's apps. Returns the workspace's id. */
-export async function connectAll({ parts, signIn }: Connections, gitea: Gitea, google: Google): Promise<string> {
-  const { workspace, session } = await parts.store.write(async (tx) => {
+export async function connectAll({ store, signIn }: Connections, gitea: Gitea, google: Google): Promise<string> {
+  const { workspace, session } = await store.write(async (tx) => {
     const { id } = await openWorkspace(tx, OWNER);
     // The sample events are at this machine's times.
     await setTimezone(tx, id, Intl.DateTimeFormat().resolvedOptions().timeZone);
@@ -22,7 +22,7 @@ export async function connectAll({ parts, signIn }: Connections, gitea: Gitea, g
     return { workspace: id, session: (pairing as { session: Session }).session };
   });
   for (const app of ['gitea', ...GOOGLE_APPS]) {
-    const path = await parts.store.write(async (tx) =>
+    const path = await store.write(async (tx) =>
       mintPath(tx, await createLink(tx, { workspace, purpose: 'connect', apps: [{ name: app }] })),
     );
     const token = path.replace('/connect/', '');

@@ -115,7 +115,7 @@ export class Sandbox {
 
   /** The owner approves whatever they are asked to, and neither answers a question nor connects another app. */
   async ask(text: string, signal?: AbortSignal): Promise<Attempt> {
-    const { store } = this.#bot.connections.parts;
+    const { store } = this.#bot.connections;
     const [room, id] = [`!${randomId()}`, `$${randomId()}`];
     await store.write(async (tx) => {
       await clearPrompt(tx, OWNER);
@@ -149,9 +149,9 @@ export class Sandbox {
   }
 
   async #callsOf(task: string): Promise<Attempt['calls']> {
-    const { parts, tools } = this.#bot.connections;
+    const { store, tools } = this.#bot.connections;
     const known = (await tools.matching(this.#workspace, '*')).tools;
-    const events = await parts.store.db.selectFrom('events').selectAll().where('task', '=', task).orderBy('id').execute();
+    const events = await store.db.selectFrom('events').selectAll().where('task', '=', task).orderBy('id').execute();
     return events.flatMap(({ tool, decision }) => {
       const operation = known.find(({ name }) => name === tool)?.operation;
       return operation && decision !== 'asked' ? { tool, effect: operation.effect, ok: decision === 'allowed' } : [];
@@ -159,7 +159,7 @@ export class Sandbox {
   }
 
   async #answerTo(task: string): Promise<string> {
-    const payload = (await rowsOfTask(this.#bot.connections.parts.store.db, task)).at(-1)?.payload;
+    const payload = (await rowsOfTask(this.#bot.connections.store.db, task)).at(-1)?.payload;
     if (payload?.kind !== 'message') return '';
     const { card } = payload.message;
     return card.kind === 'text' ? bodiesOf(card.markdown).body : summaryOf(card).text;

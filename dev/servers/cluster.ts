@@ -5,7 +5,7 @@ import { stringify } from 'yaml';
 import { configuredCatalog } from '../../app/load-catalog.ts';
 import { logger } from '../../app/logger.ts';
 import { loadConfig } from '../../config/load.ts';
-import { Connections } from '../../connections/connections.ts';
+import { type Connections, createConnections } from '../../connections/connections.ts';
 import { createLink, mintPath } from '../../connections/sign-in/links.ts';
 import { beginPairing, pair } from '../../connections/sign-in/sessions.ts';
 import { openWorkspace } from '../../connections/workspaces.ts';
@@ -84,7 +84,7 @@ export async function startCluster({ homeserver, login, database, onWrite, ...op
   ]);
   const { limits, public_url: publicUrl } = config;
   const parts = { store, catalog, limits, publicUrl, people: config, egress: client, clientIds: {}, appDomains: [] };
-  const connections = new Connections({ ...parts, log: logger('cluster', 'error') });
+  const connections = createConnections({ ...parts, log: logger('cluster', 'error') });
   return {
     store,
     configFile,
@@ -103,8 +103,8 @@ export async function startCluster({ homeserver, login, database, onWrite, ...op
   };
 }
 
-async function connectJotter({ parts, signIn }: Connections, owner: string, writes: Level): Promise<void> {
-  const { token, pairing } = await parts.store.write(async (tx) => {
+async function connectJotter({ store, signIn }: Connections, owner: string, writes: Level): Promise<void> {
+  const { token, pairing } = await store.write(async (tx) => {
     const workspace = (await openWorkspace(tx, owner)).id;
     const path = await mintPath(tx, await createLink(tx, { workspace, purpose: 'add', apps: [{ name: 'jotter' }] }));
     const { session } = await beginPairing(tx, 'a script', null);

@@ -50,7 +50,7 @@ beforeEach(async () => {
 });
 
 /** One to a process. */
-const newRefresher = () => new Refresher(world.connections.parts, world.connections.resealer);
+const newRefresher = () => new Refresher(world.connections, world.connections.resealer);
 
 test('new tokens that the database did not take are stored later, and the old one is not used again', async () => {
   const refresher = newRefresher();

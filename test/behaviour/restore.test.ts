@@ -16,7 +16,7 @@ async function newToken(label: string) {
 }
 
 async function uses({ token } = made) {
-  const outcome = await checkBearer(world.connections.parts, token).catch((refusal) => refusal);
+  const outcome = await checkBearer(world.connections, token).catch((refusal) => refusal);
   await world.settle();
   return outcome;
 }

@@ -24,7 +24,7 @@ const formSchema = z.object({
 const level = z.enum(LEVELS).default('deny');
 const sealedSchema = formSchema.extend({ key: z.string(), secrets: texts, levels: z.object({ reads: level, writes: level }) });
 
-export function connectRoutes({ signIn, specs, parts }: Connections, pairing: Pairing, cookies: Cookies): Hono {
+export function connectRoutes({ signIn, specs, store }: Connections, pairing: Pairing, cookies: Cookies): Hono {
   async function sessionOf(c: Context): Promise<OwnerSession> {
     const session = await pairing.signedIn(c);
     if (!session) throw new Refusal('not_signed_in', 'This browser is not signed in. Reload the page.');
@@ -45,7 +45,7 @@ export function connectRoutes({ signIn, specs, parts }: Connections, pairing: Pa
           return pairing.page(c, visit.link);
         case 'renew':
           cookies.leaveNote(c, 'good', 'That link had lapsed, so here is a new one.');
-          return c.redirect(await parts.store.write((tx) => mintPath(tx, visit.link)));
+          return c.redirect(await store.write((tx) => mintPath(tx, visit.link)));
         case 'unusable':
           return c.html(...unusablePage(visit.why));
         case 'step':

@@ -24,7 +24,7 @@ const cardsSchema = viewerSchema.extend({ seen: z.string().optional() });
 const linkSchema = viewerSchema.extend({ card: z.string() });
 
 /** Whoever is no owner gets what an owner without cards gets, and waits as long for it. */
-export function panelRoutes({ store, publicUrl }: Parts, viewers: Viewers): Hono {
+export function panelRoutes({ store, publicUrl }: Pick<Parts, 'store' | 'publicUrl'>, viewers: Viewers): Hono {
   return new Hono()
     .get('/', (c) => c.html(panelPage()))
     .post('/cards', async (c) => {

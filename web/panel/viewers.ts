@@ -32,11 +32,11 @@ const PATIENCE = 15 * SECOND;
 
 /** Tells who is looking at the panel. The OpenID token comes with each request, so the panel has no credential of its own. */
 export class Viewers {
-  readonly #parts: Parts;
+  readonly #parts: Pick<Parts, 'store' | 'log' | 'egress' | 'people'>;
   readonly #home: Homeserver;
   readonly #known = new LRUCache<string, { user: string; until: number }>({ max: 2000 });
 
-  constructor(parts: Parts, home: Homeserver) {
+  constructor(parts: Pick<Parts, 'store' | 'log' | 'egress' | 'people'>, home: Homeserver) {
     this.#parts = parts;
     this.#home = home;
   }

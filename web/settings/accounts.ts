@@ -18,7 +18,7 @@ const wishSchema = z.object({
 
 /** What the buttons under Integrations do. */
 export function accountRoutes(connections: Connections): Hono<Signed> {
-  const { store, catalog } = connections.parts;
+  const { store, catalog } = connections;
 
   async function integration(c: Context<Signed>, test: (each: Integration) => boolean): Promise<Integration | undefined> {
     return (await listIntegrations(connections, c.var.workspace.id)).find(test);

@@ -16,7 +16,7 @@ const querySchema = z.object({ q: wordsSchema, decision: wordsSchema, before: z.
 /** The owner's own doing, or a question to them. Whatever else is not `allowed` or `connected` went wrong. */
 const NEUTRAL = /^(set_|token_|asked$|declined$|disconnected$|archived$)/;
 
-export function eventRoutes({ store }: Parts): Hono<Signed> {
+export function eventRoutes(store: Parts['store']): Hono<Signed> {
   return new Hono<Signed>().get('/', async (c) => {
     const { workspace } = c.var;
     const { q, decision, before } = parsed(querySchema, c.req.query());

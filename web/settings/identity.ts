@@ -29,7 +29,7 @@ function mayChange(session: Session, pin: Pin): boolean {
   return session.created_at >= pin.pinnedAt;
 }
 
-export function identityRoutes({ store }: Parts): Hono<Signed> {
+export function identityRoutes(store: Parts['store']): Hono<Signed> {
   const change = (session: Session & { owner: string }, work: typeof turnOff): Promise<void> =>
     store.write(async (tx) => {
       const pin = await readPin(tx.db, session.owner);
@@ -54,7 +54,7 @@ export function identityRoutes({ store }: Parts): Hono<Signed> {
     });
 }
 
-export async function identitySection({ store }: Parts, session: Session, workspace: Workspace): Promise<Html> {
+export async function identitySection(store: Parts['store'], session: Session, workspace: Workspace): Promise<Html> {
   const protection = await readProtection(store.db, workspace.owner);
   const rows =
     protection.state === 'on'

@@ -10,7 +10,7 @@ import { banner, type Html, tile } from '../layout.ts';
 import { action, badge, type Signed, searchBox, settingsPage, wordsSchema } from './frame.ts';
 
 export function integrationRoutes(connections: Connections): Hono<Signed> {
-  const { catalog } = connections.parts;
+  const { catalog } = connections;
   return new Hono<Signed>().get('/', async (c) => {
     const { q } = parsed(z.object({ q: wordsSchema }), c.req.query());
     const integrations = await listIntegrations(connections, c.var.workspace.id);

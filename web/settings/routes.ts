@@ -14,7 +14,7 @@ import { workspaceRoutes } from './workspace.ts';
 
 /** Every route finds what it shows or changes through the workspace of the browser's session, never by an id alone. */
 export function settingsRoutes(connections: Connections, pairing: Pairing, cookies: Cookies): Hono<Signed> {
-  const { store } = connections.parts;
+  const { store } = connections;
   return new Hono<Signed>()
     .use(async (c, next) => {
       const session = await pairing.signedIn(c);
@@ -35,7 +35,7 @@ export function settingsRoutes(connections: Connections, pairing: Pairing, cooki
     .route('/', integrationRoutes(connections))
     .route('/', accountRoutes(connections))
     .route('/tools', toolRoutes(connections))
-    .route('/events', eventRoutes(connections.parts))
-    .route('/workspace/identity', identityRoutes(connections.parts))
+    .route('/events', eventRoutes(store))
+    .route('/workspace/identity', identityRoutes(store))
     .route('/workspace', workspaceRoutes(connections));
 }

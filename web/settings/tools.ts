@@ -14,7 +14,7 @@ import { coverageOf, wideningQuestion } from './widening.ts';
 const ownSchema = z.object({ to: z.enum(LEVELS), tool: z.enum(Object.keys(BUILTIN_TOOLS)) });
 
 export function toolRoutes(connections: Connections): Hono<Signed> {
-  const { store } = connections.parts;
+  const { store } = connections;
   const back = (c: Context): string => `/settings/tools${new URL(c.req.url).search}`;
   return new Hono<Signed>()
     .get('/', async (c) => {

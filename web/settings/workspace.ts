@@ -18,12 +18,12 @@ const START_OVER =
   'The bot forgets every sign-in, level, API token and event of yours, and its copies of your requests and private answers. Requests that are waiting end, and all your browsers are signed out. This cannot be undone.';
 
 export function workspaceRoutes(connections: Connections): Hono<Signed> {
-  const { store } = connections.parts;
+  const { store } = connections;
   return new Hono<Signed>()
     .get('/', async (c) => {
       const { workspace, session } = c.var;
       const content = html`${timezone(workspace)}
-        ${await identitySection(connections.parts, session, workspace)}
+        ${await identitySection(store, session, workspace)}
         ${browsers(await listSessions(store.db, workspace.owner, store.clock.now()), session, workspace)}
         ${tokens(await listTokens(store.db, workspace.owner), workspace)}
         <section>

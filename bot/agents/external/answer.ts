@@ -67,7 +67,7 @@ export async function deliver(tx: Tx, context: Context, handoff: Handoff, words:
 }
 
 async function suitsRoom({ db }: Tx, context: Context, handoff: Handoff, task: Task, markdown: string): Promise<boolean> {
-  const { publicUrl, catalog } = context.connections.parts;
+  const { publicUrl, catalog } = context;
   const labels = catalog.all().map(({ spec }) => spec.label);
   for (const { app } of await listAccounts(db, handoff.workspace))
     labels.push((await cardApp(context, db, handoff.workspace, app)).label);

@@ -37,7 +37,7 @@ export class TaskFolderPoller {
   constructor(context: Context, template: string) {
     this.#context = context;
     this.#template = template;
-    this.#pump = new Pump(() => this.#step(), context.store.clock, context.connections.parts.log);
+    this.#pump = new Pump(() => this.#step(), context.store.clock, context.log);
   }
 
   get busy(): boolean {
@@ -93,7 +93,7 @@ export class TaskFolderPoller {
   }
 
   async #adoptAll(owner: string): Promise<void> {
-    const { store, connections } = this.#context;
+    const { store, log } = this.#context;
     const folder = this.#folder(owner);
     for (const name of await folder.names('tasks')) {
       const known = await handoffNamed(store.db, owner, name);
@@ -109,12 +109,12 @@ export class TaskFolderPoller {
       // The agent may read it all the same.
       await store.write((tx) => noteRemembered(tx, owner, 'private'));
       this.#passedOver.set(`${owner} ${name}`, stamp);
-      if (standing !== 'bridged') connections.parts.log.warn({ owner, task: name, why: standing }, 'a task file is left alone');
+      if (standing !== 'bridged') log.warn({ owner, task: name, why: standing }, 'a task file is left alone');
     }
   }
 
   async #takeResult(owner: string, name: string): Promise<void> {
-    const { store, connections } = this.#context;
+    const { store, log } = this.#context;
     const folder = this.#folder(owner);
     const handoff = await handoffNamed(store.db, owner, name);
     const source = handoff && (await this.#hasSettled(owner, name)) ? await folder.read('results', name) : undefined;
@@ -124,7 +124,7 @@ export class TaskFolderPoller {
     // The task goes first, so that an agent never finds it without its result and does it again.
     await this.#file(handoff.id);
     await folder.remove('results', name);
-    if (late) connections.parts.log.info({ task: name }, 'a result came after its task had ended');
+    if (late) log.info({ task: name }, 'a result came after its task had ended');
   }
 
   async #hasSettled(owner: string, name: string): Promise<boolean> {
@@ -169,10 +169,10 @@ export class TaskFolderPoller {
     try {
       return await work();
     } catch (err) {
-      const { connections, store } = this.#context;
+      const { log, store } = this.#context;
       if (store.clock.now() < (this.#quietUntil.get(owner) ?? 0)) return undefined;
       this.#quietUntil.set(owner, store.clock.now() + HOUR);
-      connections.parts.log.error({ err, owner }, 'an agent workspace cannot be used; check agent.workspace');
+      log.error({ err, owner }, 'an agent workspace cannot be used; check agent.workspace');
       return undefined;
     }
   }

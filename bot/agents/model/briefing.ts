@@ -13,10 +13,10 @@ const MOST_TOOLS = 6;
  * So a model can make a public call there without a search, whose result would be private.
  */
 export async function briefingFor({ context, task, workspace }: Turn, text: string, memory: PastRequest[]): Promise<Briefing> {
-  const { parts, toolsets } = context.connections;
+  const { store, catalog, toolsets } = context.connections;
   const shared = task.channel_kind === 'room';
-  const connected = shared ? undefined : [...new Set((await listAccounts(parts.store.db, workspace.id)).map(({ app }) => app))];
-  const apps = parts.catalog.mentioned(text, connected ?? []).slice(0, MOST_APPS);
+  const connected = shared ? undefined : [...new Set((await listAccounts(store.db, workspace.id)).map(({ app }) => app))];
+  const apps = catalog.mentioned(text, connected ?? []).slice(0, MOST_APPS);
   const sets = apps.map(({ name, spec }) => ({ connection: name, label: spec.label, toolset: toolsets.bundled(spec) }));
   const tools = searchTools(sets, text, MOST_TOOLS).map(({ connection, operation }) => ({
     name: toolName(connection, operation.name),

@@ -56,7 +56,7 @@ async function answerOf({ context, task, write }: Turn, tools: WatchedModelTools
   const { briefing, ownersWords, progress } = tools;
   const { ledger } = progress;
   const remembered = briefing.memory.flatMap(({ other, answer }) => (other ? [] : addressesShown(answer)));
-  const { catalog } = context.connections.parts;
+  const { catalog } = context;
   const made = addressesShown(written).filter((address) => isMadeFromAnId(catalog, ledger.sources, address));
   const known = [...ledger.addresses, ...made, ...ownersWords.flatMap(addressesIn), ...remembered];
   const markdown = ledger.sources.length > 0 ? disarmed(written, known) : written;

@@ -107,9 +107,7 @@ export class WatchedModelTools implements ModelTools {
     ledger.sent = [...new Set([...ledger.sent, ...sent])];
     // An error may repeat what the model sent, so its words vouch for nothing.
     if (call.name === 'tool_call')
-      ledger.sources = merged(ledger.sources, [
-        [sourceOf(this.#turn.context.connections.parts.catalog, appOf(call)), served ? wordsIn(data) : []],
-      ]);
+      ledger.sources = merged(ledger.sources, [[sourceOf(this.#turn.context.catalog, appOf(call)), served ? wordsIn(data) : []]]);
     // These can name accounts. Our other tools name only apps and tools.
     else if (call.name === 'connection_show' || (call.name === 'connection_ask' && !ok && objectOf(call.input).account))
       ledger.sources = merged(ledger.sources, [[UNKNOWN, []]]);
@@ -134,9 +132,9 @@ export class WatchedModelTools implements ModelTools {
     const app = appOf(call);
     const found = await this.#described(app, textOf(tool).trim());
     const { context, workspace } = this.#turn;
-    const recipes = context.connections.parts.catalog.get(app)?.spec.recipes.map(({ params: usual }) => usual);
+    const recipes = context.catalog.get(app)?.spec.recipes.map(({ params: usual }) => usual);
     const outgoing = {
-      to: sourceOf(this.#turn.context.connections.parts.catalog, app),
+      to: sourceOf(this.#turn.context.catalog, app),
       effect: found && !found.operation.claimed ? found.operation.effect : 'write',
       params: parsedParams(params),
       harmless: [this.ownersWords, workspace.timezone ?? 'UTC', found?.toolset.inputSchema(found.operation.name), recipes],
@@ -146,8 +144,8 @@ export class WatchedModelTools implements ModelTools {
 
   async #described(app: string, tool: string): Promise<{ operation: Operation; toolset: Toolset } | undefined> {
     const { context, workspace } = this.#turn;
-    const { parts, toolsets, tools } = context.connections;
-    const spec = parts.catalog.get(app)?.spec;
+    const { toolsets, tools } = context.connections;
+    const spec = context.catalog.get(app)?.spec;
     const toolset = spec && toolsets.bundled(spec);
     const operation = toolset?.get(tool.slice(app.length + 1));
     if (toolset && operation) return { toolset, operation };
@@ -179,7 +177,7 @@ export class WatchedModelTools implements ModelTools {
   /** The catalog's apps that these calls would ask for next. */
   async #missingFor(later: readonly ToolUse[]): Promise<string[]> {
     const { context, workspace } = this.#turn;
-    const { store, catalog } = context.connections.parts;
+    const { store, catalog } = context;
     const [accounts, levels] = [await listAccounts(store.db, workspace.id), await readBuiltinLevels(store.db, workspace.id)];
     return later
       .filter(({ name }) => (name === 'tool_call' || name === 'connection_ask') && levels.get(name) === 'allow')

@@ -5,7 +5,7 @@ import type { Turn } from '../turn.ts';
 import type { Intent } from './intent.ts';
 
 export function settingsLink({ context }: Turn): string {
-  return `[Settings → Integrations](<${context.connections.parts.publicUrl}/settings>)`;
+  return `[Settings → Integrations](<${context.publicUrl}/settings>)`;
 }
 
 export function settings(turn: Turn): Promise<void> {

@@ -105,7 +105,7 @@ async function named(tx: Tx, { context, workspace }: Turn, words: string, open: 
   if (rest) throw unknownApp(context, rest);
   const labels: string[] = [];
   for (const name of apps) labels.push((await cardApp(context, tx.db, workspace.id, name)).label);
-  const { catalog } = context.connections.parts;
+  const { catalog } = context;
   return {
     cards: open.cards.filter(({ card }) =>
       card.kind === 'connect' ? card.apps.some(({ name }) => apps.includes(name)) : labels.includes(card.question.app),

@@ -37,7 +37,7 @@ const MOST_LISTED = 25;
 
 export function apps(turn: Turn, { args }: Intent): Promise<void> {
   const { context, workspace } = turn;
-  const { catalog } = context.connections.parts;
+  const { catalog } = context;
   const found = catalog.search(args);
   if (found.length === 0) throw unknownApp(context, args);
   return turn.finish(async (tx) => {

@@ -61,7 +61,7 @@ export function panel(turn: Turn): Promise<void> {
     throw new Refusal('unavailable', 'The panel is off. The bot’s operator turns it on by adding panel to cards.private.');
   }
   if (task.channel_kind === 'dm') throw new Refusal('invalid', 'The panel is for shared rooms, so send !panel in one of those.');
-  const url = `${context.connections.parts.publicUrl}/panel?room=${encodeURIComponent(task.room)}`;
+  const url = `${context.publicUrl}/panel?room=${encodeURIComponent(task.room)}`;
   const say = (markdown: string): Message => ({
     card: { kind: 'text', markdown },
     user: task.user_id,

@@ -57,7 +57,7 @@ export async function startWait(tx: Tx, turn: Asker, demand: Demand): Promise<Re
     return undefined;
   }
   const labels = listed((await appsOf(tx, turn, needs)).map(({ label }) => label));
-  const settings = `${context.connections.parts.publicUrl}/settings`;
+  const settings = `${context.publicUrl}/settings`;
   return {
     reach: 'unseen',
     markdown: `${md`That needs ${labels}, which I can’t see. Connect it at`} <${settings}> and ask again.`,
@@ -88,7 +88,7 @@ async function checkNeeds(tx: Tx, context: Context, workspace: string, needs: re
   }
   for (const { name, spec: source } of needs) {
     if (source || (await liveConnection(tx.db, workspace, name))) continue;
-    const spec = context.connections.parts.catalog.listed(name)?.spec;
+    const spec = context.catalog.listed(name)?.spec;
     if (!spec) throw unknownApp(context, name);
     if (spec.coming_soon) throw new Refusal('coming_soon', `${spec.label} isn’t available yet.`);
     if (spec.prefer_skill) throw new Refusal('unavailable', `For ${spec.label}, use the ${spec.prefer_skill} skill.`);

@@ -62,7 +62,7 @@ describe('by default', () => {
   });
 
   test('after a restore, the agent may know what the backup does not', async () => {
-    await world.store.write((tx) => closePast(tx, world.connections.parts.people, tx.now));
+    await world.store.write((tx) => closePast(tx, world.connections.people, tx.now));
     await world.restart();
     await agent.signIn();
     await answers('videos', 'Later');

@@ -11,12 +11,12 @@ eachInAWorld({}, (each) => {
 test('a preview’s call that got past the gate is refused by the egress', async () => {
   await world.ada.connects('acme');
   world.service.seen.length = 0;
-  const { parts, toolsets, resealer } = world.connections;
-  const { spec } = parts.catalog.get('acme');
+  const { toolsets, resealer } = world.connections;
+  const { spec } = world.connections.catalog.get('acme');
   const toolset = toolsets.bundled(spec);
   const [account] = await listAccounts(world.store.db, (await world.ada.workspace()).id);
   const call = { spec, toolset, account, operation: toolset.get('list'), request: toolset.request('list', {}, {}) };
-  const senders = { egress: world.egress, refresher: new Refresher(parts, resealer) };
+  const senders = { egress: world.egress, refresher: new Refresher(world.connections, resealer) };
   const { result } = await dispatch(senders, { ...call, visibility: 'private', preview: true }, 'key');
   expect(result).toMatchObject({ kind: 'failed', code: 'preview' });
   expect(world.service.seen).toEqual([]);

@@ -17,7 +17,7 @@ const newToken = (more: object = {}) =>
 
 /** Returns the approval's card. */
 async function asksToWrite({ token }) {
-  const { caller } = await checkBearer(world.connections.parts, token);
+  const { caller } = await checkBearer(world.connections, token);
   await world.connections.gate.call(caller, { app: 'acme', operation: 'create', params: { body: { name: 'Cog' } } });
   await world.settle();
   return dm.last;

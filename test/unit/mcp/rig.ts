@@ -5,7 +5,7 @@ import { pino } from 'pino';
 import { Catalog } from '../../../catalog/catalog.ts';
 import { readSpec } from '../../../catalog/spec/read.ts';
 import { runApproved } from '../../../connections/builtin-tools/run.ts';
-import { Connections } from '../../../connections/connections.ts';
+import { createConnections } from '../../../connections/connections.ts';
 import { approvalById, keepOutcome, openApprovals, settleApproval } from '../../../connections/gate/approvals.ts';
 import { listEvents } from '../../../connections/gate/events.ts';
 import { beginPairing } from '../../../connections/sign-in/sessions.ts';
@@ -41,7 +41,17 @@ export async function rig({ owners = [ADA], appDomains = [] as string[], alsoPri
   const { url, host, close } = await onLoopback(server);
   const people = { owners, team: [], collaborators: [] };
   const log = pino({ level: 'error' });
-  const connections = new Connections({ store, log, catalog, egress, people, limits, appDomains, publicUrl: url, clientIds: {} });
+  const connections = createConnections({
+    store,
+    log,
+    catalog,
+    egress,
+    people,
+    limits,
+    appDomains,
+    publicUrl: url,
+    clientIds: {},
+  });
   const app = new Hono().route('/', createApi({ connections, adminToken: ADMIN })).route('/', createProxy(connections));
   server.on('request', getRequestListener(app.fetch, { overrideGlobalObjects: false }));
   const workspace = await store.write((tx) => openWorkspace(tx, ADA));

@@ -18,7 +18,7 @@ test('a document goes once nothing has pinned it for 30 days on end', async () =
     clock.step(clock.now() + days * DAY);
     const catalog = new Catalog([...inCatalog].map((name) => ({ name, spec: readSpec(pinning(name), rules) })));
     const parts: any = { store, catalog, ...rules };
-    await sweepDocuments(parts, new Specs(parts));
+    await sweepDocuments({ ...parts, specs: new Specs(parts) });
     const rows = await store.db.selectFrom('documents').select('id').orderBy('id').execute();
     return rows.map(({ id }) => id[0]).join('');
   };

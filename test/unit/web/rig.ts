@@ -5,7 +5,7 @@ import { getRequestListener } from '@hono/node-server';
 import { pino } from 'pino';
 import { Catalog, loadCatalog } from '../../../catalog/catalog.ts';
 import { listAccounts } from '../../../connections/accounts/accounts.ts';
-import { Connections } from '../../../connections/connections.ts';
+import { createConnections } from '../../../connections/connections.ts';
 import { createLink, type Link, type LinkApp, mintPath } from '../../../connections/sign-in/links.ts';
 import { pair } from '../../../connections/sign-in/sessions.ts';
 import { openWorkspace } from '../../../connections/workspaces.ts';
@@ -49,7 +49,7 @@ export async function site({ publicUrl, appDomains = [], ...settings }: Options 
   const url = publicUrl?.(port) ?? `http://localhost:${port}`;
   const people = { owners: [ADA, BOB], team: [], collaborators: [] };
   const parts = { store, log, catalog, egress, people, limits: DEFAULT_LIMITS, appDomains, publicUrl: url };
-  const connections = new Connections({ ...parts, clientIds: { almanac: 'operator-id' } });
+  const connections = createConnections({ ...parts, clientIds: { almanac: 'operator-id' } });
   const web = createWeb({ connections, homeserver: { url: service.url }, panel: true, ready: async () => true, ...settings });
   server.on('request', getRequestListener(web.fetch, { overrideGlobalObjects: false }));
 

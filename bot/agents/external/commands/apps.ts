@@ -50,7 +50,7 @@ export class WorkspaceApps {
   /** An exact slug wins, then a name, then a label. An agent's spec may borrow any label, so the catalog's come first. */
   find(typed: string): { match?: KnownApp; suggestions: KnownApp[] } {
     const key = keyOf(typed);
-    const listed = this.#invocation.context.connections.parts.catalog.find(typed);
+    const listed = this.#invocation.context.catalog.find(typed);
     const ownOr = (app: { name: string; spec: Spec }): KnownApp =>
       this.own.find(({ name }) => name === app.name) ?? this.known(app);
     const match =
@@ -74,9 +74,7 @@ export class WorkspaceApps {
   /** The apps that a request speaks of. It is advice. */
   mentioned(text: string): KnownApp[] {
     const connected = this.own.filter((app) => app.connected).map(({ name }) => name);
-    return this.#invocation.context.connections.parts.catalog
-      .mentioned(text, connected)
-      .map((app) => this.#shown(this.known(app)));
+    return this.#invocation.context.catalog.mentioned(text, connected).map((app) => this.#shown(this.known(app)));
   }
 
   #shown(app: KnownApp): KnownApp {
@@ -127,7 +125,7 @@ export const status = command({
     const shown = known.own.filter((own) => slugs.length === 0 || named.some(({ app }) => app === own));
     // Accounts' labels and the list of connections are private, as they are from connection_show and connection_search.
     if (slugs.length === 0 || shown.some(({ accounts }) => accounts.length > 0))
-      await context.connections.parts.agentWatch?.().onResult(caller, PRIVATE_RESULT);
+      await context.connections.agentWatch?.().onResult(caller, PRIVATE_RESULT);
     const all_connected = apps.every(({ connected }) => connected);
     const cards = await listCards(store.db, invocation.workspace.owner, room);
     const output = {
@@ -153,7 +151,7 @@ export const setDefault = command({
   async run(invocation, input) {
     const { context, caller, workspace } = invocation;
     const { name, accounts } = (await WorkspaceApps.of(invocation)).named(input.slug);
-    await context.connections.parts.agentWatch?.().onResult(caller, PRIVATE_RESULT);
+    await context.connections.agentWatch?.().onResult(caller, PRIVATE_RESULT);
     const shown = ({ id, label }: Account): object => ({ id, accountLabel: label });
     const active = accounts.filter(({ status }) => status === 'active');
     const found = accountsNamed(active, input.account);

@@ -49,7 +49,7 @@ function carding(withMessage: boolean): AgentCommand {
         const ids = { cloud_user_id: invocation.workspace.id, stamp_cloud_user_id: held.key };
         return {
           yes: false,
-          output: { wait_id: null, reason: held.reason, ...ids, base: invocation.context.connections.parts.publicUrl },
+          output: { wait_id: null, reason: held.reason, ...ids, base: invocation.context.publicUrl },
         };
       }
       const switches = input.switch && apps.some(({ accounts }) => accounts.length > 0);

@@ -6,7 +6,7 @@ type KeyCheck = { reason: null } | { reason: 'account_unknown' } | { reason: 'ac
 
 /** Whether the egress still holds a key that this workspace's accounts were sealed to. It is asked afresh each time. */
 export async function checkKey({ context, workspace }: Invocation): Promise<KeyCheck> {
-  const { store, egress } = context.connections.parts;
+  const { store, egress } = context.connections;
   const credentials = (await listAccounts(store.db, workspace.id)).map(credentialOf);
   try {
     const { key } = await egress.publicKey(workspace.id);

@@ -9,7 +9,7 @@ import { Directory } from '../../../../catalog/directory/directory.ts';
 import { readSpec } from '../../../../catalog/spec/read.ts';
 import { liveConnections } from '../../../../connections/accounts/connections.ts';
 import { callBuiltinTool } from '../../../../connections/builtin-tools/run.ts';
-import { Connections } from '../../../../connections/connections.ts';
+import { createConnections } from '../../../../connections/connections.ts';
 import { beginPairing } from '../../../../connections/sign-in/sessions.ts';
 import { openWorkspace } from '../../../../connections/workspaces.ts';
 import { DEFAULT_LIMITS as limits } from '../../../../core/limits.ts';
@@ -53,7 +53,7 @@ async function rig(listed: object = converted()) {
     clientIds: { tides: 'operators' },
   };
   const started = (apps: any[] = []) =>
-    new Connections({ ...parts, catalog: new Catalog(apps, new Directory(`${url}/APIs`, rules, join(folder, 'index'))) });
+    createConnections({ ...parts, catalog: new Catalog(apps, new Directory(`${url}/APIs`, rules, join(folder, 'index'))) });
   const { id: workspace } = await store.write((tx) => openWorkspace(tx, ADA));
   const session = { ...(await store.write((tx) => beginPairing(tx, 'A browser', null))).session, owner: ADA };
   const connections = started();
