@@ -10,6 +10,7 @@ import * as trust from './migrations/0008-trust.ts';
 import * as recovery from './migrations/0009-recovery.ts';
 import * as tools from './migrations/0010-tools.ts';
 import * as names from './migrations/0011-names.ts';
+import * as purpose from './migrations/0012-purpose.ts';
 import type { Tables } from './tables.ts';
 
 /** Once released, a migration is never edited: a change is a new one. */
@@ -25,6 +26,7 @@ const MIGRATIONS: Record<string, Migration> = {
   '0009-recovery': recovery,
   '0010-tools': tools,
   '0011-names': names,
+  '0012-purpose': purpose,
 };
 
 /**

@@ -18,7 +18,7 @@ export async function onDmLost(tx: Tx, _context: Context, { room, owner }: JobOf
   for (const card of await unfinishedCards(tx.db, owner)) {
     if (card.origin?.room === room) await changeCard(tx, card.id, { room, quietly: true });
     const posted = card.message ? await rowByKey(tx.db, card.message) : undefined;
-    if (posted?.tried_room === room) await postCard(tx, card, posted.key.replace(/:\d+$/, ''));
+    if (posted?.tried_room === room) await postCard(tx, card, posted.first_key ?? posted.key);
     // Were an unconfirmed send tried again, it would be a second card in the new DM.
     if (posted?.tried_room === room && posted.done_at === null) await abandon(tx, posted);
   }

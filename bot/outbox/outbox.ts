@@ -20,7 +20,7 @@ export type Payload =
 
 export type OutboxRow = Omit<Row<'outbox'>, 'payload'> & { payload: Payload };
 
-interface Outgoing {
+interface Outgoing extends Partial<Pick<OutboxRow, 'purpose' | 'first_key'>> {
   key: string;
   /** Absent for "this user, privately", which is resolved when it is sent. */
   room?: string;
@@ -39,23 +39,13 @@ export function parsedRow(row: Row<'outbox'>): OutboxRow {
 
 /** A key that is there already changes nothing. */
 export async function enqueue(tx: Tx, outgoing: Outgoing): Promise<void> {
-  const { key, room, user, task, urgency, payload, heldUntil = 0 } = outgoing;
+  const { user, payload, heldUntil = 0, ...columns } = outgoing;
   const lane = laneOf(outgoing);
   // Only the newest edit of a message is worth a send.
   if (payload.kind === 'edit') await tx.db.deleteFrom('outbox').where('lane', '=', lane).where('done_at', 'is', null).execute();
   await tx.db
     .insertInto('outbox')
-    .values({
-      key,
-      lane,
-      urgency,
-      room,
-      user_id: user,
-      task,
-      payload: JSON.stringify(payload),
-      failures: 0,
-      not_before: heldUntil,
-    })
+    .values({ ...columns, lane, user_id: user, payload: JSON.stringify(payload), failures: 0, not_before: heldUntil })
     .onConflict((conflict) => conflict.column('key').doNothing())
     .execute();
   tx.notify(OUTBOX_TOPIC);
@@ -93,6 +83,13 @@ export async function rowByEvent(db: Db, event: string): Promise<OutboxRow | und
 
 export async function rowsOfTask(db: Db, task: string): Promise<OutboxRow[]> {
   return (await db.selectFrom('outbox').selectAll().where('task', '=', task).orderBy('id').execute()).map(parsedRow);
+}
+
+/** The copies that `!share` has made of these rows. */
+export async function rowsSharing(db: Db, keys: readonly string[]): Promise<OutboxRow[]> {
+  if (keys.length === 0) return [];
+  const shared = db.selectFrom('outbox').selectAll().where('purpose', '=', 'share');
+  return (await shared.where('first_key', 'in', keys).execute()).map(parsedRow);
 }
 
 /** Whether something may be in the room whose event id the bot has not learnt yet. */

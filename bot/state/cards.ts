@@ -77,6 +77,8 @@ export async function postCard(tx: Tx, stored: StoredCard, base: string): Promis
   await tx.db.updateTable('cards').set({ message: key }).where('id', '=', stored.id).execute();
   await enqueue(tx, {
     key,
+    purpose: 'card',
+    first_key: base,
     user: stored.owner,
     task: stored.task ?? undefined,
     urgency: 'card',

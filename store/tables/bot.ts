@@ -149,6 +149,10 @@ export interface BotTables {
     id: Generated<number>;
     /** The operation id, from which the transaction id comes. */
     key: string;
+    /** Set where later work must know what the message was: a card, the offer after a late sign-in, or an answer's `!share`. */
+    purpose: 'card' | 'offer' | 'share' | null;
+    /** For a card or a shared answer: the key that it was first posted under. */
+    first_key: string | null;
     /** Rows of one lane go out in order. */
     lane: string;
     urgency: 'answer' | 'card' | 'edit' | 'other';

@@ -2,7 +2,7 @@ import { DAY } from '../../../core/clock.ts';
 import { clipped } from '../../../core/text.ts';
 import type { Db, Tx } from '../../../store/store.ts';
 import { intentOf } from '../../handlers/commands/intent.ts';
-import { type OutboxRow, parsedRow } from '../../outbox/outbox.ts';
+import { type OutboxRow, parsedRow, rowsSharing } from '../../outbox/outbox.ts';
 import { isOwners, type Task } from '../../state/tasks.ts';
 import { type Sources, UNKNOWN } from './exfiltration.ts';
 import type { PastRequest } from './types.ts';
@@ -84,12 +84,12 @@ function candidates(db: Db, task: Task): Promise<Earlier[]> {
 async function postedFor(db: Db, task: Task, earlier: readonly Task[]): Promise<OutboxRow[]> {
   if (earlier.length === 0) return [];
   const ids = earlier.map(({ id }) => id);
-  const keys = await db.selectFrom('outbox').select('key').where('task', 'in', ids).execute();
-  if (keys.length === 0) return [];
-  const wanted = keys.flatMap(({ key }) => [key, `${key}:shared`]);
-  const rows = await db.selectFrom('outbox').selectAll().where('key', 'in', wanted).orderBy('id').execute();
+  const own = (await db.selectFrom('outbox').selectAll().where('task', 'in', ids).execute()).map(parsedRow);
+  const keys = own.map(({ key }) => key);
+  const shared = (await rowsSharing(db, keys)).filter(({ key }) => !keys.includes(key));
+  const rows = [...own, ...shared].sort((one, other) => one.id - other.id);
   const isDm = task.channel_kind === 'dm' && isOwners(task);
-  return rows.map(parsedRow).filter((row) => {
+  return rows.filter((row) => {
     if (textOf(row) === undefined || (row.done_at !== null && row.event_id === null)) return false;
     return row.room === null ? isDm && (row.tried_room ?? task.room) === task.room : row.room === task.room;
   });

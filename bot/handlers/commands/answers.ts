@@ -126,7 +126,7 @@ async function repliedToBy(db: Db, { reply_to, thread_root }: Task): Promise<Ans
   if (!event) return undefined;
   const card = await cardAt(db, event);
   if (card) return { kind: 'card', id: card.id };
-  if ((await rowByEvent(db, event))?.key.endsWith(':offer')) return { kind: 'offer' };
+  if ((await rowByEvent(db, event))?.purpose === 'offer') return { kind: 'offer' };
   return reply_to ? { kind: 'other' } : { kind: 'thread', root: event };
 }
 

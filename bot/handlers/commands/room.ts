@@ -2,7 +2,7 @@ import type { Message } from '../../../core/cards.ts';
 import { codeSpan, md } from '../../../core/markdown.ts';
 import { Refusal } from '../../../core/refusal.ts';
 import { clipped } from '../../../core/text.ts';
-import { enqueue, rowByEvent, rowByKey, rowsOfTask } from '../../outbox/outbox.ts';
+import { enqueue, rowByEvent, rowsOfTask, rowsSharing } from '../../outbox/outbox.ts';
 import { roomById } from '../../state/rooms.ts';
 import { originOf, taskById } from '../../state/tasks.ts';
 import { readPin } from '../../trust/pins.ts';
@@ -27,7 +27,8 @@ export function share(turn: Turn): Promise<void> {
       throw new Refusal('invalid', 'That was not asked in a shared room that I am in, so there is nowhere to post it.');
     const where = room.name ?? 'the room that asked';
     const parts = (await rowsOfTask(tx.db, asked.id)).filter((row) => row.urgency === 'answer' && row.room === null);
-    if (await rowByKey(tx.db, `${parts[0]?.key}:shared`))
+    const keys = parts.map(({ key }) => key);
+    if ((await rowsSharing(tx.db, keys)).length > 0)
       return { reach: 'private', markdown: md`I have posted that in ${where} already.` };
     const doubt = task.unproven
       ? DOUBTS[task.unproven]
@@ -41,6 +42,8 @@ export function share(turn: Turn): Promise<void> {
       const message: Message = { card, user: task.user_id, origin: originOf(asked), tone: 'plain' };
       await enqueue(tx, {
         key: `${key}:shared`,
+        purpose: 'share',
+        first_key: key,
         room: room.id,
         user: task.user_id,
         task: task.id,

@@ -61,5 +61,5 @@ async function offer(tx: Tx, context: Context, wait: Wait): Promise<void> {
     origin: tasks[0] && originOf(tasks[0]),
     tone: 'alert',
   } as const;
-  await enqueue(tx, { key, user: wait.owner, urgency: 'card', payload: { kind: 'message', message } });
+  await enqueue(tx, { key, purpose: 'offer', user: wait.owner, urgency: 'card', payload: { kind: 'message', message } });
 }
