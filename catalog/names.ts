@@ -34,13 +34,15 @@ export function toolName(connection: string, operation: string): string {
 }
 
 /** A name keeps its dashes and holds no underscore, so the first one ends it: `google_calendar_x` is never `google-calendar`'s. */
-export function splitTool(
-  tool: string,
-  connectionNames: readonly string[],
-): { connection: string; operation: string } | undefined {
-  const end = tool.indexOf('_');
-  const [connection, operation] = [tool.slice(0, end), tool.slice(end + 1)];
-  return end > 0 && operation && connectionNames.includes(connection) ? { connection, operation } : undefined;
+export function splitTool(tool: string): { connection: string; operation: string } {
+  const [connection = '', ...words] = tool.split('_');
+  return { connection, operation: words.join('_') };
+}
+
+/** The operation, if the tool is that connection's. */
+export function operationIn(connection: string, tool: string): string | undefined {
+  const split = splitTool(tool);
+  return split.connection === connection && split.operation ? split.operation : undefined;
 }
 
 /** Finds the first of the patterns that a name matches, without going through those that are plain names. */

@@ -3,7 +3,7 @@ import { appOf, type KnownApp, WorkspaceApps } from '../bot/agents/external/comm
 import type { Invocation } from '../bot/agents/external/commands/command.ts';
 import { send, sendInput } from '../bot/agents/external/commands/send.ts';
 import type { ExternalAgentApi } from '../bot/agents/external/external-agent.ts';
-import { keyOf, toolName } from '../catalog/names.ts';
+import { keyOf, splitTool, toolName } from '../catalog/names.ts';
 import { searchTools } from '../catalog/search/search.ts';
 import type { BuiltinResult } from '../connections/builtin-tools/builtin-tool.ts';
 import { type BuiltinToolInfo, checked, words } from '../connections/builtin-tools/builtin-tool.ts';
@@ -88,8 +88,8 @@ const composioFind = tool({
 });
 
 function actionOf(name: string, about: Pick<Found, 'summary' | 'description'>, inputSchema: unknown): object {
-  const end = name.indexOf('_');
-  return { toolkit: slugFor(name.slice(0, end)), action: name.slice(end + 1), description: descriptionOf(about), inputSchema };
+  const { connection, operation } = splitTool(name);
+  return { toolkit: slugFor(connection), action: operation, description: descriptionOf(about), inputSchema };
 }
 
 function nextStep(apps: readonly KnownApp[]): string | undefined {

@@ -5,7 +5,7 @@ import { readOpenApi } from '../../catalog/documents/openapi.ts';
 import { type DocumentText, decodeDocument, parseRoot, readDocumentText } from '../../catalog/documents/read.ts';
 import { uncheckedPatternsOf } from '../../catalog/documents/unchecked-patterns.ts';
 import { own, parseJson } from '../../catalog/json.ts';
-import { checkName, matchesPattern, slugOf, splitTool, toolName } from '../../catalog/names.ts';
+import { checkName, matchesPattern, operationIn, slugOf, toolName } from '../../catalog/names.ts';
 import type { Operation, Toolset } from '../../catalog/operation.ts';
 import { percentEncode } from '../../catalog/requests/styles.ts';
 import { searchTools } from '../../catalog/search/search.ts';
@@ -90,10 +90,7 @@ export async function specRequest(
   }
   const params = about('--params', () => parseJson(options.params ?? '{}', limits.nesting));
   const { name, spec, toolset, unavailable } = await load(file, options, fetchDocument);
-  const operation =
-    [splitTool(tool, [name])?.operation, tool].find((one) => one && toolset.get(one)) ??
-    splitTool(tool, [name])?.operation ??
-    tool;
+  const operation = [operationIn(name, tool), tool].find((one) => one && toolset.get(one)) ?? operationIn(name, tool) ?? tool;
   if (unavailable && !toolset.get(operation)) throw unavailable;
 
   // No value is known here, so each plain field gets a word that survives in a host, and is shown as its placeholder afterwards.

@@ -1,4 +1,4 @@
-import { splitTool } from '../names.ts';
+import { operationIn } from '../names.ts';
 import type { Operation, Toolset } from '../operation.ts';
 import { type Entry, type Index, indexOf, termsNear } from './index-tools.ts';
 import { type Action, actionsOf, askedActions, isPlainVerb, MYSELF, synonymsOf, termsOf, wordsOf } from './words.ts';
@@ -49,7 +49,7 @@ export function searchTools(sets: readonly SearchedSet[], words: string, limit: 
     const theme = Math.max(0, ...Array.from(query.terms, index.themeOf));
     const service = (query.named.size > 0 && !query.named.has(connection) ? 0.4 : 1) * (1 + Math.min(theme, 0.25));
     const covered = coverage(index, query);
-    const byName = toolset.get(splitTool(words.trim(), [connection])?.operation ?? words.trim());
+    const byName = toolset.get(operationIn(connection, words.trim()) ?? words.trim());
     index.operations.forEach((operation, position) => {
       const most = operation === byName && words.includes('_') ? Infinity : (covered[position] ?? 0) * service;
       const toBeat = best[limit - 1]?.score ?? 0;

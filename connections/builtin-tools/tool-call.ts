@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { parseJson } from '../../catalog/json.ts';
+import { splitTool } from '../../catalog/names.ts';
 import { pickFields, shorten } from '../../catalog/responses/shorten.ts';
 import { Refusal } from '../../core/refusal.ts';
 import type { BuiltinResult } from './builtin-tool.ts';
@@ -60,7 +61,7 @@ export async function callTool({ connections, caller }: ToolContext, given: Inpu
   const { tool, params, account, task, repeat, fields = [], max_characters = USUAL_CHARACTERS } = given;
   if (Object.hasOwn(BUILTIN_TOOLS, tool))
     throw new Refusal('unknown_tool', `${tool} is called by itself, not through tool_call.`);
-  const [, app, operation] = /^([^_]+)_(.+)$/.exec(tool) ?? [];
+  const { connection: app, operation } = splitTool(tool);
   if (!app || !operation) {
     throw new Refusal('unknown_tool', `${tool} is no tool's name, which is <connection>_<operation>. Find it with tool_search.`);
   }

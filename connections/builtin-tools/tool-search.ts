@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { splitTool } from '../../catalog/names.ts';
 import { Refusal } from '../../core/refusal.ts';
 import { liveConnection } from '../accounts/connections.ts';
 import type { Listing, Tool } from '../toolsets/tools.ts';
@@ -35,7 +36,7 @@ export const toolSearch: BuiltinTool<Input, Input> = {
 
   appsIn(answer: unknown): string[] {
     const { tools, unavailable = [] } = answer as { tools: Pick<Tool, 'name'>[]; unavailable?: Listing['unavailable'] };
-    return [...tools.map(({ name }) => name.slice(0, name.indexOf('_'))), ...unavailable.map(({ connection }) => connection)];
+    return [...tools.map(({ name }) => splitTool(name)), ...unavailable].map(({ connection }) => connection);
   },
 };
 

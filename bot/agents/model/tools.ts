@@ -1,4 +1,5 @@
 import { objectOf, stringifyJson, textOf } from '../../../catalog/json.ts';
+import { splitTool } from '../../../catalog/names.ts';
 import type { Operation, Toolset } from '../../../catalog/operation.ts';
 import { shorten } from '../../../catalog/responses/shorten.ts';
 import { listAccounts } from '../../../connections/accounts/accounts.ts';
@@ -147,7 +148,7 @@ export class WatchedModelTools implements ModelTools {
     const { toolsets, tools } = context.connections;
     const spec = context.catalog.get(app)?.spec;
     const toolset = spec && toolsets.bundled(spec);
-    const operation = toolset?.get(tool.slice(app.length + 1));
+    const operation = toolset?.get(splitTool(tool).operation);
     if (toolset && operation) return { toolset, operation };
     if (!app || tool.includes('*')) return undefined;
     return (await tools.matching(workspace.id, tool)).tools.find(({ name }) => name === tool);
@@ -188,7 +189,7 @@ export class WatchedModelTools implements ModelTools {
 }
 
 function appOf({ input }: ToolUse): string {
-  return textOf(objectOf(input).tool).trim().split('_')[0] ?? '';
+  return splitTool(textOf(objectOf(input).tool).trim()).connection;
 }
 
 /** As the tool will read them, so that escapes in JSON text hide nothing. What does not read is refused there. */

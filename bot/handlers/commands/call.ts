@@ -1,3 +1,4 @@
+import { splitTool } from '../../../catalog/names.ts';
 import { appNamed, unknownApp } from '../app-names.ts';
 import { runRequest } from '../request.ts';
 import type { Turn } from '../turn.ts';
@@ -5,7 +6,8 @@ import { usage } from './command.ts';
 import type { Intent } from './intent.ts';
 
 export async function call(turn: Turn, { args }: Intent): Promise<void> {
-  const [, app = '', operation, rest = ''] = /^`?([a-z][a-z\d-]*)_(\w+)`?(?:\s+([\s\S]*))?$/i.exec(args) ?? [];
+  const [, tool = '', rest = ''] = /^`?([a-z][a-z\d-]*_\w+)`?(?:\s+([\s\S]*))?$/i.exec(args) ?? [];
+  const { connection: app, operation } = splitTool(tool);
   if (!operation) throw usage('!call TOOL, then JSON or key=value pairs', '!call gitea_repo_search q=notes');
   const name = await appNamed(turn.context, turn.context.store.db, turn.workspace.id, app);
   if (!name) throw unknownApp(turn.context, app);

@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { checkName, matchesPattern, slugOf, splitTool, toolName } from '../../../catalog/names.ts';
+import { checkName, matchesPattern, operationIn, slugOf, splitTool, toolName } from '../../../catalog/names.ts';
 import { refusalOf } from './acme.ts';
 
 test.each([
@@ -19,16 +19,15 @@ test('any text gives a well-formed slug', () => {
 });
 
 test('a name that starts another takes none of its tools', () => {
-  const names = ['google', 'google-calendar'];
-  expect(splitTool(toolName('google-calendar', 'events_list'), names)).toEqual({
+  expect(splitTool(toolName('google-calendar', 'events_list'))).toEqual({
     connection: 'google-calendar',
     operation: 'events_list',
   });
-  expect(splitTool(toolName('google', 'calendar_events_list'), names)).toEqual({
+  expect(splitTool(toolName('google', 'calendar_events_list'))).toEqual({
     connection: 'google',
     operation: 'calendar_events_list',
   });
-  expect(['googlex', 'google_', 'goo_x'].map((tool) => splitTool(tool, names))).toEqual([undefined, undefined, undefined]);
+  expect(['googlex', 'google_', 'goo_x'].map((tool) => operationIn('google', tool))).toEqual([undefined, undefined, undefined]);
 });
 
 test('a pattern matches as the regular expression would', () => {
