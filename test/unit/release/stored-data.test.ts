@@ -62,3 +62,19 @@ describe.each(readdirSync(HERE).filter((file) => file.endsWith('.sql')))('the da
     expect([dm.texts, world.errors]).toEqual([['Birch is connected.\n\nFound: secret birch data of ada'], []]);
   });
 });
+
+test.each([
+  ['task-1:answer', null, null],
+  ['task-1:answer:2:shared', 'share', 'task-1:answer:2'],
+  ['wait-1:offer', 'offer', null],
+  ['task-1:connect-card:2', 'card', 'task-1:connect-card'],
+])('an outbox row that 0.1.0 stored as %s gets its purpose', async (key, purpose, first_key) => {
+  const location = join(mkdtempSync(join(folder, 'purpose-')), 'old.db');
+  const old = new Sqlite(location).exec(`BEGIN; ${readFileSync(join(HERE, '0.1.0.sql'), 'utf8')} COMMIT;`);
+  old.prepare('update outbox set key = ? where id = 2').run(key);
+  if (purpose === 'card') old.prepare('update cards set message = ?').run(key);
+  old.close();
+  const store = await Store.open(location);
+  const row = store.db.selectFrom('outbox').select(['purpose', 'first_key']).where('id', '=', 2);
+  expect(await row.executeTakeFirst().finally(() => store.close())).toEqual({ purpose, first_key });
+});
