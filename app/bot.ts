@@ -28,8 +28,8 @@ import { hasDeviceStarted, type LeaderLock } from '../store/postgres/leader-lock
 import type { Store, Tx } from '../store/store.ts';
 import { closePast } from './operator/close-past.ts';
 import { removePastTasks } from './operator/past-tasks.ts';
+import { ROLES, type Role } from './process/roles.ts';
 import { configuredResponders } from './responders.ts';
-import { ROLES, type Role } from './roles.ts';
 
 const DEVICE_POLL = 100;
 

@@ -5,7 +5,7 @@ import { DEFAULT_CONFIG_FILE, loadConfig } from '../config/load.ts';
 import { Refusal } from '../core/refusal.ts';
 import { type Host, open } from './commands/start.ts';
 import { type Answer, hostResponder } from './hosted-agent.ts';
-import { logger } from './logger.ts';
+import { logger } from './process/logger.ts';
 
 // All that is exported here is kept from version to version. See docs/agent-reference.md.
 

@@ -1,12 +1,12 @@
 import { createRequire } from 'node:module';
 import { Command, CommanderError, Option } from 'commander';
 import { Refusal } from '../core/refusal.ts';
-import { register as registerAgent } from './commands/agent.ts';
-import { register as registerApp } from './commands/app.ts';
-import { register as registerEnv } from './commands/env.ts';
-import { register as registerMcp } from './commands/mcp.ts';
-import { register as registerOperator } from './commands/operator.ts';
-import { register as registerToken } from './commands/token.ts';
+import { register as registerAgent } from './commands/agent/help.ts';
+import { register as registerApp } from './commands/client/app.ts';
+import { register as registerEnv } from './commands/client/env.ts';
+import { register as registerMcp } from './commands/client/mcp.ts';
+import { register as registerToken } from './commands/client/token.ts';
+import { register as registerOperator } from './commands/operator/register.ts';
 
 // Each command imports what it needs when it runs, so that a small one starts quickly.
 

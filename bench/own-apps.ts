@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { Pool } from 'undici';
-import { BotClient } from '../app/bot-client.ts';
+import { BotClient } from '../app/commands/client/bot-client.ts';
 import { expose } from '../connections/toolsets/levels.ts';
 import { startBot } from '../dev/servers/bot.ts';
 import { startSynapse } from '../dev/servers/synapse.ts';

@@ -4,11 +4,11 @@ import { loadEgressConfig } from '../../config/load.ts';
 import { systemClock } from '../../core/clock.ts';
 import { readMasterKeys } from '../../egress/keys/key-file.ts';
 import { addMasterKey, startEgress } from '../../egress/server.ts';
-import { exitWithParent, isSupervised } from '../egress-process.ts';
-import { egressSettings } from '../egress-settings.ts';
-import { logger, logNodeWarnings } from '../logger.ts';
-import { stopSignal } from '../signals.ts';
-import { optimiseOnlyHotWasm } from '../wasm-tiering.ts';
+import { exitWithParent, isSupervised } from '../egress/process.ts';
+import { egressSettings } from '../egress/settings.ts';
+import { logger, logNodeWarnings } from '../process/logger.ts';
+import { stopSignal } from '../process/signals.ts';
+import { optimiseOnlyHotWasm } from '../process/wasm-tiering.ts';
 
 /** Runs the egress until it is told to stop: on `socket`, else where the configuration says, else on a socket in the data folder. */
 export async function runEgress(file: string, socket: string | undefined): Promise<void> {

@@ -4,7 +4,7 @@ import { existsSync } from 'node:fs';
 import { loadAgentConfig } from '../../config/load.ts';
 import { packagePath } from '../../core/paths.ts';
 import { Refusal } from '../../core/refusal.ts';
-import { stopSignal } from '../signals.ts';
+import { stopSignal } from '../process/signals.ts';
 
 /** It needs the servers of `dev/`, which do not ship. */
 const PROGRAM = packagePath('dist/dev/eval/main.js');

@@ -18,22 +18,22 @@ import { Store } from '../../store/store.ts';
 import { healthRoutes } from '../../web/health.ts';
 import { createProxy } from '../../web/proxy.ts';
 import { createWeb } from '../../web/web.ts';
-import { ensureAdminToken } from '../admin-token.ts';
 import { Bot, type BotParts } from '../bot.ts';
+import { checkKeyFile, checkRemoteKeys } from '../egress/master-keys.ts';
+import { reachEgress } from '../egress/reach.ts';
 import { configuredCatalog } from '../load-catalog.ts';
-import { logger, logNodeWarnings } from '../logger.ts';
-import { checkKeyFile, checkRemoteKeys } from '../master-keys.ts';
 import { matrixSettings } from '../matrix-settings.ts';
 import { refuseIfDataLeftBehind } from '../operator/database.ts';
 import { operatorRoutes } from '../operator/routes.ts';
 import { removeLeftovers } from '../operator/scratch.ts';
 import { expireUpgradeBackups, upgradeAfterBackup } from '../operator/upgrade.ts';
-import { reachEgress } from '../reach-egress.ts';
-import { ROLES, type Role, rolesOf, usesEgress } from '../roles.ts';
-import { type Closers, serve } from '../serve.ts';
-import { stopSignal } from '../signals.ts';
-import { untilCurrent } from '../until-current.ts';
-import { optimiseOnlyHotWasm } from '../wasm-tiering.ts';
+import { ensureAdminToken } from '../process/admin-token.ts';
+import { logger, logNodeWarnings } from '../process/logger.ts';
+import { ROLES, type Role, rolesOf, usesEgress } from '../process/roles.ts';
+import { type Closers, serve } from '../process/serve.ts';
+import { stopSignal } from '../process/signals.ts';
+import { untilCurrent } from '../process/until-current.ts';
+import { optimiseOnlyHotWasm } from '../process/wasm-tiering.ts';
 
 interface Flags {
   role?: string[];
@@ -123,7 +123,8 @@ export async function open(
     if (usesEgress(roles)) await egress.ping();
     return bot.isCurrent && (!roles.includes('matrix') || bot.standingBy || transport.isSyncing());
   };
-  if (config.metrics.listen) await (await import('../metrics.ts')).serveMetrics(store, config.metrics.listen, log, closers);
+  if (config.metrics.listen)
+    await (await import('../process/metrics.ts')).serveMetrics(store, config.metrics.listen, log, closers);
   if (!roles.includes('web')) {
     await serve(healthRoutes(ready), config.listen, closers);
     return { bot, failed };

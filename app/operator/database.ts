@@ -7,7 +7,7 @@ import { systemClock } from '../../core/clock.ts';
 import { Refusal } from '../../core/refusal.ts';
 import { LeaderLock } from '../../store/postgres/leader-lock.ts';
 import { type Db, Store } from '../../store/store.ts';
-import { BotClient } from '../bot-client.ts';
+import { BotClient } from '../commands/client/bot-client.ts';
 
 type Place = Pick<OperatorConfig, 'data_dir' | 'database'>;
 /** `read` works on the tables of any version. `restore` fills an empty database. */

@@ -1,6 +1,6 @@
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
-import { BotClient } from '../../app/bot-client.ts';
+import { BotClient } from '../../app/commands/client/bot-client.ts';
 import { packagePath } from '../../core/paths.ts';
 import { onStage } from '../chat/stage.ts';
 import { inTurns, median, type Row } from '../row.ts';

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { BotClient } from '../../app/bot-client.ts';
+import { BotClient } from '../../app/commands/client/bot-client.ts';
 import { SECOND } from '../../core/clock.ts';
 import { ANSWER, onStage, PAUSE, requestFor, timeMainJob } from '../chat/stage.ts';
 import { forkServer } from '../load.ts';

@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { stringify } from 'yaml';
 import { configuredCatalog } from '../../app/load-catalog.ts';
-import { logger } from '../../app/logger.ts';
+import { logger } from '../../app/process/logger.ts';
 import { loadConfig } from '../../config/load.ts';
 import { type Connections, createConnections } from '../../connections/connections.ts';
 import { createLink, mintPath } from '../../connections/sign-in/links.ts';

@@ -38,10 +38,10 @@ function loadedWith(file: string): string[] {
 test('the program loads no package before it runs such a command, and the configuration only if it needs it', async () => {
   expect(new Set(loadedWith(packagePath('dist/app/cli.js')))).toEqual(
     new Set([
-      'app/bot-client.ts',
+      'app/commands/client/bot-client.ts',
       'app/cli.ts',
-      'app/commands/agent-client.ts',
-      'app/commands/agent-table.ts',
+      'app/commands/agent/client.ts',
+      'app/commands/agent/table.ts',
       'core/refusal.ts',
     ]),
   );

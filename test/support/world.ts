@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { stringify } from 'yaml';
 import { Bot } from '../../app/bot.ts';
-import { egressSettings } from '../../app/egress-settings.ts';
+import { egressSettings } from '../../app/egress/settings.ts';
 import type { Responder } from '../../bot/handlers/responder.ts';
 import { Catalog } from '../../catalog/catalog.ts';
 import { readSpec } from '../../catalog/spec/read.ts';

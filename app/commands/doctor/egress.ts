@@ -8,7 +8,7 @@ import { systemClock } from '../../../core/clock.ts';
 import { packagePath } from '../../../core/paths.ts';
 import { EgressClient } from '../../../egress/client.ts';
 import { readMasterKeys } from '../../../egress/keys/key-file.ts';
-import { startEgressProcess } from '../../egress-process.ts';
+import { startEgressProcess } from '../../egress/process.ts';
 import type { Examined } from '../../operator/examine.ts';
 import { fail, ok, type Verdict } from './finding.ts';
 

@@ -4,7 +4,7 @@ import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { Readable } from 'node:stream';
 import { getRequestListener } from '@hono/node-server';
-import { runAgentCommand } from '../../../app/commands/agent-client.ts';
+import { runAgentCommand } from '../../../app/commands/agent/client.ts';
 import { createToken } from '../../../connections/tokens/tokens.ts';
 import { HOUR } from '../../../core/clock.ts';
 import { createApi } from '../../../mcp/api.ts';

@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { build } from 'esbuild';
 import { pino } from 'pino';
-import { startEgressProcess } from '../../../app/egress-process.ts';
+import { startEgressProcess } from '../../../app/egress/process.ts';
 import { MINUTE, SECOND } from '../../../core/clock.ts';
 import { EgressClient } from '../../../egress/client.ts';
 import { isRunning } from '../../support/bot-process.ts';

@@ -3,8 +3,8 @@
 // `stuck DIR HOST` is a parent whose egress cannot finish an ordinary exit. `log` logs, and exits, once its input ends.
 import { appendFileSync, closeSync, openSync } from 'node:fs';
 import { join } from 'node:path';
-import { exitWithParent, startEgressProcess } from '../../../app/egress-process.ts';
-import { logger } from '../../../app/logger.ts';
+import { exitWithParent, startEgressProcess } from '../../../app/egress/process.ts';
+import { logger } from '../../../app/process/logger.ts';
 import { systemClock as clock } from '../../../core/clock.ts';
 import { DEFAULT_LIMITS as limits } from '../../../core/limits.ts';
 import { EgressClient } from '../../../egress/client.ts';

@@ -2,7 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { PassThrough } from 'node:stream';
-import { BotClient } from '../../../app/bot-client.ts';
+import { BotClient } from '../../../app/commands/client/bot-client.ts';
 import { serveStdio } from '../../../mcp/stdio.ts';
 import { folder, refusal, refused } from '../egress/rig.ts';
 import { LONG } from './notes.ts';

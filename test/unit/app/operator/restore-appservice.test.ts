@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Hono } from 'hono';
 import { closePast } from '../../../../app/operator/close-past.ts';
-import { type Closers, serve } from '../../../../app/serve.ts';
+import { type Closers, serve } from '../../../../app/process/serve.ts';
 import { appserviceTransport } from '../../../../bot/matrix/bot-sdk/appservice.ts';
 import { HOUR } from '../../../../core/clock.ts';
 import { freePort } from '../../../../dev/servers/machine.ts';

@@ -1,6 +1,6 @@
 import { sql } from 'kysely';
-import { Metrics } from '../../../../app/metrics.ts';
 import { listWorkspaces, WORKSPACE_ORDERS } from '../../../../app/operator/workspaces.ts';
+import { Metrics } from '../../../../app/process/metrics.ts';
 import { DAY, SECOND } from '../../../../core/clock.ts';
 import { eachInAWorld, type World } from '../../../support/world.ts';
 

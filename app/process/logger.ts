@@ -1,5 +1,5 @@
 import { destination, pino } from 'pino';
-import type { Log } from '../core/log.ts';
+import type { Log } from '../../core/log.ts';
 
 /** One JSON object a line, on standard output. */
 export function logger(name: string, level: string): Log {

@@ -1,5 +1,5 @@
-import type { Config } from '../config/load.ts';
-import { Refusal } from '../core/refusal.ts';
+import type { Config } from '../../config/load.ts';
+import { Refusal } from '../../core/refusal.ts';
 
 /** `matrix` syncs the device and sends the outbox, `worker` runs jobs, and `web` serves the pages, MCP and the proxy. */
 export const ROLES = ['matrix', 'worker', 'web'] as const;

@@ -1,7 +1,7 @@
-import { loadOperatorConfig } from '../../config/load.ts';
-import { Refusal } from '../../core/refusal.ts';
-import { hereOrInBot } from '../operator/database.ts';
-import { listWorkspaces, WORKSPACE_ORDERS } from '../operator/workspaces.ts';
+import { loadOperatorConfig } from '../../../config/load.ts';
+import { Refusal } from '../../../core/refusal.ts';
+import { hereOrInBot } from '../../operator/database.ts';
+import { listWorkspaces, WORKSPACE_ORDERS } from '../../operator/workspaces.ts';
 
 type Order = keyof typeof WORKSPACE_ORDERS;
 

@@ -1,4 +1,4 @@
-import { Refusal, type RefusalCode } from '../core/refusal.ts';
+import { Refusal, type RefusalCode } from '../../../core/refusal.ts';
 
 export interface BotOptions {
   config?: string;
@@ -29,7 +29,7 @@ export class BotClient {
     if (url && !token) throw new Refusal('not_signed_in', 'CONNECT_BOT_URL is set, so CONNECT_BOT_TOKEN is needed too.');
     if (url && token) return new BotClient(new URL(url).origin, async () => token, owner);
 
-    const { DEFAULT_CONFIG_FILE, loadClientConfig } = await import('../config/load.ts');
+    const { DEFAULT_CONFIG_FILE, loadClientConfig } = await import('../../../config/load.ts');
     const { listen, data_dir } = await loadClientConfig(config ?? DEFAULT_CONFIG_FILE, env);
     const host = WILDCARDS[listen.host] ?? listen.host;
     const origin = `http://${host.includes(':') ? `[${host}]` : host}:${listen.port}`;

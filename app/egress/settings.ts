@@ -1,6 +1,6 @@
-import type { App } from '../catalog/spec/spec.ts';
-import type { EgressConfig } from '../config/load.ts';
-import type { LocalEgressSettings } from '../egress/local.ts';
+import type { App } from '../../catalog/spec/spec.ts';
+import type { EgressConfig } from '../../config/load.ts';
+import type { LocalEgressSettings } from '../../egress/local.ts';
 
 /** An operator's client secret may go to the token and revocation URLs of the apps that it is for, and nowhere else. */
 export function egressSettings({ apps, egress, limits }: EgressConfig, all: readonly App[]): LocalEgressSettings {

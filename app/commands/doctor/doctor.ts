@@ -1,17 +1,17 @@
 import { styleText } from 'node:util';
-import { type Config, loadConfig } from '../../config/load.ts';
-import { Refusal } from '../../core/refusal.ts';
-import { Store } from '../../store/store.ts';
-import { configuredCatalog } from '../load-catalog.ts';
-import { checkWritable, hasDatabase, hereOrInBot } from '../operator/database.ts';
-import { type Examined, examine, type Wanted } from '../operator/examine.ts';
-import { checkEgress } from './doctor/egress.ts';
-import { type Finding, fail, ok, type Verdict } from './doctor/finding.ts';
-import { checkAccount, checkHomeserver } from './doctor/matrix.ts';
-import { checkModel } from './doctor/model.ts';
-import { checkOAuthClients } from './doctor/oauth.ts';
-import { checkPublicUrl } from './doctor/public-url.ts';
-import { checkTrust } from './doctor/trust.ts';
+import { type Config, loadConfig } from '../../../config/load.ts';
+import { Refusal } from '../../../core/refusal.ts';
+import { Store } from '../../../store/store.ts';
+import { configuredCatalog } from '../../load-catalog.ts';
+import { checkWritable, hasDatabase, hereOrInBot } from '../../operator/database.ts';
+import { type Examined, examine, type Wanted } from '../../operator/examine.ts';
+import { checkEgress } from './egress.ts';
+import { type Finding, fail, ok, type Verdict } from './finding.ts';
+import { checkAccount, checkHomeserver } from './matrix.ts';
+import { checkModel } from './model.ts';
+import { checkOAuthClients } from './oauth.ts';
+import { checkPublicUrl } from './public-url.ts';
+import { checkTrust } from './trust.ts';
 
 interface Options {
   config: string;

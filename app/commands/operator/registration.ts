@@ -1,10 +1,10 @@
 import { mkdir } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { stringify } from 'yaml';
-import { readCredentials, registrationOf } from '../../bot/matrix/bot-sdk/registration.ts';
-import { loadConfig } from '../../config/load.ts';
-import { Refusal } from '../../core/refusal.ts';
-import { replaceFile } from '../../core/whole-file.ts';
+import { readCredentials, registrationOf } from '../../../bot/matrix/bot-sdk/registration.ts';
+import { loadConfig } from '../../../config/load.ts';
+import { Refusal } from '../../../core/refusal.ts';
+import { replaceFile } from '../../../core/whole-file.ts';
 
 /** A file that is there keeps its tokens, so that running this again never locks the bot out. */
 export async function writeRegistration(configFile: string): Promise<object> {

@@ -1,7 +1,7 @@
-import type { Printed } from '../../bot/agents/external/commands/command.ts';
-import { Refusal, type RefusalCode } from '../../core/refusal.ts';
-import { BotClient } from '../bot-client.ts';
-import { AGENT_COMMANDS, type AgentUsage, COMMON_FLAGS, type Flags, flagValue } from './agent-table.ts';
+import type { Printed } from '../../../bot/agents/external/commands/command.ts';
+import { Refusal, type RefusalCode } from '../../../core/refusal.ts';
+import { BotClient } from '../client/bot-client.ts';
+import { AGENT_COMMANDS, type AgentUsage, COMMON_FLAGS, type Flags, flagValue } from './table.ts';
 
 // An agent runs these several times a task, and the hook at each of its steps. So they load no package, and take Node's own
 // modules with getBuiltinModule: an import would also load all that each of them exports lazily.

@@ -1,15 +1,15 @@
 import { existsSync } from 'node:fs';
 import { chmod, copyFile, mkdir, readFile, rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { loadOperatorConfig } from '../../config/load.ts';
-import { Refusal } from '../../core/refusal.ts';
-import { createFile } from '../../core/whole-file.ts';
-import { Store } from '../../store/store.ts';
-import { removeLabel } from '../operator/backup-file.ts';
-import { closePast } from '../operator/close-past.ts';
-import { isInUse, withStoppedBot } from '../operator/database.ts';
-import { removeLeftovers, scratchName } from '../operator/scratch.ts';
-import { copyRows } from '../operator/snapshot.ts';
+import { loadOperatorConfig } from '../../../config/load.ts';
+import { Refusal } from '../../../core/refusal.ts';
+import { createFile } from '../../../core/whole-file.ts';
+import { Store } from '../../../store/store.ts';
+import { removeLabel } from '../../operator/backup-file.ts';
+import { closePast } from '../../operator/close-past.ts';
+import { isInUse, withStoppedBot } from '../../operator/database.ts';
+import { removeLeftovers, scratchName } from '../../operator/scratch.ts';
+import { copyRows } from '../../operator/snapshot.ts';
 
 /** Fills an empty database from a backup, in one transaction. It talks to no server: the next start does that. */
 export async function restore(source: string, { config: file }: { config: string }): Promise<object> {

@@ -1,8 +1,8 @@
-import { isReplaced } from '../../bot/matrix/client/replaced.ts';
-import { loadOperatorConfig } from '../../config/load.ts';
-import { Refusal } from '../../core/refusal.ts';
-import { closePast } from '../operator/close-past.ts';
-import { hasDatabase, withStoppedBot } from '../operator/database.ts';
+import { isReplaced } from '../../../bot/matrix/client/replaced.ts';
+import { loadOperatorConfig } from '../../../config/load.ts';
+import { Refusal } from '../../../core/refusal.ts';
+import { closePast } from '../../operator/close-past.ts';
+import { hasDatabase, withStoppedBot } from '../../operator/database.ts';
 
 /** Lets an installation that was replaced start again. The other one has gone on meanwhile, so this one is an old copy. */
 export async function takeOver({ config: file }: { config: string }): Promise<object> {

@@ -2,19 +2,19 @@ import { existsSync } from 'node:fs';
 import { realpath } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
 import * as clack from '@clack/prompts';
-import { loginTypes } from '../../bot/matrix/client/discovery.ts';
-import { MatrixStop } from '../../bot/matrix/client/homeserver.ts';
-import { MatrixFailure } from '../../bot/transport.ts';
-import { type Config, DEFAULT_CONFIG_FILE, parseConfig, readSource } from '../../config/load.ts';
-import { configSchema } from '../../config/schema.ts';
-import { Refusal } from '../../core/refusal.ts';
-import { createFile, replaceFile } from '../../core/whole-file.ts';
-import { checkWritable } from '../operator/database.ts';
-import { joinAccount } from './init/account.ts';
-import { configText, withSecrets } from './init/config-text.ts';
-import { type Flags, interview } from './init/interview.ts';
-import { askLogin, type Secrets } from './init/login.ts';
-import { fromEnvironment, Questions } from './init/questions.ts';
+import { loginTypes } from '../../../bot/matrix/client/discovery.ts';
+import { MatrixStop } from '../../../bot/matrix/client/homeserver.ts';
+import { MatrixFailure } from '../../../bot/transport.ts';
+import { type Config, DEFAULT_CONFIG_FILE, parseConfig, readSource } from '../../../config/load.ts';
+import { configSchema } from '../../../config/schema.ts';
+import { Refusal } from '../../../core/refusal.ts';
+import { createFile, replaceFile } from '../../../core/whole-file.ts';
+import { checkWritable } from '../../operator/database.ts';
+import { joinAccount } from './account.ts';
+import { configText, withSecrets } from './config-text.ts';
+import { type Flags, interview } from './interview.ts';
+import { askLogin, type Secrets } from './login.ts';
+import { fromEnvironment, Questions } from './questions.ts';
 
 /** Writes the configuration only once the login has worked. Exits with 2 if it has not. */
 export async function init(flags: Flags): Promise<void> {

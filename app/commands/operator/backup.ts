@@ -1,13 +1,13 @@
 import { existsSync } from 'node:fs';
 import { chmod, copyFile, readFile, rm } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
-import { loadOperatorConfig } from '../../config/load.ts';
-import { Refusal } from '../../core/refusal.ts';
-import { parseMasterKeys } from '../../egress/keys/key-file.ts';
-import { addLabel, keysNeededBy, putInPlace } from '../operator/backup-file.ts';
-import { hereOrInBot } from '../operator/database.ts';
-import { removeLeftovers, scratchName } from '../operator/scratch.ts';
-import { takeSnapshot } from '../operator/snapshot.ts';
+import { loadOperatorConfig } from '../../../config/load.ts';
+import { Refusal } from '../../../core/refusal.ts';
+import { parseMasterKeys } from '../../../egress/keys/key-file.ts';
+import { addLabel, keysNeededBy, putInPlace } from '../../operator/backup-file.ts';
+import { hereOrInBot } from '../../operator/database.ts';
+import { removeLeftovers, scratchName } from '../../operator/scratch.ts';
+import { takeSnapshot } from '../../operator/snapshot.ts';
 
 const ELSEWHERE = 'If the egress keeps its keys elsewhere, back that file up there, and add --no-keys.';
 

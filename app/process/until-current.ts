@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { MiddlewareHandler } from 'hono';
-import { SECOND } from '../core/clock.ts';
-import { Refusal } from '../core/refusal.ts';
-import type { Bot } from './bot.ts';
+import { SECOND } from '../../core/clock.ts';
+import { Refusal } from '../../core/refusal.ts';
+import type { Bot } from '../bot.ts';
 
 const PATIENCE = 20 * SECOND;
 const LOOK_EVERY = 50;

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
-import { AGENT_COMMANDS, COMMON_FLAGS } from './agent-table.ts';
+import { AGENT_COMMANDS, COMMON_FLAGS } from './table.ts';
 
-/** Only their help. `agent-client.ts` runs them, before commander is loaded. */
+/** Only their help. `client.ts` runs them, before commander is loaded. */
 export function register(program: Command): void {
   for (const [name, { words, about, flags }] of AGENT_COMMANDS) {
     const command = program.command([name, ...words].join(' ')).description(about);

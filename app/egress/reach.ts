@@ -1,13 +1,13 @@
 import { mkdtempSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import type { Config } from '../config/load.ts';
-import { SECOND, systemClock } from '../core/clock.ts';
-import type { Log } from '../core/log.ts';
-import { packagePath } from '../core/paths.ts';
-import { EgressClient } from '../egress/client.ts';
-import { startEgressProcess } from './egress-process.ts';
-import type { Closers } from './serve.ts';
+import type { Config } from '../../config/load.ts';
+import { SECOND, systemClock } from '../../core/clock.ts';
+import type { Log } from '../../core/log.ts';
+import { packagePath } from '../../core/paths.ts';
+import { EgressClient } from '../../egress/client.ts';
+import type { Closers } from '../process/serve.ts';
+import { startEgressProcess } from './process.ts';
 
 /** A child of this process, unless the configuration names one that runs alone. */
 export async function reachEgress(

@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander';
-import type { TrustOrder } from '../operator/trust.ts';
+import type { TrustOrder } from '../../operator/trust.ts';
 
 const print = (result: object): void => void process.stdout.write(`${JSON.stringify(result)}\n`);
 
@@ -27,12 +27,12 @@ export function register(program: Command): void {
     .option('--relogin', 'keep the configuration that is there, and only log in anew')
     .option('--yes', 'ask nothing, as when there is no terminal')
     .addHelpText('after', SECRETS)
-    .action(async (flags) => (await import('./init.ts')).init(flags));
+    .action(async (flags) => (await import('../init/init.ts')).init(flags));
 
   command(program, 'doctor', 'check the configuration against the world, and say how to mend what is wrong')
     .option('--json', 'print one JSON object')
     .option('--skip-rate-limit', 'send no test messages')
-    .action(async (options) => (await import('./doctor.ts')).doctor(options));
+    .action(async (options) => (await import('../doctor/doctor.ts')).doctor(options));
 
   command(program, 'backup <file>', 'write the database and the master keys to a new file, also while the bot runs')
     .option('--no-keys', 'leave the master keys out')

@@ -1,10 +1,10 @@
 import { Hono } from 'hono';
 import { Counter, collectDefaultMetrics, Gauge, Histogram, Registry } from 'prom-client';
-import type { Config } from '../config/load.ts';
-import { SECOND } from '../core/clock.ts';
-import type { Log } from '../core/log.ts';
-import type { Refusal } from '../core/refusal.ts';
-import type { Store } from '../store/store.ts';
+import type { Config } from '../../config/load.ts';
+import { SECOND } from '../../core/clock.ts';
+import type { Log } from '../../core/log.ts';
+import type { Refusal } from '../../core/refusal.ts';
+import type { Store } from '../../store/store.ts';
 import { type Closers, serve } from './serve.ts';
 
 /** A row bears the time at which its transaction began, so the newest moments are left for the next scrape. */

@@ -1,9 +1,9 @@
-import { loadConfig } from '../../config/load.ts';
-import { Refusal } from '../../core/refusal.ts';
-import { EgressClient } from '../../egress/client.ts';
-import type { Store } from '../../store/store.ts';
-import { type Sealed, unopenedByEgress, unopenedByFile } from '../master-keys.ts';
-import { hasDatabase, withStoppedBot } from '../operator/database.ts';
+import { loadConfig } from '../../../config/load.ts';
+import { Refusal } from '../../../core/refusal.ts';
+import { EgressClient } from '../../../egress/client.ts';
+import type { Store } from '../../../store/store.ts';
+import { type Sealed, unopenedByEgress, unopenedByFile } from '../../egress/master-keys.ts';
+import { hasDatabase, withStoppedBot } from '../../operator/database.ts';
 
 /** Lets the bot start without a master key that is gone, by signing out the accounts that were sealed under it. */
 export async function keysLost({ config: file }: { config: string }): Promise<object> {

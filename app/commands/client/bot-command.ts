@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { BotOptions } from '../bot-client.ts';
+import type { BotOptions } from './bot-client.ts';
 
 /** A command that is a client of the running bot. */
 export function botCommand(parent: Command, usage: string, description: string): Command {
@@ -11,7 +11,7 @@ export function botCommand(parent: Command, usage: string, description: string):
 }
 
 export async function printAnswer(command: Command, path: string, body?: object): Promise<void> {
-  const { BotClient } = await import('../bot-client.ts');
+  const { BotClient } = await import('./bot-client.ts');
   const bot = await BotClient.find(command.optsWithGlobals<BotOptions>());
   process.stdout.write(`${JSON.stringify(await bot.ask(path, body))}\n`);
 }

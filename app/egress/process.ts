@@ -2,10 +2,10 @@ import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { createInterface } from 'node:readline';
 import { setTimeout as pause } from 'node:timers/promises';
-import { backoff, type Clock, MINUTE, SECOND } from '../core/clock.ts';
-import type { Log } from '../core/log.ts';
-import { Refusal } from '../core/refusal.ts';
-import type { Egress } from '../egress/protocol.ts';
+import { backoff, type Clock, MINUTE, SECOND } from '../../core/clock.ts';
+import type { Log } from '../../core/log.ts';
+import { Refusal } from '../../core/refusal.ts';
+import type { Egress } from '../../egress/protocol.ts';
 
 interface EgressProcessOptions {
   /** The program and its arguments. */

@@ -2,8 +2,8 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { getRequestListener } from '@hono/node-server';
 import type { Hono } from 'hono';
-import type { Config } from '../config/load.ts';
-import { Refusal } from '../core/refusal.ts';
+import type { Config } from '../../config/load.ts';
+import { Refusal } from '../../core/refusal.ts';
 
 /** Undone last to first. */
 export type Closers = (() => Promise<unknown>)[];

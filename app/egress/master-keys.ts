@@ -1,12 +1,12 @@
 import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type Account, credentialOf } from '../connections/accounts/accounts.ts';
-import { SECOND } from '../core/clock.ts';
-import { Refusal } from '../core/refusal.ts';
-import { ensureKeyFile, readMasterKeys } from '../egress/keys/key-file.ts';
-import type { Egress } from '../egress/protocol.ts';
-import { lockName } from '../store/lock.ts';
-import type { Db, Store } from '../store/store.ts';
+import { type Account, credentialOf } from '../../connections/accounts/accounts.ts';
+import { SECOND } from '../../core/clock.ts';
+import { Refusal } from '../../core/refusal.ts';
+import { ensureKeyFile, readMasterKeys } from '../../egress/keys/key-file.ts';
+import type { Egress } from '../../egress/protocol.ts';
+import { lockName } from '../../store/lock.ts';
+import type { Db, Store } from '../../store/store.ts';
 
 // A bot whose egress lacks a master key would tell owners that their services have signed them out. It refuses to start instead.
 
