@@ -23,6 +23,7 @@ import { sweepDocuments } from '../connections/toolsets/sweep-documents.ts';
 import { MINUTE } from '../core/clock.ts';
 import type { Log } from '../core/log.ts';
 import type { Egress } from '../egress/protocol.ts';
+import type { CacheFile } from '../store/cache-file.ts';
 import { Worker } from '../store/jobs/worker.ts';
 import { hasDeviceStarted, type LeaderLock } from '../store/postgres/leader-lock.ts';
 import type { Store, Tx } from '../store/store.ts';
@@ -36,6 +37,7 @@ const DEVICE_POLL = 100;
 export interface BotParts {
   config: Config;
   store: Store;
+  cacheFile?: CacheFile;
   log: Log;
   catalog: Catalog;
   egress: Egress;
@@ -90,6 +92,7 @@ export class Bot {
       people,
       limits,
       clientIds,
+      cacheFile: parts.cacheFile,
       appDomains: config.app_domains,
       publicUrl,
       agentWatch: () => this.outside.watch,

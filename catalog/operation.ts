@@ -54,9 +54,20 @@ export interface Matched {
   request: ServiceRequest;
 }
 
+/** The positions of the operations that have a term and, in step with them, how prominently. */
+export interface Posting {
+  positions: number[];
+  prominences: number[];
+}
+
+/** By a term's initial, then by the term. */
+export type Postings = Map<string, Map<string, Posting>>;
+
 /** The operations of one spec: its bundled ones, and its document's where that was read. Shared between workspaces. */
 export interface Toolset {
   readonly operations: readonly Operation[];
+  /** If its document came with an index: where the document's operations begin, and the position of each that is among them. */
+  readonly indexed?: { postings: Postings; first: number; positions: (number | undefined)[] };
   get(name: string): Operation | undefined;
   inputSchema(name: string): JsonSchema;
   /** Checks the parameters and builds the request; throws `invalid`, naming the field. `fields` are the account's plain fields. */

@@ -36,6 +36,13 @@ export function toolsetOf(spec: Spec, limits: Limits, document?: Contents): Tool
     }
   }
 
+  const positions = new Map(Array.from(entries.values(), ({ compiled }, position) => [compiled, position]));
+  const indexed = document?.postings && {
+    postings: document.postings,
+    first: new Set(bundled?.operations.map(({ name }) => name)).size,
+    positions: document.operations.map((compiled) => positions.get(compiled)),
+  };
+
   const entryOf = (name: string): Entry => {
     const entry = entries.get(name);
     if (entry) return entry;
@@ -45,6 +52,7 @@ export function toolsetOf(spec: Spec, limits: Limits, document?: Contents): Tool
 
   return {
     operations: Array.from(entries.values(), ({ operation }) => operation),
+    indexed,
     get: (name: string): Operation | undefined => entries.get(name)?.operation,
     inputSchema(name: string): JsonSchema {
       const { compiled, source } = entryOf(name);

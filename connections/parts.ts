@@ -3,12 +3,15 @@ import type { Limits } from '../core/limits.ts';
 import type { Log } from '../core/log.ts';
 import type { People } from '../core/people.ts';
 import type { Egress } from '../egress/protocol.ts';
+import type { CacheFile } from '../store/cache-file.ts';
 import type { Store } from '../store/store.ts';
 import type { Caller, CallResult } from './gate/call.ts';
 
 /** The settings and I/O that this folder is given. */
 export interface Parts {
   store: Store;
+  /** Without one, nothing that is cached survives a restart. */
+  cacheFile?: CacheFile;
   log: Log;
   catalog: Catalog;
   egress: Egress;

@@ -6,6 +6,9 @@ import { prepared } from '../store/prepared.ts';
 import type { Db, Tx } from '../store/store.ts';
 import type { Row } from '../store/tables.ts';
 
+/** The topic that is notified whenever an account is deleted. */
+export const ACCOUNT_REMOVED = 'account-removed';
+
 export type Workspace = Row<'workspaces'>;
 
 const byOwner = prepared((db, { owner }: { owner: string }) =>
@@ -74,6 +77,7 @@ export async function resetWorkspace(tx: Tx, { id, owner, timezone }: Workspace)
   await lockWorkspace(tx, id);
   await tx.db.updateTable('workspaces').set({ retired_at: tx.now }).where('id', '=', id).execute();
   await tx.db.deleteFrom('accounts').where('workspace', '=', id).execute();
+  tx.notify(ACCOUNT_REMOVED);
   await tx.db.deleteFrom('api_tokens').where('workspace', '=', id).execute();
   const browsers = tx.db.selectFrom('sessions').select('id').where('owner', '=', owner);
   await tx.db.deleteFrom('oauth_states').where('session', 'in', browsers).execute();

@@ -7,12 +7,14 @@ import { SdkTransport } from '../../bot/matrix/sdk-transport.ts';
 import type { Transport } from '../../bot/transport.ts';
 import { type Config, loadConfig } from '../../config/load.ts';
 import { configSchema } from '../../config/schema.ts';
+import { keepPruned } from '../../connections/toolsets/cache.ts';
 import { systemClock } from '../../core/clock.ts';
 import type { Log } from '../../core/log.ts';
 import { isLoopback } from '../../core/loopback.ts';
 import { Refusal } from '../../core/refusal.ts';
 import { EgressClient } from '../../egress/client.ts';
 import { createApi } from '../../mcp/api.ts';
+import { CacheFile } from '../../store/cache-file.ts';
 import { LeaderLock } from '../../store/postgres/leader-lock.ts';
 import { Store } from '../../store/store.ts';
 import { healthRoutes } from '../../web/health.ts';
@@ -116,7 +118,9 @@ export async function open(
     host?.transport(deviceStore) ??
     (await appserviceTransport(config.matrix, deviceStore, log)) ??
     new SdkTransport({ settings, store: deviceStore, clock: systemClock, log, onFatal });
-  const bot = new Bot({ config, store, log, catalog, egress, transport, roles, leader, ahead: host?.ahead });
+  const cacheFile = new CacheFile(config.data_dir, log);
+  closers.push(keepPruned(store, cacheFile));
+  const bot = new Bot({ config, store, cacheFile, log, catalog, egress, transport, roles, leader, ahead: host?.ahead });
 
   const ready = async (): Promise<boolean> => {
     if (store.postgres) await store.db.selectFrom('jobs').select('id').limit(1).execute();

@@ -1,5 +1,6 @@
 import { eraseRows } from '../../bot/handlers/upkeep/lifecycle.ts';
 import { CARDS_TOPIC, cardsTopic } from '../../bot/state/cards.ts';
+import { ACCOUNT_REMOVED } from '../../connections/workspaces.ts';
 import type { Tx } from '../../store/store.ts';
 
 /** Deletes the owner's workspaces, past ones too, and their conversation. Says whether a request was left without its answer. */
@@ -13,6 +14,7 @@ export async function eraseOwner(tx: Tx, owner: string): Promise<{ dropped: bool
     .executeTakeFirst();
 
   await eraseRows(tx, owner);
+  notify(ACCOUNT_REMOVED);
   notify(CARDS_TOPIC);
   notify(cardsTopic(owner));
   return { dropped: unanswered !== undefined };

@@ -1,4 +1,5 @@
 import { Refusal } from '../../core/refusal.ts';
+import { indexDocument } from '../search/index-tools.ts';
 import type { CompiledDocument } from './compiled.ts';
 import { type DocumentRules, readDocument } from './read.ts';
 
@@ -11,7 +12,8 @@ export type Outcome = { document: CompiledDocument } | ReturnType<Refusal['toJSO
 
 async function outcomeOf({ bytes, rules }: Order): Promise<Outcome> {
   try {
-    return { document: await readDocument(bytes, rules) };
+    const document = await readDocument(bytes, rules);
+    return { document: { ...document, postings: indexDocument(document) } };
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
     return error.toJSON();

@@ -1,8 +1,10 @@
 import { type ChildProcess, fork } from 'node:child_process';
 import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
 import { getIntrospectionQuery } from 'graphql/utilities/getIntrospectionQuery.js';
 import { MINUTE } from '../../core/clock.ts';
 import type { ServiceRequest } from '../../core/http.ts';
+import { digest } from '../../core/ids.ts';
 import { packagePath } from '../../core/paths.ts';
 import { Refusal } from '../../core/refusal.ts';
 import type { Order, Outcome } from './compile-process.ts';
@@ -13,8 +15,16 @@ export type { CompiledDocument };
 
 const HEAP_MB = 2048;
 const LONGEST = MINUTE;
+const COMPILER = packagePath('dist/catalog/documents/compile-process.js');
 
 let queue: Promise<unknown> = Promise.resolve();
+let version: string | undefined;
+
+/** The built file names its parts by the hashes of their contents, so its digest changes with any code that it runs. */
+export function compilerVersion(): string {
+  version ??= digest(readFileSync(COMPILER));
+  return version;
+}
 
 /**
  * Reads an API document in a process of its own, one document at a time, since a large one takes seconds and hundreds of megabytes.
@@ -32,7 +42,7 @@ export async function compileDocument(bytes: Uint8Array, rules: DocumentRules): 
 }
 
 async function startReader(): Promise<ChildProcess> {
-  const child = fork(packagePath('dist/catalog/documents/compile-process.js'), {
+  const child = fork(COMPILER, {
     // In a process group of its own, so that Ctrl-C reaches only the bot, which finishes its calls before it stops.
     detached: true,
     env: {},

@@ -1,4 +1,4 @@
-import type { JsonSchema } from '../operation.ts';
+import type { JsonSchema, Postings } from '../operation.ts';
 
 // What is kept of an API document: plain data, which can cross from another process and be shared between workspaces.
 
@@ -87,6 +87,8 @@ export interface Contents {
   skipped: string[];
   /** For GraphQL: each type that a caller may select from, as `field:Type` with spaces between. */
   selectable?: Readonly<Record<string, string>>;
+  /** For search. Without them, the operations are indexed as they are searched. */
+  postings?: Postings;
 }
 
 export interface CompiledDocument extends Contents {

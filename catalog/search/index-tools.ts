@@ -1,9 +1,12 @@
 import { distance } from 'fastest-levenshtein';
-import type { Operation, Toolset } from '../operation.ts';
+import type { Contents } from '../documents/compiled.ts';
+import type { Operation, Posting, Postings, Toolset } from '../operation.ts';
+import { inputWords } from '../requests/input-schema.ts';
 import {
   type Action,
   actionOf,
   actionsOf,
+  INITIALS,
   initialOf,
   isPlainVerb,
   spelledOut,
@@ -24,11 +27,7 @@ export interface Entry {
   aboutCaller: boolean;
 }
 
-/** The positions of the operations that have a term and, in step with them, how prominently. */
-interface Posting {
-  positions: number[];
-  prominences: number[];
-}
+type Searched = Pick<Operation, 'name' | 'summary' | 'path' | 'tags' | 'description' | 'inputs'>;
 
 export interface Index {
   operations: readonly Operation[];
@@ -44,7 +43,7 @@ const indexes = new WeakMap<Toolset, Index>();
 
 /** Built when a toolset is first searched, and kept as long as the toolset is. */
 export function indexOf(toolset: Toolset): Index {
-  const index = indexes.get(toolset) ?? build(toolset.operations);
+  const index = indexes.get(toolset) ?? build(toolset);
   indexes.set(toolset, index);
   return index;
 }
@@ -60,14 +59,40 @@ const fixedPartOf = (path = ''): string => path.replace(/\{[^}]*\}|#.*/g, '');
 const PROMINENCES = [1, 0.85, 0.6, 0.35, 0.3];
 const END_OF_TEXT = '\0';
 
-function textsOf({ name, summary, path, tags = [], description = '', inputs = '' }: Operation): string[] {
+function textsOf({ name, summary, path, tags = [], description = '', inputs = '' }: Searched): string[] {
   const texts = [name, summary, `${fixedPartOf(path)} ${tags.join(' ')}`, description.slice(0, 250), inputs];
   return texts.map((text) => text.replaceAll(END_OF_TEXT, ' '));
 }
 
-function build(operations: readonly Operation[]): Index {
+/** Gives the postings of the terms with one initial. */
+function postingsOf(operations: readonly Searched[]): (initial: string) => Map<string, Posting> {
   const stemsOf = remembered(termsOf);
   const texts = spelledOut(operations.flatMap(textsOf).join(END_OF_TEXT));
+  return (initial) => {
+    const postings = new Map<string, Posting>();
+    const postingOf = remembered((_term: string): Posting => ({ positions: [], prominences: [] }), postings);
+    const postingsOfWord = remembered((word: string) =>
+      stemsOf(word)
+        .filter((term) => initialOf(term) === initial)
+        .map(postingOf),
+    );
+    let text = 0;
+    for (const word of texts.match(new RegExp(`${END_OF_TEXT}|${wordsUnder(initial)}`, 'g')) ?? []) {
+      if (word === END_OF_TEXT) text++;
+      else for (const posting of postingsOfWord(word)) post(posting, text);
+    }
+    return postings;
+  };
+}
+
+/** The whole index of a document, to be cached with it. */
+export function indexDocument({ operations, definitions }: Contents): Postings {
+  const filedUnder = postingsOf(operations.map((operation) => ({ ...operation, inputs: inputWords(operation, definitions) })));
+  return new Map(INITIALS.map((initial) => [initial, filedUnder(initial)]));
+}
+
+function build({ operations, indexed }: Toolset): Index {
+  const stemsOf = remembered(termsOf);
   const subjectOf = (title: string): string[] => {
     const terms = new Set<string>();
     for (const word of title.replace(THE_CALLER, '').split(' ')) {
@@ -76,18 +101,18 @@ function build(operations: readonly Operation[]): Index {
     return [...terms];
   };
 
+  const ownPostings = postingsOf(operations.slice(0, indexed?.first));
   const filedUnder = remembered((initial: string): Map<string, Posting> => {
-    const postings = new Map<string, Posting>();
-    const postingOf = remembered((_term: string): Posting => ({ positions: [], prominences: [] }), postings);
-    const postingsOf = remembered((word: string) =>
-      stemsOf(word)
-        .filter((term) => initialOf(term) === initial)
-        .map(postingOf),
-    );
-    let text = 0;
-    for (const word of texts.match(new RegExp(`${END_OF_TEXT}|${wordsUnder(initial)}`, 'g')) ?? []) {
-      if (word === END_OF_TEXT) text++;
-      else for (const posting of postingsOf(word)) post(posting, text);
+    const postings = ownPostings(initial);
+    for (const [term, { positions, prominences }] of indexed?.postings.get(initial) ?? []) {
+      const posting = postings.get(term) ?? { positions: [], prominences: [] };
+      positions.forEach((inDocument, at) => {
+        const position = indexed?.positions[inDocument];
+        if (position === undefined) return;
+        posting.positions.push(position);
+        posting.prominences.push(prominences[at] ?? 0);
+      });
+      if (posting.positions.length > 0) postings.set(term, posting);
     }
     return postings;
   });

@@ -95,6 +95,8 @@ export function initialOf(term: string): string {
   return /^[a-z0-9]/.exec(term)?.[0] ?? NOT_ASCII;
 }
 
+export const INITIALS = [...'abcdefghijklmnopqrstuvwxyz0123456789', NOT_ASCII];
+
 /** Finds at least the words that have a term with this initial. A stem begins as its word does, but a short form may not. */
 export function wordsUnder(initial: string): string {
   const short = [...shortForms.keys()].filter((word) => termsOf(word).some((term) => initialOf(term) === initial));

@@ -4,7 +4,7 @@ import type { Binding, Credential } from '../../egress/protocol.ts';
 import { prepared } from '../../store/prepared.ts';
 import type { Db, Tx } from '../../store/store.ts';
 import type { Row, Tables } from '../../store/tables.ts';
-import { lockWorkspace } from '../workspaces.ts';
+import { ACCOUNT_REMOVED, lockWorkspace } from '../workspaces.ts';
 
 /** `app` is the connection's name. */
 export type Account = Row<'accounts'> & { app: string };
@@ -71,6 +71,7 @@ export async function makeDefault(
 export async function removeAccount(tx: Tx, account: Account): Promise<void> {
   await lockWorkspace(tx, account.workspace);
   await tx.db.deleteFrom('accounts').where('id', '=', account.id).execute();
+  tx.notify(ACCOUNT_REMOVED);
   const left = await listAccounts(tx.db, account.workspace, account.app);
   const next = left.find(({ status }) => status === 'active') ?? left[0];
   if (next && !left.some(({ is_default }) => is_default)) await makeDefault(tx, next);

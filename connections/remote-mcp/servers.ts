@@ -1,19 +1,16 @@
 import { isDeepStrictEqual } from 'node:util';
-import { LRUCache } from 'lru-cache';
-import { listOf, objectOf } from '../../catalog/json.ts';
+import { listOf, objectOf, stringifyJson } from '../../catalog/json.ts';
 import { readRpc } from '../../catalog/mcp/parse-response.ts';
-import { mcpToolsOf } from '../../catalog/mcp/tools.ts';
-import { mcpToolsetOf, rpcRequest } from '../../catalog/mcp/toolset.ts';
-import type { Toolset } from '../../catalog/operation.ts';
+import { rpcRequest } from '../../catalog/mcp/toolset.ts';
 import { fillPlain } from '../../catalog/spec/fields.ts';
 import type { Spec } from '../../catalog/spec/spec.ts';
 import { MINUTE, SECOND } from '../../core/clock.ts';
-import { digest } from '../../core/ids.ts';
 import { Refusal } from '../../core/refusal.ts';
 import type { Credential } from '../../egress/protocol.ts';
 import { type Account, bindingOf, credentialOf } from '../accounts/accounts.ts';
 import type { Refresher } from '../accounts/refresh.ts';
 import type { Parts } from '../parts.ts';
+import { Cache } from '../toolsets/cache.ts';
 import { Channel } from './channel.ts';
 
 const MOST_TOOLS = 2000;
@@ -28,10 +25,9 @@ export function isMcp(spec: Spec): spec is McpSpec {
   return spec.mcp !== undefined;
 }
 
-interface Cached {
-  spec: Spec;
-  toolset: Promise<Toolset>;
-  until: number;
+/** As the server gave it, so that any version of the bot can read it from the cache, and long numbers keep their digits. */
+interface ToolList {
+  json: string;
 }
 
 /** Remote MCP servers, and the tools that each account sees on them. */
@@ -39,26 +35,18 @@ export class Servers {
   readonly channel: Channel;
   readonly #parts: Parts;
   readonly #refresher: Refresher;
-  readonly #lists = new LRUCache<string, Cached>({ max: 200 });
+  readonly #lists: Cache<ToolList>;
 
   constructor(parts: Parts, refresher: Refresher) {
     this.channel = new Channel(parts);
     this.#parts = parts;
     this.#refresher = refresher;
+    this.#lists = new Cache(parts.store, parts.cacheFile, { max: 200, failureLife: FAILURE_LIFE });
   }
 
   /** Throws `rejected` if the server does not take the credential. `fresh` asks it whatever is cached. */
-  toolset(spec: McpSpec, credential: Credential, fresh = false): Promise<Toolset> {
-    const { clock } = this.#parts.store;
-    const key = digest(JSON.stringify(credential));
-    const known = this.#lists.get(key);
-    if (!fresh && known?.spec === spec && known.until > clock.now()) return known.toolset;
-    const cached: Cached = { spec, toolset: this.#list(spec, credential), until: clock.now() + LIST_LIFE };
-    cached.toolset.catch(() => {
-      cached.until = clock.now() + FAILURE_LIFE;
-    });
-    this.#lists.set(key, cached);
-    return cached.toolset;
+  list(spec: McpSpec, credential: Credential, fresh = false): Promise<ToolList> {
+    return this.#lists.get({ key: spec.mcp.url, credential, life: LIST_LIFE, make: () => this.#ask(spec, credential) }, fresh);
   }
 
   /** The account with a token that the server has listed its tools for, renewed once if need be. `undefined` means signed out. */
@@ -73,7 +61,7 @@ export class Servers {
 
   async #rejects(spec: McpSpec, account: Account): Promise<boolean> {
     try {
-      await this.toolset(spec, credentialOf(account));
+      await this.list(spec, credentialOf(account));
       return false;
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
@@ -81,7 +69,7 @@ export class Servers {
     }
   }
 
-  async #list(spec: McpSpec, credential: Credential): Promise<Toolset> {
+  async #ask(spec: McpSpec, credential: Credential): Promise<ToolList> {
     const { limits, store } = this.#parts;
     const { workspace, fields } = bindingOf(credential);
     const deadline = store.clock.now() + limits.answer_seconds * SECOND;
@@ -110,6 +98,6 @@ export class Servers {
       if (bytes > limits.answer_bytes) throw tooMuch(`is larger than ${limits.answer_bytes} bytes (limits.answer_bytes)`);
       cursor = typeof nextCursor === 'string' ? nextCursor : undefined;
     } while (cursor !== undefined);
-    return mcpToolsetOf(spec, spec.mcp.url, limits, mcpToolsOf(pages.flat()));
+    return { json: stringifyJson(pages.flat()) };
   }
 }

@@ -15,7 +15,7 @@ export async function identify(
   credential: Credential,
 ): Promise<{ label?: string; identity: string | null }> {
   const { check } = spec;
-  if (isMcp(spec)) await toolsets.servers.toolset(spec, credential, true);
+  if (isMcp(spec)) await toolsets.servers.list(spec, credential, true);
   if (!check) {
     await egress.reseal({ workspace, credential });
     return { identity: null };

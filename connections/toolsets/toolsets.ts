@@ -1,18 +1,25 @@
-import { LRUCache } from 'lru-cache';
-import { type CompiledDocument, compileDocument, introspectionRequest } from '../../catalog/documents/compile.ts';
+import {
+  type CompiledDocument,
+  compileDocument,
+  compilerVersion,
+  introspectionRequest,
+} from '../../catalog/documents/compile.ts';
+import { listOf, parseJson } from '../../catalog/json.ts';
+import { type McpTool, mcpToolsOf } from '../../catalog/mcp/tools.ts';
+import { mcpToolsetOf } from '../../catalog/mcp/toolset.ts';
 import type { Toolset } from '../../catalog/operation.ts';
 import { fillPlain } from '../../catalog/spec/fields.ts';
 import type { Spec } from '../../catalog/spec/spec.ts';
 import { toolsetOf } from '../../catalog/toolset.ts';
 import { DAY, MINUTE } from '../../core/clock.ts';
 import type { ServiceResponse } from '../../core/http.ts';
-import { digest } from '../../core/ids.ts';
 import { Refusal } from '../../core/refusal.ts';
 import type { Credential, Egress } from '../../egress/protocol.ts';
 import { type Account, bindingOf } from '../accounts/accounts.ts';
 import type { Refresher } from '../accounts/refresh.ts';
 import type { Parts } from '../parts.ts';
 import { isMcp, Servers } from '../remote-mcp/servers.ts';
+import { Cache, type Entry } from './cache.ts';
 
 export interface Tools {
   toolset: Toolset;
@@ -21,18 +28,13 @@ export interface Tools {
 }
 
 /** Where a spec's document comes from. Those with the same `key` are compiled once, whichever workspace asks. */
-interface Source {
-  key: string;
+interface Source extends Pick<Entry<CompiledDocument>, 'key' | 'credential' | 'life'> {
   pinned?: string;
-  /** How long it is kept if it is not pinned. */
-  life: number;
   load(): Promise<ServiceResponse>;
 }
 
-interface Cached {
-  document: Promise<CompiledDocument>;
-  until: number;
-}
+/** A pinned document never changes. This only lets one that is no longer used leave the cache. */
+const PINNED_LIFE = 30 * DAY;
 
 /** Its operations are listed by the service itself, for an account. */
 export function introspects({ graphql, mcp }: Spec): boolean {
@@ -44,14 +46,15 @@ export class Toolsets {
   readonly servers: Servers;
   readonly #parts: Parts;
   readonly #refresher: Refresher;
-  readonly #documents = new LRUCache<string, Cached>({ max: 32 });
+  readonly #documents: Cache<CompiledDocument>;
   readonly #bundled = new WeakMap<Spec, Toolset>();
-  readonly #whole = new WeakMap<CompiledDocument, WeakMap<Spec, Toolset>>();
+  readonly #whole = new WeakMap<object, WeakMap<Spec, Toolset>>();
 
   constructor(parts: Parts, refresher: Refresher) {
     this.servers = new Servers(parts, refresher);
     this.#parts = parts;
     this.#refresher = refresher;
+    this.#documents = new Cache(parts.store, parts.cacheFile, { max: 32, failureLife: MINUTE });
   }
 
   /** What takes the requests that the spec's toolset builds. */
@@ -75,14 +78,16 @@ export class Toolsets {
   /** With the document's operations. A GraphQL endpoint is introspected with the `credential`. */
   async whole(spec: Spec, credential?: Credential): Promise<Tools> {
     try {
-      if (isMcp(spec) && credential) return { toolset: await this.servers.toolset(spec, credential) };
+      const { limits } = this.#parts;
+      if (isMcp(spec) && credential) {
+        const list = await this.servers.list(spec, credential);
+        const tools = (): McpTool[] => mcpToolsOf(listOf(parseJson(list.json, limits.nesting)));
+        return this.#once(list, spec, () => mcpToolsetOf(spec, spec.mcp.url, limits, tools()));
+      }
       const source = this.#sourceOf(spec, credential);
       if (!source) return { toolset: this.bundled(spec) };
       const document = await this.#document(source);
-      const bySpec = this.#whole.get(document) ?? new WeakMap<Spec, Toolset>();
-      const toolset = bySpec.get(spec) ?? toolsetOf(spec, this.#parts.limits, document);
-      this.#whole.set(document, bySpec.set(spec, toolset));
-      return { toolset };
+      return this.#once(document, spec, () => toolsetOf(spec, limits, document));
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
       return { toolset: this.bundled(spec), unavailable: error.message };
@@ -99,6 +104,13 @@ export class Toolsets {
     throw new Refusal('unknown_tool', `${spec.label} has no operation named ${operation}. Search its tools for the right name.`);
   }
 
+  #once(source: object, spec: Spec, make: () => Toolset): Tools {
+    const bySpec = this.#whole.get(source) ?? new WeakMap<Spec, Toolset>();
+    const toolset = bySpec.get(spec) ?? make();
+    this.#whole.set(source, bySpec.set(spec, toolset));
+    return { toolset };
+  }
+
   #sourceOf(spec: Spec, credential: Credential | undefined): Source | undefined {
     const { egress } = this.#parts;
     const fields = credential ? bindingOf(credential).fields : {};
@@ -109,7 +121,9 @@ export class Toolsets {
       return {
         key: `${published.digest} ${url}`,
         pinned: published.digest,
-        life: spec.openapi ? MINUTE : DAY,
+        // What an owner's own instance serves may be theirs alone.
+        credential: published.digest || url === published.url ? undefined : credential,
+        life: published.digest ? PINNED_LIFE : spec.openapi ? MINUTE : DAY,
         load: () => egress.fetch(url),
       };
     }
@@ -119,22 +133,24 @@ export class Toolsets {
     const request = introspectionRequest(fillPlain(spec.graphql.url, fields));
     const { workspace } = bindingOf(credential);
     return {
-      key: digest(JSON.stringify(credential)),
+      key: request.url,
+      credential,
       life: DAY,
       load: () => egress.call({ workspace, credential, request, effect: 'read' }),
     };
   }
 
   #document(source: Source): Promise<CompiledDocument> {
-    const { clock } = this.#parts.store;
-    const known = this.#documents.get(source.key);
-    if (known && known.until > clock.now()) return known.document;
-    const cached: Cached = { document: this.#compile(source), until: source.pinned ? Infinity : clock.now() + source.life };
-    cached.document.catch(() => {
-      cached.until = clock.now() + MINUTE;
+    const { store, limits } = this.#parts;
+    const { pinned } = source;
+    return this.#documents.get({
+      ...source,
+      key: `${compilerVersion()} ${limits.nesting} ${limits.document_bytes} ${source.key}`,
+      make: () => this.#compile(source),
+      // The cache can be lost, so it must not keep a pinned document from being stored.
+      mayReuse: async () =>
+        !pinned || (await store.db.selectFrom('documents').select('id').where('id', '=', pinned).execute()).length > 0,
     });
-    this.#documents.set(source.key, cached);
-    return cached.document;
   }
 
   async #compile({ pinned, load }: Source): Promise<CompiledDocument> {

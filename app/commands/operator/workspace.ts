@@ -1,5 +1,8 @@
 import { loadOperatorConfig } from '../../../config/load.ts';
+import { pruneCache } from '../../../connections/toolsets/cache.ts';
 import { Refusal } from '../../../core/refusal.ts';
+import { CacheFile } from '../../../store/cache-file.ts';
+import { logger } from '../../process/logger.ts';
 import { hereOrInBot } from '../../operator/database.ts';
 import { listWorkspaces, WORKSPACE_ORDERS } from '../../operator/workspaces.ts';
 
@@ -20,5 +23,10 @@ export async function run(
   }
   const config = await loadOperatorConfig(file, process.env);
   const remote = { path: `workspaces/${order}`, body: { owner } };
-  return hereOrInBot({ file, config }, remote, (store) => WORKSPACE_ORDERS[order](store, config, owner));
+  return hereOrInBot({ file, config }, remote, async (store) => {
+    const result = await WORKSPACE_ORDERS[order](store, config, owner);
+    // There may be no running bot to do this.
+    if (order !== 'export') await pruneCache(store, new CacheFile(config.data_dir, logger('bot', 'error')));
+    return result;
+  });
 }

@@ -16,7 +16,7 @@ test('the reading process refuses another digest, and then reads the next docume
   const read = compileDocument(bytes, { digest: digest(bytes), limits });
   expect(await refused).toBeInstanceOf(Refusal);
   expect(await refused).toMatchObject({ code: 'unavailable', message: expect.stringContaining(digest(bytes)) });
-  expect(await read).toEqual(await documentOf(TEXT));
+  expect(await read).toMatchObject({ ...(await documentOf(TEXT)) });
   expect(bytes.toString()).toBe(TEXT);
 });
 
@@ -37,7 +37,7 @@ test.each([
   const refusal = await compileDocument(Buffer.from(TEXT + ' '.repeat(5_000_000)), { limits }).catch((error) => error);
   unsubscribe('child_process', kill);
   expect(refusal).toMatchObject({ code });
-  expect(await compileDocument(bytes, { limits })).toEqual(await documentOf(TEXT));
+  expect(await compileDocument(bytes, { limits })).toMatchObject({ ...(await documentOf(TEXT)) });
 });
 
 /** Has the built code read a document after `prelude`, in a process group of its own and with few files to open. */
