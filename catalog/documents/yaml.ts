@@ -6,7 +6,10 @@ const SCHEMA = CORE_SCHEMA.withTags(mergeTag);
 /** How many times the size of its text a document may grow to through aliases. */
 const GROWTH = 50;
 
-/** `js-yaml`, since it reads a large document several times faster than the parser that gives specs their line numbers. */
+/**
+ * Both YAML parsers are needed. `yaml` gives specs and settings their line numbers, which this one cannot, but on Stripe's 4 MB
+ * it takes four times as long (2.1 s against 0.5 s) and 90 MB more.
+ */
 export function parseYamlDocument(text: string, nesting: number): unknown {
   let value: unknown;
   try {

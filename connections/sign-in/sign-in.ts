@@ -1,4 +1,4 @@
-import { calculatePKCECodeChallenge, generateRandomCodeVerifier } from 'oauth4webapi';
+import { hash, randomBytes } from 'node:crypto';
 import type { Operation } from '../../catalog/operation.ts';
 import type { OAuthSpec } from '../../catalog/spec/spec.ts';
 import { SECOND } from '../../core/clock.ts';
@@ -107,7 +107,7 @@ export class SignIn {
     const { discovered, pkce } = step.spec.oauth ?? {};
     const attempt: Attempt = {
       app: step.name,
-      verifier: pkce ? generateRandomCodeVerifier() : '',
+      verifier: pkce ? randomBytes(32).toString('base64url') : '',
       credential,
       levels: form.levels,
       discovered,
@@ -128,7 +128,7 @@ export class SignIn {
     return authorizeUrl(step, bindingOf(credential), {
       state,
       redirect_uri: this.redirectUri,
-      ...(pkce && { code_challenge_method: 'S256', code_challenge: await calculatePKCECodeChallenge(attempt.verifier) }),
+      ...(pkce && { code_challenge_method: 'S256', code_challenge: hash('sha256', attempt.verifier, 'base64url') }),
     });
   }
 

@@ -1,4 +1,3 @@
-import { sentenceCase } from 'change-case';
 import { Hono } from 'hono';
 import { html } from 'hono/html';
 import { z } from 'zod';
@@ -43,7 +42,7 @@ export function eventRoutes(store: Parts['store']): Hono<Signed> {
 }
 
 function wordsFor(decision: string): string {
-  return sentenceCase(decision.replace(/^set_/, 'set_to_'));
+  return decision.charAt(0).toUpperCase() + decision.replace(/^set_/, 'set_to_').slice(1).replaceAll('_', ' ');
 }
 
 function eventRow({ at, tool, decision, actor, task, host, status, duration }: Event, workspace: Workspace): Html {
