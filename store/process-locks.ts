@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { KeyedMutex } from '../core/keyed-mutex.ts';
 import type { Session } from './postgres/session.ts';
 import type { Store } from './store.ts';
 
@@ -8,8 +9,7 @@ const ASK_EVERY = 50;
 /** Locks for work that does network I/O, and so cannot be a transaction. A process that dies holds none. */
 export class ProcessLocks {
   readonly #store: Pick<Store, 'postgres'>;
-  /** For each name, the end of the last work that was asked for here. */
-  readonly #queues = new Map<string, Promise<unknown>>();
+  readonly #here = new KeyedMutex();
   /** Open while there is work. */
   #session: Promise<Session> | undefined;
 
@@ -17,14 +17,8 @@ export class ProcessLocks {
     this.#store = store;
   }
 
-  async holding<T>(name: string, work: () => Promise<T>): Promise<T> {
-    const result = Promise.resolve(this.#queues.get(name)).then(() => this.#amongProcesses(name, work));
-    const ended = result.catch(() => {});
-    this.#queues.set(name, ended);
-    await ended;
-    if (this.#queues.get(name) === ended) this.#queues.delete(name);
-    if (this.#queues.size === 0) await this.#disconnect();
-    return result;
+  holding<T>(name: string, work: () => Promise<T>): Promise<T> {
+    return this.#here.take(name, () => this.#amongProcesses(name, work)).finally(() => this.#here.busy || this.#disconnect());
   }
 
   async #amongProcesses<T>(name: string, work: () => Promise<T>): Promise<T> {

@@ -5,6 +5,7 @@ import { getIntrospectionQuery } from 'graphql/utilities/getIntrospectionQuery.j
 import { MINUTE } from '../../core/clock.ts';
 import type { ServiceRequest } from '../../core/http.ts';
 import { digest } from '../../core/ids.ts';
+import { KeyedMutex } from '../../core/keyed-mutex.ts';
 import { packagePath } from '../../core/paths.ts';
 import { Refusal } from '../../core/refusal.ts';
 import type { Order, Outcome } from './compile-process.ts';
@@ -17,7 +18,7 @@ const HEAP_MB = 2048;
 const LONGEST = MINUTE;
 const COMPILER = packagePath('dist/catalog/documents/compile-process.js');
 
-let queue: Promise<unknown> = Promise.resolve();
+const mutex = new KeyedMutex();
 let version: string | undefined;
 
 /** The built file names its parts by the hashes of their contents, so its digest changes with any code that it runs. */
@@ -33,12 +34,7 @@ export function compilerVersion(): string {
  */
 export async function compileDocument(bytes: Uint8Array, rules: DocumentRules): Promise<CompiledDocument> {
   checkDocumentSize(bytes.length, rules.limits);
-  const compiled = queue.then(() => inProcess({ bytes, rules }));
-  queue = compiled.then(
-    () => undefined,
-    () => undefined,
-  );
-  return compiled;
+  return mutex.take('compiler', () => inProcess({ bytes, rules }));
 }
 
 async function startReader(): Promise<ChildProcess> {

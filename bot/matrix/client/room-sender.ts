@@ -1,10 +1,10 @@
 import { LRUCache } from 'lru-cache';
 import { HOUR, SECOND } from '../../../core/clock.ts';
 import { digest } from '../../../core/ids.ts';
+import { KeyedMutex } from '../../../core/keyed-mutex.ts';
 import { STAMP, type Stamp } from '../../outbox/stamp.ts';
 import { type Content, MatrixFailure, type Readers, type RoomFacts } from '../../transport.ts';
 import type { RoomCipher } from '../crypto/room-cipher.ts';
-import { KeyedMutex } from '../keyed-mutex.ts';
 import { ENCRYPTED } from '../sync/timeline.ts';
 import { path } from './homeserver.ts';
 import { fetchRoomState, type RoomState } from './room-state.ts';

@@ -1,9 +1,9 @@
 import * as rust from '@matrix-org/matrix-sdk-crypto-wasm';
+import { KeyedMutex } from '../../../core/keyed-mutex.ts';
 import type { Log } from '../../../core/log.ts';
 import type { Content } from '../../transport.ts';
 import { path } from '../client/homeserver.ts';
 import type { Session } from '../client/session.ts';
-import { KeyedMutex } from '../keyed-mutex.ts';
 import type { TimelineEvent } from '../sync/timeline.ts';
 import type { KeyStore } from './key-store.ts';
 

@@ -1,8 +1,8 @@
 import { deserialize, serialize } from 'node:v8';
 import { randomId } from '../../../core/ids.ts';
+import { KeyedMutex } from '../../../core/keyed-mutex.ts';
 import type { Db, Store, Tx } from '../../../store/store.ts';
 import { type DatabaseLayout, forget, load, save } from '../client/saved.ts';
-import { KeyedMutex } from '../keyed-mutex.ts';
 import { createDatabase, indexedDB, layoutOf, resultOf, watchers } from './indexed-db.ts';
 
 /** A step that brings SQL up to date. With no key it empties the store; with no value it deletes the record. */

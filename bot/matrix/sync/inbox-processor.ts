@@ -1,4 +1,5 @@
 import type { Clock } from '../../../core/clock.ts';
+import { KeyedMutex } from '../../../core/keyed-mutex.ts';
 import type { Log } from '../../../core/log.ts';
 import type { Store, Tx } from '../../../store/store.ts';
 import type { Intake } from '../../transport.ts';
@@ -6,7 +7,6 @@ import { isPassing, path, Refused, retryDelay } from '../client/homeserver.ts';
 import { fetchRoomState } from '../client/room-state.ts';
 import type { Session } from '../client/session.ts';
 import type { Device } from '../crypto/device.ts';
-import { KeyedMutex } from '../keyed-mutex.ts';
 import type { KeyDirectory } from '../trust/key-directory.ts';
 import { type Clear, openEvent } from '../trust/open-event.ts';
 import { isReplay, noteHistory } from '../trust/replays.ts';

@@ -1,12 +1,12 @@
 import { z } from 'zod';
 import { MINUTE } from '../../../core/clock.ts';
+import { KeyedMutex } from '../../../core/keyed-mutex.ts';
 import type { Db } from '../../../store/store.ts';
 import { STAMP, type Stamp } from '../../outbox/stamp.ts';
 import { MatrixFailure } from '../../transport.ts';
 import { path, Refused } from '../client/homeserver.ts';
 import { load } from '../client/saved.ts';
 import type { Session } from '../client/session.ts';
-import { KeyedMutex } from '../keyed-mutex.ts';
 import type { SyncAnswer } from './sync-plan.ts';
 import { ENCRYPTED } from './timeline.ts';
 

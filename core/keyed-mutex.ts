@@ -12,7 +12,11 @@ export class KeyedMutex {
     return result;
   }
 
+  get busy(): boolean {
+    return this.#last.size > 0;
+  }
+
   async idle(): Promise<void> {
-    while (this.#last.size > 0) await Promise.all(this.#last.values());
+    while (this.busy) await Promise.all(this.#last.values());
   }
 }
