@@ -2,9 +2,9 @@ import { loadOperatorConfig } from '../../../config/load.ts';
 import { pruneCache } from '../../../connections/toolsets/cache.ts';
 import { Refusal } from '../../../core/refusal.ts';
 import { CacheFile } from '../../../store/cache-file.ts';
-import { logger } from '../../process/logger.ts';
 import { hereOrInBot } from '../../operator/database.ts';
 import { listWorkspaces, WORKSPACE_ORDERS } from '../../operator/workspaces.ts';
+import { logger } from '../../process/logger.ts';
 
 type Order = keyof typeof WORKSPACE_ORDERS;
 
