@@ -7,10 +7,8 @@ import { Bot } from '../../app/bot.ts';
 import { egressSettings } from '../../app/egress/settings.ts';
 import type { Responder } from '../../bot/handlers/responder.ts';
 import { Catalog } from '../../catalog/catalog.ts';
-import { readSpec } from '../../catalog/spec/read.ts';
 import { loadConfig } from '../../config/load.ts';
 import { MINUTE, systemClock } from '../../core/clock.ts';
-import { DEFAULT_LIMITS } from '../../core/limits.ts';
 import { LocalEgress } from '../../egress/local.ts';
 import { readyJobs } from '../../store/jobs/leases.ts';
 import type { Store, Tx } from '../../store/store.ts';
@@ -20,6 +18,7 @@ import { BOT, MemoryMatrix } from './world-matrix.ts';
 import { Person, Room } from './world-people.ts';
 import { mortalPostgres } from './world-postgres.ts';
 import { specOf, startService } from './world-service.ts';
+import { readSpecAt } from './world-specs.ts';
 
 export { BOT };
 
@@ -225,8 +224,7 @@ export class World {
       ...Object.fromEntries(Object.entries(APPS).map(([name, things]) => [name, specOf(host, name, things)])),
       ...this.options.specs?.(host),
     };
-    const rules = { limits: DEFAULT_LIMITS, appDomains: [] };
-    return new Catalog(Object.entries(specs).map(([name, spec]) => ({ name, spec: readSpec(JSON.stringify(spec), rules) })));
+    return new Catalog(Object.entries(specs).map(([name, spec]) => ({ name, spec: readSpecAt(host, spec) })));
   }
 }
 

@@ -1,9 +1,8 @@
-import { writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
-import { join } from 'node:path';
 import { getRequestListener } from '@hono/node-server';
 import { pino } from 'pino';
-import { Catalog, loadCatalog } from '../../../catalog/catalog.ts';
+import { Catalog } from '../../../catalog/catalog.ts';
+import { readSpec } from '../../../catalog/spec/read.ts';
 import { listAccounts } from '../../../connections/accounts/accounts.ts';
 import { createConnections } from '../../../connections/connections.ts';
 import { createLink, type Link, type LinkApp, mintPath } from '../../../connections/sign-in/links.ts';
@@ -13,7 +12,7 @@ import { DEFAULT_LIMITS } from '../../../core/limits.ts';
 import { seal } from '../../../core/seal.ts';
 import { Store } from '../../../store/store.ts';
 import { createWeb, type WebSettings } from '../../../web/web.ts';
-import { afterTest, rig as egressRig, folder, handClock, onLoopback } from '../egress/rig.ts';
+import { afterTest, rig as egressRig, handClock, onLoopback } from '../egress/rig.ts';
 import { acme, CLIENTS, KEYS, specsFor } from './services.ts';
 
 export const ADA = '@ada:example.org';
@@ -28,11 +27,10 @@ interface Options extends Partial<Omit<WebSettings, 'connections'>> {
 export async function site({ publicUrl, appDomains = [], ...settings }: Options = {}) {
   const service = await acme();
   const specs = specsFor(service);
-  const dir = folder();
-  for (const [name, spec] of Object.entries(specs)) writeFileSync(join(dir, `${name}.json`), JSON.stringify(spec));
-  const loaded = await loadCatalog({ dirs: [dir], overrides: {}, limits: DEFAULT_LIMITS, appDomains });
-  // Ours would fetch their vendors' documents.
-  const catalog = new Catalog(loaded.all().filter(({ name }) => name in specs));
+  const rules = { limits: DEFAULT_LIMITS, appDomains };
+  const catalog = new Catalog(
+    Object.entries(specs).map(([name, spec]) => ({ name, spec: readSpec(JSON.stringify(spec), rules) })),
+  );
   const { egress } = await egressRig({
     allowPrivate: [service.host],
     oauthClients: {
