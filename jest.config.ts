@@ -5,6 +5,7 @@ const suite = (name: string, more?: Config): Config => ({
   displayName: name,
   roots: ['<rootDir>/test'],
   testMatch: [`<rootDir>/test/${name}/**/*.test.ts`],
+  testEnvironment: '<rootDir>/test/setup/environment.ts',
   extensionsToTreatAsEsm: ['.ts'],
   transform: { '\\.ts$': ['@swc/jest', { jsc: { target: 'es2022' } }] },
   ...more,
@@ -19,7 +20,7 @@ const postgres = {
 };
 
 export default {
-  // `npm test` leaves out `corpus`, which reads real API documents from the folder that API_CORPUS names,
+  // `npm test` and `npm run test:slow` leave out `corpus`, which reads real API documents from the folder that API_CORPUS names,
   // and `package`, which installs from the registry: `npm run test:package`.
   projects: [
     suite('unit'),
@@ -31,4 +32,8 @@ export default {
   ],
   testTimeout: 60_000,
   maxWorkers: '100%',
+  // Each suite leaves its modules in the worker's heap, and an async hook that slows every later promise.
+  workerIdleMemoryLimit: '400MB',
+  globalSetup: '<rootDir>/test/setup/temporary-folder.ts',
+  testSequencer: '<rootDir>/test/setup/longest-first.mjs',
 } satisfies Config;

@@ -48,14 +48,17 @@ async function start(args) {
   return load('dist/app/cli.js');
 }
 
-async function test(args) {
-  const { runSuites } = await load('dist/scripts/suites.js');
-  process.exitCode = await runSuites(args);
+async function runSuites(speeds, patterns) {
+  const suites = await load('dist/scripts/suites.js');
+  process.exitCode = await suites.runSuites(speeds, patterns);
 }
 
+const test = (patterns) => runSuites(patterns.length > 0 ? ['quick', 'slow'] : ['quick'], patterns);
+const testSlow = (patterns) => runSuites(['slow'], patterns);
+
 const [name, ...args] = process.argv.slice(2);
-const command = new Map(Object.entries({ start, test, build() {}, prepare() {} })).get(name);
-if (!command) fail('Usage: node scripts/launch.mjs start [--config FILE] | test [PATTERN...] | build | prepare');
+const command = new Map(Object.entries({ start, test, 'test:slow': testSlow, build() {}, prepare() {} })).get(name);
+if (!command) fail('Usage: node scripts/launch.mjs start [--config FILE] | test[:slow] [PATTERN...] | build | prepare');
 
 checkNode();
 if (name !== 'prepare') {

@@ -16,13 +16,32 @@ const SERVICES = [
   { name: 'Chromium', find: findChromium, module: 'dev/servers/browser.ts' },
 ];
 
-const RUNS = [
-  { projects: ['unit', 'behaviour'], flags: [] },
-  { projects: ['e2e'], flags: ['--runInBand'] },
-];
+type Service = (typeof SERVICES)[number];
+type Speed = 'quick' | 'slow';
 
-/** These run on SQLite, and again as the `postgres` project. */
-const ON_POSTGRES = /^test\/(behaviour|unit\/store)\//;
+/** One start of Jest. */
+interface Run {
+  speed: Speed;
+  projects: string[];
+  flags?: string[];
+  takes(file: string, imports: string[]): boolean;
+  /** A service that every suite needs here, whatever it imports. */
+  needs?: string;
+}
+
+const isQuick = (file: string): boolean => !file.startsWith('test/e2e/') || file === 'test/e2e/main-job.test.ts';
+
+const RUNS: Run[] = [
+  { speed: 'quick', projects: ['unit', 'behaviour', 'e2e'], takes: isQuick },
+  {
+    speed: 'slow',
+    projects: ['postgres'],
+    takes: (file, imports) => /^test\/(behaviour|unit\/store)\//.test(file) && imports.includes('test/support/database.ts'),
+    needs: 'PostgreSQL',
+  },
+  // Each of these has several servers and a browser of its own.
+  { speed: 'slow', projects: ['e2e'], flags: ['--maxWorkers=2'], takes: (file) => !isQuick(file) },
+];
 
 interface Tally {
   passed: number;
@@ -30,51 +49,52 @@ interface Tally {
   skipped: number;
 }
 
-/** `npm test`: runs the suites whose paths contain one of `patterns`, or all. Returns the exit code. */
-export async function runSuites(patterns: string[]): Promise<number> {
-  const suitesOf = (projects: string[]): string[] =>
-    projects.flatMap(testFiles).filter((file) => patterns.length === 0 || patterns.some((pattern) => file.includes(pattern)));
-  const all = suitesOf(RUNS.flatMap((run) => run.projects));
-  if (all.length === 0) {
+/** Runs the suites of these speeds whose paths contain one of `patterns`, or all of them. Returns the exit code. */
+export async function runSuites(speeds: Speed[], patterns: string[]): Promise<number> {
+  const isWanted = (file: string): boolean => patterns.length === 0 || patterns.some((pattern) => file.includes(pattern));
+  const suites = await withImports(['unit', 'behaviour', 'e2e'].flatMap(testFiles).filter(isWanted));
+  const runs = RUNS.filter(({ speed }) => speeds.includes(speed)).map((run) => ({
+    ...run,
+    suites: suites
+      .filter(({ file, imports }) => run.takes(file, imports))
+      .map(({ file, imports }) => ({
+        file,
+        services: SERVICES.filter(({ name, module }) => name === run.needs || imports.includes(module)),
+      })),
+  }));
+  const planned = runs.flatMap((run) => run.suites);
+  if (planned.length === 0) {
     console.error(`No suite's path contains ${patterns.join(' or ')}. For Jest's own flags, use \`npm run jest --\`.`);
     return 1;
   }
 
-  const left = await withoutServices(all);
-  const twice = all.filter((file) => ON_POSTGRES.test(file) && !left.has(file));
+  const missing = new Set<Service>();
+  for (const service of new Set(planned.flatMap(({ services }) => services))) {
+    if (!(await isFound(service.find))) missing.add(service);
+  }
+  const left = planned.filter(({ services }) => services.some((service) => missing.has(service)));
   const total: Tally = { passed: 0, failed: 0, skipped: 0 };
-  const runs = RUNS.map((run) => ({ ...run, files: suitesOf(run.projects).filter((file) => !left.has(file)) }));
-  if (twice.length > 0 && (await isFound(findPostgres))) runs.push({ projects: ['postgres'], flags: [], files: twice });
-  else for (const file of twice) left.set(`${file}, a second time`, ['PostgreSQL']);
-  for (const { projects, flags, files } of runs) {
+  for (const { projects, flags = [], suites } of runs) {
+    const files = suites.filter((suite) => !left.includes(suite)).map(({ file }) => file);
     if (files.length === 0) continue;
     const tally = jest([...flags, '--selectProjects', ...projects, '--runTestsByPath', ...files]);
     for (const key of ['passed', 'failed', 'skipped'] as const) total[key] += tally[key];
   }
 
   const strict = process.env.CI === 'true';
-  if (left.size > 0) console.log(`\nThese suites did not run${strict ? ', which is a failure with CI=true' : ''}:`);
-  for (const [file, services] of left) console.log(`  ${file} (needs ${services.join(' and ')})`);
+  if (left.length > 0) console.log(`\nThese suites did not run${strict ? ', which is a failure with CI=true' : ''}:`);
+  for (const { file, services } of left) {
+    const lacking = services.filter((service) => missing.has(service)).map(({ name }) => name);
+    console.log(`  ${file} (needs ${lacking.join(' and ')})`);
+  }
   console.log(`\n${total.passed} passed, ${total.failed} failed${total.skipped ? `, ${total.skipped} skipped` : ''}`);
-  return total.failed > 0 || (strict && left.size > 0) ? 1 : 0;
+  return total.failed > 0 || (strict && left.length > 0) ? 1 : 0;
 }
 
 function testFiles(project: string): string[] {
   const folder = packagePath('test', project);
   const names = existsSync(folder) ? readdirSync(folder, { recursive: true, encoding: 'utf8' }) : [];
   return names.filter((name) => name.endsWith('.test.ts')).map((name) => `test/${project}/${name}`);
-}
-
-/** Fetches the services that these suites need, and returns each suite that must go without, with what it lacks. */
-async function withoutServices(files: string[]): Promise<Map<string, string[]>> {
-  const imports = await importsOf(files);
-  const left = new Map<string, string[]>();
-  for (const { name, find, module } of SERVICES) {
-    const users = files.filter((file) => imports.get(file)?.includes(module));
-    if (users.length === 0 || (await isFound(find))) continue;
-    for (const file of users) left.set(file, [...(left.get(file) ?? []), name]);
-  }
-  return left;
 }
 
 async function isFound(find: (say: Say) => Promise<unknown>): Promise<boolean> {
@@ -88,10 +108,11 @@ async function isFound(find: (say: Say) => Promise<unknown>): Promise<boolean> {
   }
 }
 
-async function importsOf(files: string[]): Promise<Map<string, string[]>> {
-  const imports = new Map<string, string[]>();
+/** Each suite with the project's files that it imports, directly or not. */
+async function withImports(files: string[]): Promise<{ file: string; imports: string[] }[]> {
+  const options = { bundle: true, packages: 'external', format: 'esm', platform: 'node', logLevel: 'silent' } as const;
+  const suites = [];
   for (const file of files) {
-    const options = { bundle: true, packages: 'external', format: 'esm', platform: 'node', logLevel: 'silent' } as const;
     // A suite that does not bundle is left for Jest to report.
     const result = await build({
       ...options,
@@ -100,9 +121,9 @@ async function importsOf(files: string[]): Promise<Map<string, string[]>> {
       metafile: true,
       write: false,
     }).catch(() => undefined);
-    imports.set(file, Object.keys(result?.metafile.inputs ?? {}));
+    suites.push({ file, imports: Object.keys(result?.metafile.inputs ?? {}) });
   }
-  return imports;
+  return suites;
 }
 
 function jest(args: string[]): Tally {
