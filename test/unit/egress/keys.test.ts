@@ -95,3 +95,11 @@ test('nothing more is sealed to a key whose file is gone', async () => {
   rmSync(settings.keyFile);
   expect(await refusal(egress.publicKey(WORKSPACE))).toEqual(refused('unavailable', 'no key file'));
 });
+
+test("a secret that is sealed to one workspace's key, but bound to another workspace, is not sent", async () => {
+  const api = await service();
+  const { connect, call } = await rig({ allowPrivate: [api.host] });
+  const credential = await connect({ hosts: [api.host], workspace: 'another' });
+  expect(await refusal(call(credential, api.url))).toEqual(refused('sealed', 'another workspace'));
+  expect(api.seen).toEqual([]);
+});

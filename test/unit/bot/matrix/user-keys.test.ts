@@ -57,3 +57,10 @@ test('an unsigned copy of a device’s public keys does not shut that device out
   const keys = keysOf({ COPY: device('COPY'), A: selfSigning.signs(device('A')) });
   expect(deviceWith(keys, { curve25519: 'curve', ed25519: 'ed' })?.signedBy).toEqual([selfSigning.key]);
 });
+
+test.each([
+  ['signing', { curve25519: 'curve', ed25519: 'theirs' }],
+  ['encryption', { curve25519: 'theirs', ed25519: 'ed' }],
+])('a sender with another %s key is not the signed device', (_, sender) => {
+  expect(deviceWith(keysOf({ A: selfSigning.signs(device('A')) }), sender)).toBeUndefined();
+});

@@ -46,3 +46,11 @@ test('the address of a server that is connected makes no second connection', asy
   expect(await ada.asks(`!connect ${server.url}`)).toContain('tracker is connected');
   expect(ada.dm.cards).toHaveLength(1);
 });
+
+test('an unverified device is asked about a tool that only its server calls a read', async () => {
+  const { world, server, caller, connects } = await rig();
+  await connects();
+  const order = { app: 'tracker', operation: 'search_issues', params: {} };
+  expect(await world.connections.gate.call({ ...caller, doubt: 'Unverified.' }, order)).toMatchObject({ kind: 'needs_approval' });
+  expect(server.calls).toEqual([]);
+});
