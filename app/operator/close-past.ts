@@ -7,7 +7,7 @@ import { endTask } from '../../bot/state/tasks.ts';
 import { listTokens } from '../../connections/tokens/tokens.ts';
 import { md } from '../../core/markdown.ts';
 import { isOwner, type People } from '../../core/people.ts';
-import { clipped } from '../../core/text.ts';
+import { abridged, clipped } from '../../core/text.ts';
 import type { Db, Tx } from '../../store/store.ts';
 
 const MOST_LISTED = 20;
@@ -67,15 +67,14 @@ function minuteOf(time: number): string {
 }
 
 function noteOf(cause: string, requests: string[], hasTokens: boolean): string {
-  const list = requests.slice(0, MOST_LISTED).map((text) => md`- ${clipped(text, LONGEST_QUOTE)}`);
-  if (requests.length > MOST_LISTED) list.push(`- and ${requests.length - MOST_LISTED} more`);
+  const list = requests.map((text) => md`- ${clipped(text, LONGEST_QUOTE)}`);
   const paragraphs = [
     `${cause} Your apps and tool levels are as they were then, so repeat any change that you made since. I won’t answer anything that you sent since: if it has no answer, check whether it was done before you ask again.`,
     ...(hasTokens ? ['Your API tokens are suspended. When one is next used, I’ll ask you whether it may work again.'] : []),
     ...(list.length > 0
       ? [
           'These requests were open. I won’t run them again. Any of them may have been done, so check before you ask again:',
-          list.join('\n'),
+          abridged(list, MOST_LISTED).join('\n'),
         ]
       : ['None of your requests was open.']),
   ];

@@ -1,5 +1,6 @@
 import type { JobOf } from '../../core/jobs.ts';
 import { codeSpan } from '../../core/markdown.ts';
+import { abridged } from '../../core/text.ts';
 import type { Tx } from '../../store/store.ts';
 import { tell } from '../outbox/tell.ts';
 import type { Context } from './context.ts';
@@ -7,13 +8,12 @@ import type { Context } from './context.ts';
 const MOST_LISTED = 20;
 
 export async function onToolsWidened(tx: Tx, _context: Context, { owner, tools }: JobOf<'tools_widened'>): Promise<void> {
-  const lines = tools.slice(0, MOST_LISTED).map(({ name, impact, level }) => {
+  const lines = tools.map(({ name, impact, level }) => {
     return `- ${codeSpan(name)} can now ${impact === 'destructive' ? 'delete or overwrite' : 'change'} things. It is at **${level}**.`;
   });
-  if (tools.length > MOST_LISTED) lines.push(`- and ${tools.length - MOST_LISTED} more, which Settings lists under Events.`);
   const markdown = [
     `${tools.length === 1 ? 'A tool does' : 'Some tools do'} more than when you chose a level:`,
-    lines.join('\n'),
+    abridged(lines, MOST_LISTED, ', which Settings lists under Events.').join('\n'),
     'Such a tool gets no higher level than the app’s other writes. `!level TOOL LEVEL` sets another.',
   ].join('\n\n');
   await tell(tx, owner, markdown);

@@ -168,34 +168,25 @@ export class TaskIntake implements Intake {
   async #request(tx: Tx, heard: Heard, words: string | undefined, place: Partial<NewTask>, refusal?: EditProblem): Promise<void> {
     const { event } = heard;
     const task = { ...heard.task, ...place };
-    if (words !== undefined && isThanks(words) && refusal !== 'edit_begun') {
-      // It may be what a comment is to say.
-      const prompt = await promptFor(tx, task);
-      if (prompt?.kind !== 'follow_up' || !prompt.task) return;
-    }
+    const owner = this.isOwner(event.sender);
+    // Part of the old request may have been done, which its sender hears whatever the new words are.
+    const mustTell = refusal === 'edit_begun';
+    if (!mustTell && (await isOnlyThanks(tx, task, words))) return;
     const inWords = this.#problemOf(words);
-    const hasKey = inWords === 'pasted_key';
-    if (hasKey) {
-      const urgency = this.isOwner(event.sender) ? 'card' : 'other';
-      const payload = { kind: 'redact', event: event.id } as const;
-      await enqueue(tx, { key: `${event.id}:redact`, room: event.room, user: event.sender, urgency, payload });
-    }
+    if (inWords === 'pasted_key') await takeKeyDown(tx, event, owner);
     // The owner has been asked to send it again, and may have done so.
     const fault = refusal ?? inWords ?? (event.encryption?.late ? 'late' : null);
-    const lane = !fault && this.isOwner(event.sender) ? this.#words.laneOf(words ?? '') : undefined;
+    const text = fault ? '' : (words ?? '');
+    const lane = text && owner ? this.#words.laneOf(text) : undefined;
     const pace = await measurePace(tx, this.#settings, task, lane !== undefined);
-    if (pace === 'told' && refusal !== 'edit_begun') return;
+    if (pace === 'told' && !mustTell) return;
     await tellDoubt(tx, heard);
-    // Only here are the device's keys at hand. Left to the next message, the pin could go to whoever wrote first.
-    if (!fault && event.encryption?.keys && this.#words.asksForPin(words ?? '')) {
-      await turnOn(tx, event.sender);
-      await noteKeys(tx, event.sender, event.encryption.keys, event.encryption.device);
-    }
+    if (text && this.#words.asksForPin(text)) await pinWriter(tx, event);
     // The refusal comes last, so that a further edit finds it.
-    if (hasKey && refusal) await addTask(tx, { ...task, text: '', problem: 'pasted_key' });
-    const problem = pace !== 'within' && !refusal ? 'too_many' : fault;
-    const id = await addTask(tx, { ...task, text: problem ? '' : (words ?? ''), problem });
-    if (lane && !problem) await queueUrgently(tx, { ...task, id }, lane);
+    if (refusal && inWords === 'pasted_key') await addTask(tx, { ...task, text: '', problem: inWords });
+    if (pace !== 'within') return void (await addTask(tx, { ...task, text: '', problem: refusal ?? 'too_many' }));
+    const id = await addTask(tx, { ...task, text, problem: fault });
+    if (lane) await queueUrgently(tx, { ...task, id }, lane);
   }
 
   #problemOf(text: string | undefined): Task['problem'] {
@@ -234,6 +225,25 @@ export class TaskIntake implements Intake {
       sent_at: sentAt,
     };
   }
+}
+
+/** Thanks are no request, unless a question is open: they may be what a comment is to say. */
+async function isOnlyThanks(tx: Tx, task: Heard['task'], words: string | undefined): Promise<boolean> {
+  if (words === undefined || !isThanks(words)) return false;
+  const prompt = await promptFor(tx, task);
+  return prompt?.kind !== 'follow_up' || !prompt.task;
+}
+
+function takeKeyDown(tx: Tx, { id, room, sender }: Spoken, owner: boolean): Promise<void> {
+  const payload = { kind: 'redact', event: id } as const;
+  return enqueue(tx, { key: `${id}:redact`, room, user: sender, urgency: owner ? 'card' : 'other', payload });
+}
+
+/** Only here are the device's keys at hand. Left to the next message, the pin could go to whoever wrote first. */
+async function pinWriter(tx: Tx, { sender, encryption }: Spoken): Promise<void> {
+  if (!encryption?.keys) return;
+  await turnOn(tx, sender);
+  await noteKeys(tx, sender, encryption.keys, encryption.device);
 }
 
 /** Whoever wrote may be unable to read the answer, and is told why. */

@@ -1,6 +1,7 @@
 import { DAY, HOUR } from '../../core/clock.ts';
 import { digest } from '../../core/ids.ts';
 import { codeSpan, md } from '../../core/markdown.ts';
+import { abridged } from '../../core/text.ts';
 import type { Tx } from '../../store/store.ts';
 import { type Telling, tell } from '../outbox/tell.ts';
 import type { RoomEvent, UserDevice } from '../transport.ts';
@@ -14,8 +15,8 @@ function tellAllDevices(tx: Tx, user: string, paragraphs: string[], telling: Tel
 }
 
 function listOf(heading: string, names: readonly string[]): string {
-  const more = names.length > MOST_NAMED ? [`- and ${names.length - MOST_NAMED} more`] : [];
-  return names.length > 0 ? [heading, ...names.slice(0, MOST_NAMED).map((name) => md`- ${name}`), ...more].join('\n') : '';
+  const lines = names.map((name) => md`- ${name}`);
+  return lines.length > 0 ? [heading, ...abridged(lines, MOST_NAMED)].join('\n') : '';
 }
 
 export async function tellPinned(tx: Tx, owner: string, shutOut: readonly string[]): Promise<void> {

@@ -1,6 +1,6 @@
 import { settleApproval } from '../../../connections/gate/approvals.ts';
 import { md } from '../../../core/markdown.ts';
-import { clipped } from '../../../core/text.ts';
+import { abridged, clipped } from '../../../core/text.ts';
 import type { Db, Tx } from '../../../store/store.ts';
 import { approvalLine, summaryOf } from '../../cards/wording.ts';
 import { cardById, type StoredCard } from '../../state/cards.ts';
@@ -34,7 +34,7 @@ export function cancel(turn: Turn, { args }: Intent): Promise<void> {
     const approvals = await openApprovalCards(tx.db, task.user_id);
     const cards: StoredCard[] = approvals.map(({ card }) => card);
     for (const { id } of waits) cards.push(...[await cardById(tx.db, id)].filter((card) => card !== undefined));
-    const open = { cards, requests: await listUnderWay(tx.db, task) };
+    const open = { cards, requests: await listUnpaused(tx.db, task, waits, approvals) };
     const chosen =
       (await named(tx, turn, args, open)) ??
       (await repliedTo(tx.db, task.reply_to, open, waits)) ??
@@ -62,8 +62,11 @@ export function cancel(turn: Turn, { args }: Intent): Promise<void> {
 
 /** The sender's earlier requests that are queued or running, and so have no card to be cancelled by. */
 export async function listUnderWay(db: Db, task: Task): Promise<Task[]> {
-  const waiting = (await openWaits(db, task.user_id)).flatMap(({ tasks }) => tasks);
-  const paused = new Set([...waiting, ...(await openApprovalCards(db, task.user_id)).map(({ card }) => card.task)]);
+  return listUnpaused(db, task, await openWaits(db, task.user_id), await openApprovalCards(db, task.user_id));
+}
+
+async function listUnpaused(db: Db, task: Task, waits: Wait[], approvals: { card: StoredCard }[]): Promise<Task[]> {
+  const paused = new Set([...waits.flatMap(({ tasks }) => tasks), ...approvals.map(({ card }) => card.task)]);
   return (await earlierTasks(db, task)).filter(
     (each) => !paused.has(each.id) && !each.duplicate_of && !each.problem && !SPARED.includes(intentOf(each.text)?.command),
   );
@@ -79,9 +82,8 @@ export async function stop(tx: Tx, requests: readonly Task[]): Promise<string> {
     await closeTask(tx, id, 'cancelled');
     await withdrawApprovalsOf(tx, request);
   }
-  const more = untouched.length > MOST_QUOTED ? [`- and ${untouched.length - MOST_QUOTED} more`] : [];
   const paragraphs = [
-    untouched.length > 0 && ['Dropped, with nothing changed:', ...untouched.slice(0, MOST_QUOTED), ...more].join('\n'),
+    untouched.length > 0 && ['Dropped, with nothing changed:', ...abridged(untouched, MOST_QUOTED)].join('\n'),
     begun.length > 0 && ['Stopped, but this had begun, so please check whether it was done:', ...begun].join('\n'),
   ];
   return paragraphs.filter(Boolean).join('\n\n');
@@ -105,12 +107,11 @@ async function named(tx: Tx, { context, workspace }: Turn, words: string, open: 
   if (rest) throw unknownApp(context, rest);
   const labels: string[] = [];
   for (const name of apps) labels.push((await cardApp(context, tx.db, workspace.id, name)).label);
-  const { catalog } = context;
   return {
     cards: open.cards.filter(({ card }) =>
       card.kind === 'connect' ? card.apps.some(({ name }) => apps.includes(name)) : labels.includes(card.question.app),
     ),
-    requests: open.requests.filter(({ text }) => catalog.mentioned(text, apps).some(({ name }) => apps.includes(name))),
+    requests: open.requests.filter(({ text }) => context.catalog.mentioned(text, apps).some(({ name }) => apps.includes(name))),
   };
 }
 

@@ -51,11 +51,6 @@ export function laneOf(text: string): Command['lane'] {
   return intent && COMMANDS[intent.command].lane;
 }
 
-export function asksForPin(text: string): boolean {
-  const intent = intentOf(text);
-  return intent?.command === 'trust' && /^`?on`?$/i.test(intent.args);
-}
-
 function mistyped(turn: Turn, { args }: Intent): Promise<void> {
   const word = args.slice(0, 30).toLowerCase();
   const nearest = closest(word, TYPED) as (typeof TYPED)[number];

@@ -4,11 +4,21 @@ import { acceptIdentity, codeOf, readProtection, turnOff, turnOn } from '../../t
 import { closeTask } from '../reply.ts';
 import type { Turn } from '../turn.ts';
 import { usage } from './command.ts';
-import type { Intent } from './intent.ts';
+import { type Intent, intentOf } from './intent.ts';
+
+function wordsOf(args: string): string[] {
+  return args.toLowerCase().replaceAll('`', '').split(/\s+/);
+}
+
+/** The intake acts on `!trust on` before this command runs, since only it has the device's keys. */
+export function asksForPin(text: string): boolean {
+  const intent = intentOf(text);
+  return intent?.command === 'trust' && wordsOf(intent.args).join(' ') === 'on';
+}
 
 export function trust(turn: Turn, { args }: Intent): Promise<void> {
   const { context, task } = turn;
-  const [word = '', ...code] = args.toLowerCase().replaceAll('`', '').split(/\s+/);
+  const [word = '', ...code] = wordsOf(args);
   if (!['', 'accept', 'off', 'on'].includes(word) || (word === 'accept') !== code.length > 0) {
     throw usage('!trust, !trust on, !trust off or !trust accept CODE', '!trust accept 1A2B-3C4D-5E6F-7A8B');
   }
