@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { CardFiles } from '../bot/agents/external/card-file.ts';
+import { fileCards } from '../bot/agents/external/card-file.ts';
 import { onHandoffDeadline } from '../bot/agents/external/close.ts';
 import { ExternalAgentApi } from '../bot/agents/external/external-agent.ts';
 import { readableList, WordsResponder } from '../bot/agents/words/responder.ts';
@@ -12,8 +12,9 @@ import { Handlers } from '../bot/handlers/runner.ts';
 import { planSweeps } from '../bot/handlers/upkeep/on-sweep.ts';
 import { TaskIntake } from '../bot/intake/intake.ts';
 import { OutboxScheduler } from '../bot/outbox/scheduler.ts';
-import { TypingNotifier } from '../bot/outbox/typing.ts';
+import { startTyping, typingPump } from '../bot/outbox/typing.ts';
 import type { BotSettings } from '../bot/settings.ts';
+import { CARDS_TOPIC } from '../bot/state/cards.ts';
 import type { Transport } from '../bot/transport.ts';
 import { dropPins } from '../bot/trust/pins.ts';
 import type { Catalog } from '../catalog/catalog.ts';
@@ -27,6 +28,7 @@ import type { Egress } from '../egress/protocol.ts';
 import type { CacheFile } from '../store/cache-file.ts';
 import { Worker } from '../store/jobs/worker.ts';
 import { hasDeviceStarted, type LeaderLock } from '../store/postgres/leader-lock.ts';
+import { Pump } from '../store/pump.ts';
 import type { Store, Tx } from '../store/store.ts';
 import { closePast } from './operator/close-past.ts';
 import { removePastTasks } from './operator/past-tasks.ts';
@@ -58,10 +60,10 @@ export class Bot {
   readonly #parts: BotParts;
   readonly #settings: BotSettings;
   readonly #responders: readonly Responder[];
-  readonly #typing: TypingNotifier;
+  readonly #typing: Pump;
   readonly #worker: Worker;
   readonly #scheduler: OutboxScheduler;
-  readonly #files: CardFiles | undefined;
+  readonly #files: Pump | undefined;
   #upkeep: Promise<unknown> | undefined;
   #standingBy = false;
   #current = false;
@@ -109,22 +111,16 @@ export class Bot {
     this.#responders = responders;
     const context: Context = { store, log, catalog, publicUrl, settings, connections, converses, describe: readableList };
     this.outside = new ExternalAgentApi(context, this.#agentFolders);
-    this.#typing = new TypingNotifier(store, transport, log);
+    this.#typing = typingPump(store, transport, log);
     this.#worker = new Worker(store, new Handlers(context, responders, onHandoffDeadline), log);
     this.#scheduler = new OutboxScheduler({ store: parts.leader?.store ?? store, transport, settings, render, mintUrl }, log);
     const folder = settings.surfaces.includes('ag2') ? config.agent.workspace : undefined;
-    this.#files = folder ? new CardFiles(store, folder, log) : undefined;
+    this.#files = folder ? new Pump(() => fileCards(store, folder, log), store.clock, log) : undefined;
   }
 
   /** Something is being worked on at this moment. */
   get busy(): boolean {
-    return (
-      this.#worker.busy ||
-      this.#scheduler.busy ||
-      this.#typing.busy ||
-      this.#files?.busy === true ||
-      this.outside.poller?.busy === true
-    );
+    return [this.#worker, this.#scheduler, this.#typing, this.#files, this.outside.poller].some((part) => part?.busy);
   }
 
   /** The database is known to be no old copy, so its tokens and sessions may be used. */
@@ -180,11 +176,11 @@ export class Bot {
       closePast(tx, this.#settings.people),
     );
     await store.write(planSweeps);
-    if (this.#parts.config.agent.kind === 'model') await this.#typing.start();
+    if (this.#parts.config.agent.kind === 'model') await startTyping(store, this.#typing);
     if (this.#agentFolders) await removePastTasks(store.db, this.#agentFolders, this.#settings.people, log);
     await this.outside.poller?.start();
     this.#scheduler.start();
-    this.#files?.start();
+    this.#files?.follow(store, CARDS_TOPIC);
     await leader?.announceStart();
   }
 

@@ -1,5 +1,6 @@
 import { type Clock, SECOND } from '../core/clock.ts';
 import type { Log } from '../core/log.ts';
+import type { Store } from './store.ts';
 
 /**
  * Runs `step` whenever it is woken, never twice at once, and again when the time that `step` returned has come.
@@ -13,6 +14,7 @@ export class Pump {
   #woken = false;
   #stopped = false;
   #cancelTimer: (() => void) | undefined;
+  #stopListening: (() => void) | undefined;
 
   constructor(step: () => Promise<number | undefined>, clock: Clock, log: Log) {
     this.#step = step;
@@ -29,7 +31,14 @@ export class Pump {
     if (!this.#stopped) this.#running ??= this.#run();
   };
 
+  /** Wakes now, and whenever the topic is notified. */
+  follow(store: Store, topic: string): void {
+    this.#stopListening = store.listen(topic, this.wake);
+    this.wake();
+  }
+
   async stop(): Promise<void> {
+    this.#stopListening?.();
     this.#stopped = true;
     await this.#running;
     this.#cancelTimer?.();

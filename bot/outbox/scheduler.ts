@@ -35,7 +35,6 @@ export class OutboxScheduler {
   /** When each user was last sent to. */
   readonly #served = new LRUCache<string, number[]>({ max: 10_000 });
   #pausedUntil = 0;
-  #stopListening: (() => void) | undefined;
 
   constructor(parts: DeliveryParts, log: Log) {
     this.#parts = parts;
@@ -49,12 +48,10 @@ export class OutboxScheduler {
   }
 
   start(): void {
-    this.#stopListening = this.#parts.store.listen(OUTBOX_TOPIC, this.#pump.wake);
-    this.#pump.wake();
+    this.#pump.follow(this.#parts.store, OUTBOX_TOPIC);
   }
 
   async stop(): Promise<void> {
-    this.#stopListening?.();
     await this.#pump.stop();
     await Promise.all(this.#sending.values());
   }

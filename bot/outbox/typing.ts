@@ -31,56 +31,32 @@ export async function whileTyping<T>(store: Store, { id, channel_kind }: Task, w
   }
 }
 
+/** Comes before any job runs: the rows that are there were left by a crash. */
+export async function startTyping(store: Store, pump: Pump): Promise<void> {
+  await store.write(({ db }) => db.deleteFrom('typing').execute());
+  pump.follow(store, TYPING_TOPIC);
+}
+
 /** Tells the homeserver what the `typing` table says. A notice that fails is not worth a retry. */
-export class TypingNotifier {
-  readonly #store: Store;
-  readonly #transport: Transport;
-  readonly #log: Log;
-  readonly #pump: Pump;
+export function typingPump({ db, clock }: Store, transport: Transport, log: Log): Pump {
   /** When each room's notice is to be renewed. */
-  readonly #shown = new Map<string, number>();
-  #stopListening: (() => void) | undefined;
-
-  constructor(store: Store, transport: Transport, log: Log) {
-    this.#store = store;
-    this.#transport = transport;
-    this.#log = log;
-    this.#pump = new Pump(() => this.#step(), store.clock, log);
-  }
-
-  get busy(): boolean {
-    return this.#pump.busy;
-  }
-
-  /** Before any job runs: the rows that are there were left by a crash. */
-  async start(): Promise<void> {
-    await this.#store.write(({ db }) => db.deleteFrom('typing').execute());
-    this.#stopListening = this.#store.listen(TYPING_TOPIC, this.#pump.wake);
-  }
-
-  stop(): Promise<void> {
-    this.#stopListening?.();
-    return this.#pump.stop();
-  }
-
-  async #step(): Promise<number | undefined> {
-    const { db, clock } = this.#store;
-    const rows = await db.selectFrom('typing').innerJoin('tasks', 'tasks.id', 'typing.id').select(['room', 'user_id']).execute();
-    const ended = [...this.#shown.keys()].filter((room) => !rows.some((row) => row.room === room));
-    const due = rows.filter(({ room }) => (this.#shown.get(room) ?? 0) <= clock.now());
-    for (const room of ended) this.#shown.delete(room);
-    for (const { room } of due) this.#shown.set(room, clock.now() + RENEWED_AFTER);
-    const notices = [
-      ...ended.map((room) => this.#transport.typing?.(room, 0)),
-      ...due.map(({ room, user_id }) => this.#show(room, user_id)),
-    ];
-    await Promise.all(notices.map((notice) => notice?.catch((err: unknown) => this.#log.debug({ err }, 'typing was not shown'))));
-    return this.#shown.size > 0 ? Math.min(...this.#shown.values()) : undefined;
-  }
+  const shown = new Map<string, number>();
 
   /** The server is asked each time, for a shared room must not see that the bot is at work. */
-  async #show(room: string, user: string): Promise<void> {
-    const transport = this.#transport;
+  async function show(room: string, user: string): Promise<void> {
     if (partnerOf(await transport.room(room), transport.userId) === user) await transport.typing?.(room, LASTS);
   }
+
+  async function step(): Promise<number | undefined> {
+    const rows = await db.selectFrom('typing').innerJoin('tasks', 'tasks.id', 'typing.id').select(['room', 'user_id']).execute();
+    const ended = [...shown.keys()].filter((room) => !rows.some((row) => row.room === room));
+    const due = rows.filter(({ room }) => (shown.get(room) ?? 0) <= clock.now());
+    for (const room of ended) shown.delete(room);
+    for (const { room } of due) shown.set(room, clock.now() + RENEWED_AFTER);
+    const notices = [...ended.map((room) => transport.typing?.(room, 0)), ...due.map(({ room, user_id }) => show(room, user_id))];
+    await Promise.all(notices.map((notice) => notice?.catch((err: unknown) => log.debug({ err }, 'typing was not shown'))));
+    return shown.size > 0 ? Math.min(...shown.values()) : undefined;
+  }
+
+  return new Pump(step, clock, log);
 }

@@ -35,7 +35,6 @@ export class Worker {
   readonly #source: JobSource;
   /** Jobs whose failure could not be recorded, as on a full disk. They are put back once it can. */
   readonly #stranded = new Set<JobRow>();
-  #stopListening: (() => void) | undefined;
 
   constructor(store: Store, runner: JobRunner, log: Log) {
     this.#store = store;
@@ -53,13 +52,11 @@ export class Worker {
 
   async start(): Promise<void> {
     await this.#source.start();
-    this.#stopListening = this.#store.listen(JOBS_TOPIC, this.#pump.wake);
-    this.#pump.wake();
+    this.#pump.follow(this.#store, JOBS_TOPIC);
   }
 
   /** Takes no more jobs, and waits for those that run. */
   async stop(): Promise<void> {
-    this.#stopListening?.();
     await this.#pump.stop();
     await this.#source.stop();
   }

@@ -1,9 +1,8 @@
 import { type ConnectCard, slugFor } from '../../../core/cards.ts';
 import { MINUTE } from '../../../core/clock.ts';
 import type { Log } from '../../../core/log.ts';
-import { Pump } from '../../../store/pump.ts';
 import type { Store } from '../../../store/store.ts';
-import { CARDS_TOPIC, listCards, type StoredCard } from '../../state/cards.ts';
+import { listCards, type StoredCard } from '../../state/cards.ts';
 import { AgentFolder } from './folder.ts';
 
 const FILE_STATUS: Partial<Record<ConnectCard['status'], string>> = { claim: 'claimed', cancelled: 'expired' };
@@ -28,65 +27,29 @@ export function fileEntry({ id, room, origin, owner, card, absorbed_by, created_
   return [entry];
 }
 
-/** Keeps each owner's `state/connect-cards.json` in step with their private cards. */
-export class CardFiles {
-  readonly #store: Store;
-  readonly #template: string;
-  readonly #log: Log;
-  readonly #pump: Pump;
-  #stopListening: (() => void) | undefined;
-
-  constructor(store: Store, template: string, log: Log) {
-    this.#store = store;
-    this.#template = template;
-    this.#log = log;
-    this.#pump = new Pump(() => this.#step(), store.clock, log);
-  }
-
-  get busy(): boolean {
-    return this.#pump.busy;
-  }
-
-  start(): void {
-    this.#stopListening = this.#store.listen(CARDS_TOPIC, this.#pump.wake);
-    this.#pump.wake();
-  }
-
-  stop(): Promise<void> {
-    this.#stopListening?.();
-    return this.#pump.stop();
-  }
-
-  async #step(): Promise<number | undefined> {
-    const stale = await this.#store.db
-      .selectFrom('cards')
-      .select(['id', 'owner', 'revision', 'hidden'])
-      .where('filed_at', 'is', null)
-      .execute();
-    let retryAt: number | undefined;
-    for (const owner of new Set(stale.map((card) => card.owner))) {
-      try {
-        await this.#write(owner);
-      } catch (err) {
-        this.#log.error({ err }, 'a cards file cannot be written; check agent.workspace');
-        retryAt = this.#store.clock.now() + MINUTE;
-        continue;
-      }
-      await this.#store.write(async ({ db, now }) => {
-        for (const seen of stale.filter((card) => card.owner === owner)) {
-          await db
-            .updateTable('cards')
-            .set({ filed_at: now })
-            .where((row) => row.and(seen))
-            .execute();
-        }
-      });
+/** Brings each owner's `state/connect-cards.json` in step with their private cards. Returns when to try again, if it must. */
+export async function fileCards(store: Store, template: string, log: Log): Promise<number | undefined> {
+  const unfiled = store.db.selectFrom('cards').select(['id', 'owner', 'revision', 'hidden']).where('filed_at', 'is', null);
+  const stale = await unfiled.execute();
+  let retryAt: number | undefined;
+  for (const owner of new Set(stale.map((card) => card.owner))) {
+    try {
+      const cards = (await listCards(store.db, owner)).flatMap(fileEntry);
+      await new AgentFolder(template, owner).writeCards(JSON.stringify({ version: 1, cards }));
+    } catch (err) {
+      log.error({ err }, 'a cards file cannot be written; check agent.workspace');
+      retryAt = store.clock.now() + MINUTE;
+      continue;
     }
-    return retryAt;
+    await store.write(async ({ db, now }) => {
+      for (const seen of stale.filter((card) => card.owner === owner)) {
+        await db
+          .updateTable('cards')
+          .set({ filed_at: now })
+          .where((row) => row.and(seen))
+          .execute();
+      }
+    });
   }
-
-  async #write(owner: string): Promise<void> {
-    const cards = (await listCards(this.#store.db, owner)).flatMap(fileEntry);
-    await new AgentFolder(this.#template, owner).writeCards(JSON.stringify({ version: 1, cards }));
-  }
+  return retryAt;
 }

@@ -32,7 +32,6 @@ export class TaskFolderPoller {
   readonly #quietUntil = new Map<string, number>();
   #settling = new Set<string>();
   #nextRound = 0;
-  #stopListening: (() => void) | undefined;
 
   constructor(context: Context, template: string) {
     this.#context = context;
@@ -56,12 +55,10 @@ export class TaskFolderPoller {
         .execute(),
     );
     for (const owner of await this.#owners()) await this.#guarded(owner, () => this.#folder(owner).prepare());
-    this.#stopListening = store.listen(HANDOFFS_TOPIC, this.#pump.wake);
-    this.#pump.wake();
+    this.#pump.follow(store, HANDOFFS_TOPIC);
   }
 
   stop(): Promise<void> {
-    this.#stopListening?.();
     return this.#pump.stop();
   }
 
