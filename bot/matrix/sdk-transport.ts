@@ -4,20 +4,11 @@ import { isDiskFull } from '../../store/dialect.ts';
 import { Pump } from '../../store/pump.ts';
 import type { Store } from '../../store/store.ts';
 import type { Stamp } from '../outbox/stamp.ts';
-import {
-  type Content,
-  type Intake,
-  MatrixFailure,
-  type OnOldCopy,
-  type Readers,
-  type RoomFacts,
-  type Transport,
-} from '../transport.ts';
+import { type Intake, MatrixFailure, type OnOldCopy, type Transport } from '../transport.ts';
 import { type Claim, claimAccount } from './client/claim.ts';
-import { dmRequest } from './client/dm.ts';
-import { Homeserver, isPassing, MatrixStop, path, Refused, retryDelay } from './client/homeserver.ts';
-import { joinEndpoint } from './client/join.ts';
+import { Homeserver, isPassing, MatrixStop, Refused, retryDelay } from './client/homeserver.ts';
 import { Replaced } from './client/replaced.ts';
+import { type Client, RoomRequests } from './client/room-requests.ts';
 import { RoomSender } from './client/room-sender.ts';
 import { type MatrixSettings, Session } from './client/session.ts';
 import { Device } from './crypto/device.ts';
@@ -28,7 +19,7 @@ import { InboxProcessor } from './sync/inbox-processor.ts';
 import { retireIfOldCopy } from './sync/old-copy.ts';
 import { stampsSinceSync } from './sync/own-stamps.ts';
 import { Sync } from './sync/sync.ts';
-import { safeMask } from './sync/timeline.ts';
+import { guarded } from './sync/timeline.ts';
 import { KeyDirectory } from './trust/key-directory.ts';
 import { KeyWatch } from './trust/key-watch.ts';
 
@@ -45,7 +36,7 @@ interface SdkTransportOptions {
 const CATCH_UP_SYNCS = 100;
 
 /** The bot as an ordinary Matrix client with a device of its own. An instance starts once. */
-export class SdkTransport implements Transport {
+export class SdkTransport extends RoomRequests implements Transport {
   readonly userId: string;
   readonly checksDevices = true;
   readonly #options: SdkTransportOptions;
@@ -55,13 +46,14 @@ export class SdkTransport implements Transport {
   #phase: 'new' | 'starting' | 'running' | 'halted' = 'new';
   #deviceId = '';
   #synced = false;
-  #ready: { session: Session; sender: RoomSender } | undefined;
+  #ready: Client | undefined;
   #fatal: Error | undefined;
   #work: Promise<unknown> | undefined;
   #stopping: Promise<void> | undefined;
   #endPause: (() => void) | undefined;
 
   constructor(options: SdkTransportOptions) {
+    super();
     this.userId = options.settings.user;
     this.#options = options;
     this.#server = new Homeserver(options.settings.homeserver);
@@ -75,14 +67,7 @@ export class SdkTransport implements Transport {
   async start(intake: Intake, onOldCopy?: OnOldCopy): Promise<void> {
     if (this.#phase !== 'new') throw new Error('A transport starts once. Make a new one.');
     this.#phase = 'starting';
-    const starting = this.#start(
-      {
-        isOwner: (user) => intake.isOwner(user),
-        accept: (tx, incoming) => intake.accept(tx, incoming),
-        mask: safeMask(intake, this.#options.log),
-      },
-      onOldCopy,
-    );
+    const starting = this.#start(guarded(intake, this.#options.log), onOldCopy);
     this.#work = starting.then(
       (follow) => follow(),
       () => {},
@@ -108,48 +93,6 @@ export class SdkTransport implements Transport {
 
   isSyncing(): boolean {
     return this.#phase === 'running' && this.#synced;
-  }
-
-  room(room: string): Promise<RoomFacts | undefined> {
-    return this.#attempt(({ sender }) => sender.room(room));
-  }
-
-  send(room: string, content: Content, txnId: string, readers?: Readers, stamp?: Stamp): Promise<string> {
-    return this.#attempt(({ sender }) => sender.send(room, content, txnId, readers, stamp));
-  }
-
-  sentAt(room: string, event: string): Promise<number> {
-    return this.#attempt(({ sender }) => sender.sentAt(room, event));
-  }
-
-  redact(room: string, event: string): Promise<void> {
-    return this.#attempt(({ sender }) => sender.redact(room, event));
-  }
-
-  find(room: string, txnId: string, since: number): Promise<string | undefined> {
-    return this.#attempt(({ sender }) => sender.find(room, txnId, since));
-  }
-
-  async createDm(user: string): Promise<string> {
-    const request = dmRequest(user, true);
-    return (await this.#attempt(({ session }) => session.post<{ room_id: string }>('/createRoom', request))).room_id;
-  }
-
-  async typing(room: string, timeout: number): Promise<void> {
-    const notice = timeout > 0 ? { typing: true, timeout } : { typing: false };
-    await this.#attempt(({ session }) => session.put(path`/rooms/${room}/typing/${session.user}`, notice));
-  }
-
-  async join(room: string, via?: string): Promise<void> {
-    await this.#attempt(({ session }) => session.post(joinEndpoint(room, via)));
-  }
-
-  async leave(room: string): Promise<void> {
-    await this.#attempt(({ session }) => session.post(path`/rooms/${room}/leave`));
-  }
-
-  async setState(room: string, type: string, stateKey: string, content: Content): Promise<void> {
-    await this.#attempt(({ session }) => session.put(path`/rooms/${room}/state/${type}/${stateKey}`, content));
   }
 
   /** Catches up, and returns the loop that follows the homeserver from there. */
@@ -178,7 +121,7 @@ export class SdkTransport implements Transport {
     // Keys first, so that the events which waited are read in their order.
     for (let round = 0; round < CATCH_UP_SYNCS && (await this.#insist(() => sync.once('at once'))).hadKeys; round++);
     upkeep.wake();
-    this.#ready = { session, sender };
+    this.#ready = { api: session, sender, encrypts: true };
     await processor.resume();
     this.#refuseIfHalted();
     this.#phase = 'running';
@@ -264,7 +207,7 @@ export class SdkTransport implements Transport {
     }
   }
 
-  async #attempt<T>(work: (ready: { session: Session; sender: RoomSender }) => Promise<T>): Promise<T> {
+  protected async attempt<T>(work: (ready: Client) => Promise<T>): Promise<T> {
     this.#refuseIfHalted();
     if (!this.#ready) throw new MatrixFailure('transient', 'The bot has not caught up with the homeserver yet.');
     try {

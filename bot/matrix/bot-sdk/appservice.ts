@@ -6,7 +6,7 @@ import type { MatrixClient } from 'matrix-bot-sdk';
 import type { Log } from '../../../core/log.ts';
 import { Refusal } from '../../../core/refusal.ts';
 import type { Store } from '../../../store/store.ts';
-import type { Content, Intake, Transport } from '../../transport.ts';
+import type { Content, Incoming, Transport } from '../../transport.ts';
 import { isRefused, MatrixStop, path, Refused } from '../client/homeserver.ts';
 import { load, save } from '../client/saved.ts';
 import type { ClientApi } from './client-api.ts';
@@ -14,9 +14,12 @@ import { type Credentials, readCredentials } from './registration.ts';
 import { transactionRoutes } from './transactions.ts';
 import { BotSdkTransport, type Feed, type Receive } from './transport.ts';
 
-interface AppserviceSettings {
+interface Account {
   homeserver: string;
   user: string;
+}
+
+interface Listener {
   /** The file that `connect-bot registration` wrote. */
   registration: string;
   listen: { host: string; port: number };
@@ -27,11 +30,7 @@ const SIGN = ' (can’t read encrypted rooms; see my other chat)';
 
 /** The bot as an application service, if it is configured as one. This is the only place that loads matrix-bot-sdk. */
 export async function appserviceTransport(
-  {
-    homeserver,
-    user,
-    appservice,
-  }: { homeserver: string; user: string; appservice?: Omit<AppserviceSettings, 'homeserver' | 'user'> },
+  { homeserver, user, appservice }: Account & { appservice?: Listener },
   store: Store,
   log: Log,
 ): Promise<Transport | undefined> {
@@ -59,7 +58,7 @@ async function clientFor(homeserver: string, token: string): Promise<MatrixClien
 }
 
 class Transactions implements Feed {
-  readonly #settings: AppserviceSettings;
+  readonly #settings: Account & Listener;
   readonly #credentials: Credentials;
   readonly #store: Store;
   readonly #log: Log;
@@ -68,7 +67,7 @@ class Transactions implements Feed {
   #api: ClientApi | undefined;
   #server: Server | undefined;
 
-  constructor(settings: AppserviceSettings, credentials: Credentials, store: Store, log: Log) {
+  constructor(settings: Account & Listener, credentials: Credentials, store: Store, log: Log) {
     this.#settings = settings;
     this.#credentials = credentials;
     this.#store = store;
@@ -122,16 +121,9 @@ class Transactions implements Feed {
     if (server) await new Promise((closed) => server.close(closed).closeAllConnections());
   }
 
-  around(intake: Intake): Intake {
-    return {
-      isOwner: (user) => intake.isOwner(user),
-      mask: (content) => intake.mask(content),
-      accept: async (tx, incoming) => {
-        if ('sentAt' in incoming && incoming.sentAt < this.#historyUntil) return;
-        if (incoming.kind === 'room' && incoming.facts?.unreadable) void this.#sign(incoming.room);
-        return intake.accept(tx, incoming);
-      },
-    };
+  takes(incoming: Incoming): boolean {
+    if (incoming.kind === 'room' && incoming.facts?.unreadable) void this.#sign(incoming.room);
+    return !('sentAt' in incoming && incoming.sentAt < this.#historyUntil);
   }
 
   /** After a restore the homeserver offers its backlog, which the lost database may have acted on. Only their time tells such events. */

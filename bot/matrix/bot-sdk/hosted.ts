@@ -2,7 +2,7 @@ import type { MatrixClient } from 'matrix-bot-sdk';
 import { DAY } from '../../../core/clock.ts';
 import type { Log } from '../../../core/log.ts';
 import type { Store } from '../../../store/store.ts';
-import type { Incoming, Intake, Transport } from '../../transport.ts';
+import type { Incoming, Transport } from '../../transport.ts';
 import { MatrixStop } from '../client/homeserver.ts';
 import { load, save } from '../client/saved.ts';
 import type { ClientApi } from './client-api.ts';
@@ -67,15 +67,7 @@ class HostSync implements Feed {
     this.#stopListening?.();
   }
 
-  around(intake: Intake): Intake {
-    return {
-      isOwner: (user) => intake.isOwner(user),
-      mask: (content) => intake.mask(content),
-      accept: async (tx, incoming) => (this.#takes(incoming, tx.now) ? intake.accept(tx, incoming) : undefined),
-    };
-  }
-
-  #takes(incoming: Incoming, now: number): boolean {
+  takes(incoming: Incoming, now: number): boolean {
     if (incoming.kind === 'room' || incoming.kind === 'keys') return true;
     // The host's sync does not say which events are history, so here, and only here, their time has to.
     if (incoming.kind === 'invite' || incoming.sentAt < Math.max(this.#since, now - OLDEST)) return false;

@@ -8,6 +8,7 @@ import type { Store } from '../../../store/store.ts';
 import type { Stamp } from '../../outbox/stamp.ts';
 import {
   type Content,
+  type Incoming,
   type Intake,
   MatrixFailure,
   type OnOldCopy,
@@ -16,16 +17,15 @@ import {
   type Transport,
 } from '../../transport.ts';
 import { CLAIM_TYPE, claimAccount, supersedes } from '../client/claim.ts';
-import { dmRequest } from '../client/dm.ts';
-import { isPassing, path, retryDelay } from '../client/homeserver.ts';
-import { joinEndpoint } from '../client/join.ts';
+import { isPassing, retryDelay } from '../client/homeserver.ts';
 import { markReplaced, Replaced } from '../client/replaced.ts';
+import { type Client, RoomRequests } from '../client/room-requests.ts';
 import { RoomSender } from '../client/room-sender.ts';
 import { InboxProcessor } from '../sync/inbox-processor.ts';
 import { retireIfOldCopy } from '../sync/old-copy.ts';
 import { stampsIn } from '../sync/own-stamps.ts';
 import { hourlyPruning } from '../sync/seen.ts';
-import { safeMask, type TimelineEvent } from '../sync/timeline.ts';
+import { guarded, type TimelineEvent } from '../sync/timeline.ts';
 import { ClientApi } from './client-api.ts';
 import { storeDoubt, storeEvents } from './pushed.ts';
 
@@ -48,11 +48,11 @@ export interface Feed {
   open(api: ClientApi, receive: Receive): Promise<void>;
   close(): Promise<void>;
   /** Narrows what is taken. */
-  around?(intake: Intake): Intake;
+  takes(incoming: Incoming, now: number): boolean;
 }
 
 /** The bot on a matrix-bot-sdk client. It encrypts if that client does, and otherwise stays silent in encrypted rooms. */
-export class BotSdkTransport implements Transport {
+export class BotSdkTransport extends RoomRequests implements Transport {
   readonly userId: string;
   /** New at each start: with no device, a homeserver keeps transaction ids in memory only, so none is trusted to be remembered. */
   readonly deviceId = randomId();
@@ -72,6 +72,7 @@ export class BotSdkTransport implements Transport {
   #running = false;
 
   constructor(parts: BotSdkParts, feed: Feed) {
+    super();
     this.userId = parts.user;
     this.#parts = parts;
     this.#feed = feed;
@@ -83,7 +84,11 @@ export class BotSdkTransport implements Transport {
   }
 
   start(intake: Intake, onOldCopy?: OnOldCopy): Promise<void> {
-    this.#starting ??= this.#start(this.#guarded(this.#feed.around?.(intake) ?? intake), onOldCopy);
+    const accept: Intake['accept'] = async (tx, incoming) => {
+      const judged = incoming.kind === 'room' ? { ...incoming, facts: this.#judged(incoming.facts) } : incoming;
+      if (this.#feed.takes(judged, tx.now)) await intake.accept(tx, judged);
+    };
+    this.#starting ??= this.#start({ ...guarded(intake, this.#parts.log), accept }, onOldCopy);
     return this.#starting;
   }
 
@@ -101,51 +106,22 @@ export class BotSdkTransport implements Transport {
     return this.#running && !this.#stopped.signal.aborted;
   }
 
-  async room(room: string): Promise<RoomFacts | undefined> {
-    return this.#judged(await this.#sender.room(room));
+  override async room(room: string): Promise<RoomFacts | undefined> {
+    return this.#judged(await super.room(room));
   }
 
-  async send(room: string, content: Content, txnId: string, readers?: Readers, stamp?: Stamp): Promise<string> {
+  override async send(room: string, content: Content, txnId: string, readers?: Readers, stamp?: Stamp): Promise<string> {
     const key = `${room} ${txnId}`;
     const tried = this.#doubtful.get(key);
     this.#doubtful.set(key, tried ?? this.#parts.store.clock.now());
     const earlier = tried === undefined ? undefined : await this.find(room, txnId, tried);
-    const event = earlier ?? (await this.#sender.send(room, content, txnId, readers, stamp));
+    const event = earlier ?? (await super.send(room, content, txnId, readers, stamp));
     this.#doubtful.delete(key);
     return event;
   }
 
-  find(room: string, txnId: string, since: number): Promise<string | undefined> {
-    return this.#sender.find(room, txnId, since);
-  }
-
-  sentAt(room: string, event: string): Promise<number> {
-    return this.#sender.sentAt(room, event);
-  }
-
-  redact(room: string, event: string): Promise<void> {
-    return this.#sender.redact(room, event);
-  }
-
-  async createDm(user: string): Promise<string> {
-    const request = dmRequest(user, Boolean(this.#parts.client.crypto));
-    return (await this.#api.post<{ room_id: string }>('/createRoom', request)).room_id;
-  }
-
-  async typing(room: string, timeout: number): Promise<void> {
-    await this.#api.put(path`/rooms/${room}/typing/${this.userId}`, timeout > 0 ? { typing: true, timeout } : { typing: false });
-  }
-
-  async join(room: string, via?: string): Promise<void> {
-    await this.#api.post(joinEndpoint(room, via));
-  }
-
-  async leave(room: string): Promise<void> {
-    await this.#api.post(path`/rooms/${room}/leave`);
-  }
-
-  async setState(room: string, type: string, stateKey: string, content: Content): Promise<void> {
-    await this.#api.put(path`/rooms/${room}/state/${type}/${stateKey}`, content);
+  protected attempt<T>(work: (client: Client) => Promise<T>): Promise<T> {
+    return work({ api: this.#api, sender: this.#sender, encrypts: Boolean(this.#parts.client.crypto) });
   }
 
   async #start(intake: Intake, onOldCopy: OnOldCopy | undefined): Promise<void> {
@@ -203,15 +179,6 @@ export class BotSdkTransport implements Transport {
         await sleep(delay, undefined, { signal: this.#stopped.signal });
       }
     }
-  }
-
-  #guarded(intake: Intake): Intake {
-    return {
-      isOwner: (user) => intake.isOwner(user),
-      accept: (tx, incoming) =>
-        intake.accept(tx, incoming.kind === 'room' ? { ...incoming, facts: this.#judged(incoming.facts) } : incoming),
-      mask: safeMask(intake, this.#parts.log),
-    };
   }
 
   #judged(facts: RoomFacts | undefined): RoomFacts | undefined {

@@ -69,14 +69,18 @@ export function headerOf(room: string, event: TimelineEvent): RoomEvent {
 }
 
 /** One sync or transaction carries every room, so content that `mask` chokes on is emptied rather than left to stop them all. */
-export function safeMask(intake: Intake, log: Log): Intake['mask'] {
-  return (content) => {
-    try {
-      return intake.mask(content);
-    } catch (err) {
-      log.error({ err }, "an event's content could not be masked, and is left out");
-      return {};
-    }
+export function guarded(intake: Intake, log: Log): Intake {
+  return {
+    isOwner: (user) => intake.isOwner(user),
+    accept: (tx, incoming) => intake.accept(tx, incoming),
+    mask(content): Content {
+      try {
+        return intake.mask(content);
+      } catch (err) {
+        log.error({ err }, "an event's content could not be masked, and is left out");
+        return {};
+      }
+    },
   };
 }
 
