@@ -103,6 +103,11 @@ export class MatrixFailure extends Error {
   }
 }
 
+/** For `catch`: the homeserver's no gives `undefined`. All else is thrown on. */
+export function ifMatrixRefuses(error: unknown): undefined {
+  if (!(error instanceof MatrixFailure && error.kind === 'refused')) throw error;
+}
+
 /** The bot's hold on Matrix. Each request is tried once and throws a `MatrixFailure`: retrying is the outbox's job. */
 export interface Transport {
   readonly userId: string;

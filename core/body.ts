@@ -23,3 +23,13 @@ export async function bytesUpTo(stream: AsyncIterable<Uint8Array> | null | undef
   }
   return Buffer.concat(chunks);
 }
+
+/** The JSON object or list that the text holds, if it holds one. */
+export function objectIn(text: string): object | undefined {
+  try {
+    const value: unknown = JSON.parse(text);
+    return typeof value === 'object' && value !== null ? value : undefined;
+  } catch {
+    return undefined;
+  }
+}

@@ -48,3 +48,10 @@ export class Refusal extends Error {
     return { error: this.code, detail: this.message };
   }
 }
+
+/** For `catch`: a refusal with one of the codes, or any if none is named, gives `undefined`. All else is thrown on. */
+export function ifRefused(...codes: RefusalCode[]): (error: unknown) => undefined {
+  return (error) => {
+    if (!(error instanceof Refusal) || (codes.length > 0 && !codes.includes(error.code))) throw error;
+  };
+}

@@ -1,4 +1,5 @@
 import type { Readable, Writable } from 'node:stream';
+import { objectIn } from '../core/body.ts';
 import { Refusal } from '../core/refusal.ts';
 
 /** A client of the running bot. */
@@ -28,7 +29,7 @@ export async function serveStdio(endpoint: Endpoint, input: Readable, output: Wr
 
   for await (const line of linesOf(input.setEncoding('utf8'))) {
     if (!line.trim()) continue;
-    const message = parsed(line) as Message | undefined;
+    const message = objectIn(line) as Message | undefined;
     if (!message) {
       fail(null, { code: PARSE_ERROR, message: 'Each line must be one JSON-RPC message.' });
     } else if (message.method === 'notifications/cancelled') {
@@ -63,15 +64,6 @@ async function* linesOf(chunks: AsyncIterable<string>): AsyncIterable<string> {
   yield line;
 }
 
-function parsed(text: string): object | undefined {
-  try {
-    const value: unknown = JSON.parse(text);
-    return typeof value === 'object' && value !== null ? value : undefined;
-  } catch {
-    return undefined;
-  }
-}
-
 async function relay(
   endpoint: Endpoint,
   line: string,
@@ -87,7 +79,7 @@ async function relay(
   }
   const text = await response.text();
   if (response.status === 202) return;
-  const answer = parsed(text);
+  const answer = objectIn(text);
   if (!answer || !(Array.isArray(answer) || 'jsonrpc' in answer)) throw endpoint.refusalOf(response.status, answer);
   if (response.ok) write(text);
   // An error made before the message was read has no id, and the client would wait for ever.

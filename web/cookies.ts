@@ -3,6 +3,7 @@ import { deleteCookie, getCookie, setCookie } from 'hono/cookie';
 import type { CookieOptions } from 'hono/utils/cookie';
 import { z } from 'zod';
 import { CODE_LIFE, SESSION_LIFE } from '../connections/sign-in/sessions.ts';
+import { objectIn } from '../core/body.ts';
 import { MINUTE, SECOND } from '../core/clock.ts';
 import { clipped } from '../core/text.ts';
 
@@ -42,10 +43,6 @@ export class Cookies {
     const value = getCookie(c, NOTE, this.#options.prefix);
     if (!value) return undefined;
     deleteCookie(c, NOTE, this.#options);
-    try {
-      return noteSchema.parse(JSON.parse(value));
-    } catch {
-      return undefined;
-    }
+    return noteSchema.safeParse(objectIn(value)).data;
   }
 }

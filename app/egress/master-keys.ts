@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Account, credentialOf } from '../../connections/accounts/accounts.ts';
 import { SECOND } from '../../core/clock.ts';
-import { Refusal } from '../../core/refusal.ts';
+import { ifRefused, Refusal } from '../../core/refusal.ts';
 import { ensureKeyFile, readMasterKeys } from '../../egress/keys/key-file.ts';
 import type { Egress } from '../../egress/protocol.ts';
 import { lockName } from '../../store/lock.ts';
@@ -59,12 +59,8 @@ export async function unopenedByEgress(db: Db, egress: Egress): Promise<Sealed[]
 
 async function opensAny(egress: Egress, accounts: readonly Sealed[]): Promise<boolean> {
   for (const account of accounts.slice(0, ACCOUNTS_TRIED)) {
-    try {
-      await egress.reseal({ workspace: account.workspace, credential: credentialOf(account) });
-      return true;
-    } catch (error) {
-      if (!(error instanceof Refusal && error.code === 'sealed')) throw error;
-    }
+    const order = { workspace: account.workspace, credential: credentialOf(account) };
+    if (await egress.reseal(order).catch(ifRefused('sealed'))) return true;
   }
   return false;
 }

@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 import { load } from '../../bot/matrix/client/saved.ts';
 import type { OperatorConfig } from '../../config/load.ts';
 import { systemClock } from '../../core/clock.ts';
-import { Refusal } from '../../core/refusal.ts';
+import { ifRefused, Refusal } from '../../core/refusal.ts';
 import { LeaderLock } from '../../store/postgres/leader-lock.ts';
 import { type Db, Store } from '../../store/store.ts';
 import { BotClient } from '../commands/client/bot-client.ts';
@@ -16,6 +16,10 @@ type Work<T> = (store: Store) => Promise<T>;
 
 export function hasDatabase({ data_dir, database }: Place): boolean {
   return database !== undefined || existsSync(join(data_dir, 'bot.db'));
+}
+
+export function requireDatabase(place: Place): void {
+  if (!hasDatabase(place)) throw new Refusal('unavailable', `There is no database in ${place.data_dir}. Check data_dir.`);
 }
 
 /** The folder or, if it is yet to be made, the nearest one above it. */
@@ -70,12 +74,9 @@ export async function hereOrInBot<T extends object>(
   order: { path: string; body?: object; anyVersion?: boolean },
   work: Work<T>,
 ): Promise<T> {
-  if (!hasDatabase(config)) throw new Refusal('unavailable', `There is no database in ${config.data_dir}. Check data_dir.`);
-  try {
-    return await withDatabase(config, order.anyVersion ? 'read' : 'use', work);
-  } catch (error) {
-    if (!(error instanceof Refusal && error.code === 'taken')) throw error;
-  }
+  requireDatabase(config);
+  const done = await withDatabase(config, order.anyVersion ? 'read' : 'use', work).catch(ifRefused('taken'));
+  if (done) return done;
   const bot = await BotClient.find({ config: file }, { ...process.env, CONNECT_BOT_URL: '', CONNECT_BOT_TOKEN: '' });
   return (await bot.ask(`/api/operator/${order.path}`, order.body ?? {})) as T;
 }

@@ -4,7 +4,7 @@ import { digest } from '../../core/ids.ts';
 import type { Store, Tx } from '../../store/store.ts';
 import type { BotSettings } from '../settings.ts';
 import { listDms, noteRoom, partnerOf, roomById } from '../state/rooms.ts';
-import { type Content, MatrixFailure, type Transport } from '../transport.ts';
+import { type Content, ifMatrixRefuses, MatrixFailure, type Transport } from '../transport.ts';
 import { type Pin, readPin } from '../trust/pins.ts';
 import { enqueue, OUTBOX_TOPIC, type OutboxRow, type Payload, releaseEdits, rowByKey } from './outbox.ts';
 import { nextStamp } from './stamp.ts';
@@ -95,21 +95,13 @@ export class OutboxDelivery {
       const readers = pin && !message.anyDevice ? { user: row.user_id, selfSigning: pin.identity.selfSigning } : undefined;
       sent.event = await transport.send(room, render(message, attempt.delivery), txnId, readers, attempt.stamp);
     }
-    const shownAt = payload.kind === 'message' && message.card.kind === 'approval' ? await this.#sentAt(sent) : undefined;
+    const asks = payload.kind === 'message' && message.card.kind === 'approval';
+    const shownAt = asks ? await transport.sentAt(sent.room, sent.event).catch(ifMatrixRefuses) : undefined;
     await store.write(async (tx) => {
       await markDone(tx, row, sent.event, shownAt);
       if (payload.kind === 'message' && payload.pointer && sent.room !== message.origin?.room)
         await lineInRoom(tx, row, message, 'pointer');
     });
-  }
-
-  async #sentAt({ room, event }: { room: string; event: string }): Promise<number | undefined> {
-    try {
-      return await this.#parts.transport.sentAt(room, event);
-    } catch (error) {
-      if (error instanceof MatrixFailure && error.kind === 'refused') return undefined;
-      throw error;
-    }
   }
 
   async #deliveryOf(tx: Tx, { card, origin }: Message, room: string, original: OutboxRow | undefined): Promise<Delivery> {
@@ -125,13 +117,8 @@ export class OutboxDelivery {
   /** Where the homeserver would no longer recognise a retry, the room itself says whether an earlier attempt arrived. */
   async #findEarlier({ tried_room, tried_at }: OutboxRow, txnId: string): Promise<{ room: string; event: string } | undefined> {
     if (tried_room === null || tried_at === null) return undefined;
-    try {
-      const event = await this.#parts.transport.find(tried_room, txnId, tried_at - CLOCK_SLACK);
-      return event ? { room: tried_room, event } : undefined;
-    } catch (error) {
-      if (error instanceof MatrixFailure && error.kind === 'refused') return undefined;
-      throw error;
-    }
+    const event = await this.#parts.transport.find(tried_room, txnId, tried_at - CLOCK_SLACK).catch(ifMatrixRefuses);
+    return event ? { room: tried_room, event } : undefined;
   }
 
   /** A room that the server says, now, is this user's DM: the one that asked if it is, else another, else a new one. */

@@ -1,5 +1,5 @@
 import { MINUTE } from '../../core/clock.ts';
-import { Refusal } from '../../core/refusal.ts';
+import { ifRefused } from '../../core/refusal.ts';
 import type { Parts } from '../parts.ts';
 import { lockWorkspace } from '../workspaces.ts';
 import { type Account, credentialOf } from './accounts.ts';
@@ -17,12 +17,7 @@ export class Resealer {
 
   /** The account under the newest key, or as it is if the egress cannot do that now. */
   async current<T extends Stored>(account: T): Promise<T> {
-    try {
-      return await this.#reseal(account);
-    } catch (error) {
-      if (!(error instanceof Refusal)) throw error;
-      return account;
-    }
+    return (await this.#reseal(account).catch(ifRefused())) ?? account;
   }
 
   /** Every stored account, signed out or not. Logs how many are left under older keys, which is what an operator waits for. */

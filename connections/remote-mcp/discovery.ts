@@ -4,7 +4,7 @@ import { rpcRequest } from '../../catalog/mcp/toolset.ts';
 import type { Spec } from '../../catalog/spec/spec.ts';
 import { MINUTE } from '../../core/clock.ts';
 import { digest } from '../../core/ids.ts';
-import { Refusal } from '../../core/refusal.ts';
+import { ifRefused, Refusal } from '../../core/refusal.ts';
 import type { Credential, Egress } from '../../egress/protocol.ts';
 import type { Parts } from '../parts.ts';
 import { keyBinding } from '../sign-in/binding.ts';
@@ -53,10 +53,7 @@ export class Discovery {
 
     // A server that lists its tools for anyone may still want a sign-in to run them.
     const challenge = guarded ? challengeOf(response.headers['www-authenticate']) : undefined;
-    const oauth = await discoverOAuth(this.#parts, spec.mcp.url, challenge).catch((error: unknown) => {
-      if (guarded || !(error instanceof Refusal)) throw error;
-      return undefined;
-    });
+    const oauth = await discoverOAuth(this.#parts, spec.mcp.url, challenge).catch(guarded ? undefined : ifRefused());
     if (!guarded && !oauth) return spec;
     return {
       ...spec,

@@ -1,10 +1,11 @@
 import { LRUCache } from 'lru-cache';
 import { z } from 'zod';
 import type { Parts } from '../../connections/parts.ts';
+import { objectIn } from '../../core/body.ts';
 import { MINUTE, SECOND } from '../../core/clock.ts';
 import { digest } from '../../core/ids.ts';
 import { isOwner } from '../../core/people.ts';
-import { Refusal } from '../../core/refusal.ts';
+import { ifRefused, Refusal } from '../../core/refusal.ts';
 
 /** The bot's own. */
 export interface Homeserver {
@@ -92,12 +93,7 @@ export class Viewers {
 
   /** The name comes from a stranger, so it is dialled only under the egress's guard. */
   async #askOutside(url: string): Promise<unknown> {
-    try {
-      const { status, body } = await this.#parts.egress.fetch(url);
-      return status === 200 ? JSON.parse(new TextDecoder().decode(body)) : undefined;
-    } catch (error) {
-      if (error instanceof Refusal || error instanceof SyntaxError) return undefined;
-      throw error;
-    }
+    const response = await this.#parts.egress.fetch(url).catch(ifRefused());
+    return response?.status === 200 ? objectIn(new TextDecoder().decode(response.body)) : undefined;
   }
 }

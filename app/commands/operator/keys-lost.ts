@@ -1,15 +1,14 @@
 import { loadConfig } from '../../../config/load.ts';
-import { Refusal } from '../../../core/refusal.ts';
 import { EgressClient } from '../../../egress/client.ts';
 import type { Store } from '../../../store/store.ts';
 import { type Sealed, unopenedByEgress, unopenedByFile } from '../../egress/master-keys.ts';
-import { hasDatabase, withStoppedBot } from '../../operator/database.ts';
+import { requireDatabase, withStoppedBot } from '../../operator/database.ts';
 
 /** Lets the bot start without a master key that is gone, by signing out the accounts that were sealed under it. */
 export async function keysLost({ config: file }: { config: string }): Promise<object> {
   const config = await loadConfig(file, process.env);
   const { url, token, key_file } = config.egress;
-  if (!hasDatabase(config)) throw new Refusal('unavailable', `There is no database in ${config.data_dir}. Check data_dir.`);
+  requireDatabase(config);
   return withStoppedBot(config, async (store) => {
     const accounts = url && token ? await askEgress(store, { url, token }) : await unopenedByFile(store.db, key_file);
     await store.write(async ({ db }) => {

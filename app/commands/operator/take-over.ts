@@ -2,12 +2,12 @@ import { isReplaced } from '../../../bot/matrix/client/replaced.ts';
 import { loadOperatorConfig } from '../../../config/load.ts';
 import { Refusal } from '../../../core/refusal.ts';
 import { closePast } from '../../operator/close-past.ts';
-import { hasDatabase, withStoppedBot } from '../../operator/database.ts';
+import { requireDatabase, withStoppedBot } from '../../operator/database.ts';
 
 /** Lets an installation that was replaced start again. The other one has gone on meanwhile, so this one is an old copy. */
 export async function takeOver({ config: file }: { config: string }): Promise<object> {
   const config = await loadOperatorConfig(file, process.env);
-  if (!hasDatabase(config)) throw new Refusal('unavailable', `There is no database in ${config.data_dir}. Check data_dir.`);
+  requireDatabase(config);
   return withStoppedBot(config, async (store) => {
     if (!(await isReplaced(store.db)))
       throw new Refusal('invalid', 'This installation has not been told that it was replaced. Run "connect-bot start".');

@@ -3,13 +3,13 @@ import { lockOwner, lockWorkspace } from '../../../connections/workspaces.ts';
 import { MINUTE } from '../../../core/clock.ts';
 import type { JobOf } from '../../../core/jobs.ts';
 import { md } from '../../../core/markdown.ts';
-import { Refusal } from '../../../core/refusal.ts';
+import { ifRefused, Refusal } from '../../../core/refusal.ts';
 import { addJob } from '../../../store/jobs/add-job.ts';
 import type { Tx } from '../../../store/store.ts';
 import type { Context } from '../../handlers/context.ts';
 import { closeTask, reply } from '../../handlers/reply.ts';
 import { checkContinuity } from '../../handlers/waits/end-wait.ts';
-import { startWait } from '../../handlers/waits/start-wait.ts';
+import { type Demand, startWait } from '../../handlers/waits/start-wait.ts';
 import { changeHandoff, type Handoff, handoffById, handoffNamed, listHandoffs, liveHandoffs } from '../../state/handoffs.ts';
 import { openTask, type Task, taskById, updateTask } from '../../state/tasks.ts';
 import { claimsOn, deliver, withoutMarker } from './answer.ts';
@@ -86,17 +86,10 @@ async function offerCard(tx: Tx, context: Context, handoff: Handoff, task: Task)
   if (!handoff.needs || !workspace || (await checkContinuity(context, tx.db, handoff.owner, workspace.id)) !== 'same')
     return false;
   const { app, reconnect } = JSON.parse(handoff.needs) as NeedsApp;
-  try {
-    await updateTask(tx, task.id, { tainted: Number(handoff.saw === 'private') });
-    return !(await startWait(
-      tx,
-      { context, task, workspace },
-      { mode: reconnect ? 'reconnect' : 'connect', apps: [app], reconnect },
-    ));
-  } catch (error) {
-    if (error instanceof Refusal) return false;
-    throw error;
-  }
+  await updateTask(tx, task.id, { tainted: Number(handoff.saw === 'private') });
+  const demand = { mode: reconnect ? 'reconnect' : 'connect', apps: [app], reconnect } satisfies Demand;
+  const waiting = startWait(tx, { context, task, workspace }, demand).then((instead) => !instead);
+  return (await waiting.catch(ifRefused())) ?? false;
 }
 
 export async function onHandoffDeadline(tx: Tx, context: Context, job: JobOf<'handoff_deadline'>): Promise<void> {

@@ -7,7 +7,8 @@ import type { Log } from '../../../core/log.ts';
 import { Refusal } from '../../../core/refusal.ts';
 import type { Store } from '../../../store/store.ts';
 import type { Content, Incoming, Transport } from '../../transport.ts';
-import { isRefused, MatrixStop, path, Refused } from '../client/homeserver.ts';
+import { ifMatrixRefuses } from '../../transport.ts';
+import { isRefused, MatrixStop, path } from '../client/homeserver.ts';
 import { load, save } from '../client/saved.ts';
 import type { ClientApi } from './client-api.ts';
 import { type Credentials, readCredentials } from './registration.ts';
@@ -89,9 +90,7 @@ class Transactions implements Feed {
     }
     // Most homeservers make the account themselves, and then refuse this.
     const account = { type: 'm.login.application_service', username: user.slice(1, user.indexOf(':')), inhibit_login: true };
-    await api.post('/register', account).catch((error: unknown) => {
-      if (!(error instanceof Refused)) throw error;
-    });
+    await api.post('/register', account).catch(ifMatrixRefuses);
     await this.#findHistory(api);
   }
 

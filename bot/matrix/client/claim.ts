@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { Db, Store } from '../../../store/store.ts';
 import type { Stamp } from '../../outbox/stamp.ts';
-import { isRefused, path } from './homeserver.ts';
+import { ifStatus, path } from './homeserver.ts';
 import type { Session } from './session.ts';
 
 // Only one database may run the bot's account. The account data says which, and each start writes it anew.
@@ -53,12 +53,7 @@ export async function claimAccount(api: Api, store: Store): Promise<Claim> {
 }
 
 async function publishedClaim(api: Api): Promise<Claim | undefined> {
-  try {
-    return claimSchema.safeParse(await api.get(endpointOf(api))).data;
-  } catch (error) {
-    if (isRefused(error, 404)) return undefined;
-    throw error;
-  }
+  return claimSchema.safeParse(await api.get(endpointOf(api)).catch(ifStatus(404))).data;
 }
 
 function endpointOf({ user }: Api): string {

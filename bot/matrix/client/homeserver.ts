@@ -1,4 +1,5 @@
 import { Agent, type Dispatcher, request } from 'undici';
+import { objectIn } from '../../../core/body.ts';
 import { backoff, MINUTE, SECOND } from '../../../core/clock.ts';
 import { MatrixFailure } from '../../transport.ts';
 
@@ -58,6 +59,13 @@ export function isRefused(error: unknown, ...statuses: number[]): error is Refus
   return error instanceof Refused && statuses.includes(error.status);
 }
 
+/** For `catch`: a refusal with one of these statuses gives `undefined`. All else is thrown on. */
+export function ifStatus(...statuses: number[]): (error: unknown) => undefined {
+  return (error) => {
+    if (!isRefused(error, ...statuses)) throw error;
+  };
+}
+
 export function isTokenRefused(error: unknown): boolean {
   return isRefused(error, 401) && !error.answer.flows;
 }
@@ -103,7 +111,7 @@ export class Homeserver {
     } finally {
       clearTimeout(timer);
     }
-    const answer = parse(text);
+    const answer = objectIn(text);
     if (response.statusCode < 300 && answer) return answer as T;
     throw failureOf(this.url, response, answer ?? {});
   }
@@ -131,13 +139,4 @@ export function failureOf(
   if (status >= 400 && (answer.errcode || answer.flows || status === 413)) return new Refused(`${said}.`, status, answer);
   // Some proxies answer 404 while the server behind them restarts.
   return new MatrixFailure('transient', `${said}, and not as a homeserver does. If this lasts, check matrix.homeserver.`);
-}
-
-function parse(text: string): object | undefined {
-  try {
-    const value: unknown = JSON.parse(text);
-    return typeof value === 'object' && value !== null ? value : undefined;
-  } catch {
-    return undefined;
-  }
 }

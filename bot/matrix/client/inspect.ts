@@ -6,7 +6,7 @@ import { type Content, MatrixFailure } from '../../transport.ts';
 import { readCredentials } from '../bot-sdk/registration.ts';
 import { holdsKeys } from '../crypto/key-store.ts';
 import { SecretStorage } from '../crypto/secret-storage.ts';
-import { Homeserver, isRefused, MatrixStop, path } from './homeserver.ts';
+import { Homeserver, ifStatus, MatrixStop, path } from './homeserver.ts';
 import { load } from './saved.ts';
 import { deviceOf, logIn, type MatrixSettings, type PublishedKeys, type Session } from './session.ts';
 import { presentTokens } from './tokens.ts';
@@ -168,7 +168,5 @@ async function abandon(client: Client, room: string): Promise<void> {
     await pause(Math.min(error.retryAfter ?? SECOND, 30 * SECOND));
     return leave();
   });
-  await client.post(path`/rooms/${room}/forget`).catch((error: unknown) => {
-    if (!isRefused(error, 400, 404)) throw error;
-  });
+  await client.post(path`/rooms/${room}/forget`).catch(ifStatus(400, 404));
 }

@@ -1,5 +1,5 @@
 import type { Content, RoomFacts } from '../../transport.ts';
-import { isRefused, path } from './homeserver.ts';
+import { ifStatus, path } from './homeserver.ts';
 import type { Session } from './session.ts';
 
 export const FACT_TYPES = [
@@ -27,12 +27,8 @@ interface StateEvent {
 
 /** `undefined` if the bot is not in the room. */
 export async function fetchRoomState(session: Pick<Session, 'user' | 'get'>, room: string): Promise<RoomState | undefined> {
-  try {
-    return roomStateOf(await session.get<StateEvent[]>(path`/rooms/${room}/state`), session.user);
-  } catch (error) {
-    if (isRefused(error, 403, 404)) return undefined;
-    throw error;
-  }
+  const events = await session.get<StateEvent[]>(path`/rooms/${room}/state`).catch(ifStatus(403, 404));
+  return events && roomStateOf(events, session.user);
 }
 
 export function roomStateOf(events: readonly StateEvent[], bot: string): RoomState | undefined {

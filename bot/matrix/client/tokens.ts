@@ -1,6 +1,7 @@
 import { digest } from '../../../core/ids.ts';
 import type { Db, Store } from '../../../store/store.ts';
-import { type Homeserver, Refused } from './homeserver.ts';
+import { ifMatrixRefuses } from '../../transport.ts';
+import type { Homeserver } from './homeserver.ts';
 import { load, save } from './saved.ts';
 
 export interface Tokens {
@@ -21,13 +22,10 @@ export async function presentTokens(db: Db, { accessToken, refreshToken }: Token
 export async function refreshTokens(server: Homeserver, store: Store, configured: Tokens): Promise<string | undefined> {
   const { refreshToken } = await presentTokens(store.db, configured);
   if (!refreshToken || !configured.refreshToken) return undefined;
-  let answer: { access_token: string; refresh_token?: string };
-  try {
-    answer = await server.request(undefined, 'POST', '/refresh', { body: { refresh_token: refreshToken } });
-  } catch (error) {
-    if (error instanceof Refused) return undefined;
-    throw error;
-  }
+  type Answer = { access_token: string; refresh_token?: string };
+  const body = { refresh_token: refreshToken };
+  const answer = await server.request<Answer>(undefined, 'POST', '/refresh', { body }).catch(ifMatrixRefuses);
+  if (!answer) return undefined;
   const refreshed = {
     of: digest(configured.refreshToken),
     accessToken: answer.access_token,

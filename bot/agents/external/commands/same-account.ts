@@ -1,5 +1,5 @@
 import { credentialOf, listAccounts } from '../../../../connections/accounts/accounts.ts';
-import { Refusal } from '../../../../core/refusal.ts';
+import { ifRefused, Refusal } from '../../../../core/refusal.ts';
 import type { Invocation } from './command.ts';
 
 type KeyCheck = { reason: null } | { reason: 'account_unknown' } | { reason: 'account_changed'; key: string };
@@ -13,15 +13,11 @@ export async function checkKey({ context, workspace }: Invocation): Promise<KeyC
     if (credentials.length === 0 || credentials.some((credential) => credential.key === key)) return { reason: null };
     // After a rotation the egress has the older keys too.
     for (const credential of new Map(credentials.map((each) => [each.key, each])).values()) {
-      if (await egress.reseal({ workspace: workspace.id, credential }).catch(unlessSealed)) return { reason: null };
+      if (await egress.reseal({ workspace: workspace.id, credential }).catch(ifRefused('sealed'))) return { reason: null };
     }
     return { reason: 'account_changed', key };
   } catch (error) {
     if (error instanceof Refusal) return { reason: 'account_unknown' };
     throw error;
   }
-}
-
-function unlessSealed(error: unknown): undefined {
-  if (!(error instanceof Refusal && error.code === 'sealed')) throw error;
 }
