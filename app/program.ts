@@ -2,10 +2,7 @@ import { createRequire } from 'node:module';
 import { Command, CommanderError, Option } from 'commander';
 import { Refusal } from '../core/refusal.ts';
 import { register as registerAgent } from './commands/agent/help.ts';
-import { register as registerApp } from './commands/client/app.ts';
-import { register as registerEnv } from './commands/client/env.ts';
-import { register as registerMcp } from './commands/client/mcp.ts';
-import { register as registerToken } from './commands/client/token.ts';
+import { register as registerClient } from './commands/client/register.ts';
 import { register as registerOperator } from './commands/operator/register.ts';
 
 // Each command imports what it needs when it runs, so that a small one starts quickly.
@@ -93,10 +90,7 @@ specCommand('request', 'show a request as it would be sent')
 
 registerAgent(program);
 registerOperator(program);
-registerMcp(program);
-registerToken(program);
-registerApp(program);
-registerEnv(program);
+registerClient(program);
 
 try {
   await program.parseAsync();

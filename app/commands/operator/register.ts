@@ -58,7 +58,7 @@ export function register(program: Command): void {
 
   const trust = program.command('trust').description('see and change whose Matrix devices are checked');
   const orderTrust = async (order: TrustOrder, { config }: { config: string }): Promise<void> =>
-    print(await (await import('./trust.ts')).trust(order, config));
+    print(await (await import('./owners.ts')).trust(order, config));
   command(trust, 'list', "list each owner's protection").action((options) => orderTrust({ order: 'list' }, options));
   command(trust, 'accept <owner> <code>', "accept an owner's new identity, by the code that the bot gave them").action(
     (owner, code, options) => orderTrust({ order: 'accept', owner, code }, options),
@@ -72,7 +72,7 @@ export function register(program: Command): void {
 
   const workspace = program.command('workspace').description("list, export, reset and delete owners' workspaces");
   command(workspace, 'list', 'list the workspaces').action(async (options) =>
-    print(await (await import('./workspace.ts')).list(options)),
+    print(await (await import('./owners.ts')).list(options)),
   );
   for (const [order, about] of [
     ['export', 'print its connections, levels and events, with no secret'],
@@ -81,6 +81,6 @@ export function register(program: Command): void {
   ] as const) {
     const sub = command(workspace, `${order} <owner>`, about);
     if (order !== 'export') sub.option('--yes', 'go ahead; it cannot be undone');
-    sub.action(async (owner, options) => print(await (await import('./workspace.ts')).run(order, owner, options)));
+    sub.action(async (owner, options) => print(await (await import('./owners.ts')).run(order, owner, options)));
   }
 }

@@ -3,10 +3,16 @@ import { pruneCache } from '../../../connections/toolsets/cache.ts';
 import { Refusal } from '../../../core/refusal.ts';
 import { CacheFile } from '../../../store/cache-file.ts';
 import { hereOrInBot } from '../../operator/database.ts';
+import { runTrustOrder, type TrustOrder } from '../../operator/trust.ts';
 import { listWorkspaces, WORKSPACE_ORDERS } from '../../operator/workspaces.ts';
 import { logger } from '../../process/logger.ts';
 
 type Order = keyof typeof WORKSPACE_ORDERS;
+
+export async function trust(order: TrustOrder, file: string): Promise<object> {
+  const config = await loadOperatorConfig(file, process.env);
+  return hereOrInBot({ file, config }, { path: 'trust', body: order }, (store) => runTrustOrder(store, config, order));
+}
 
 export async function list({ config: file }: { config: string }): Promise<object> {
   const config = await loadOperatorConfig(file, process.env);
