@@ -20,7 +20,7 @@ export type Payload =
 
 export type OutboxRow = Omit<Row<'outbox'>, 'payload'> & { payload: Payload };
 
-interface Outgoing extends Partial<Pick<OutboxRow, 'purpose' | 'first_key'>> {
+export interface Outgoing extends Partial<Pick<OutboxRow, 'purpose' | 'first_key'>> {
   key: string;
   /** Absent for "this user, privately", which is resolved when it is sent. */
   room?: string;

@@ -1,17 +1,18 @@
 import type { Message } from '../../core/cards.ts';
 import { randomId } from '../../core/ids.ts';
 import type { Tx } from '../../store/store.ts';
-import { enqueue } from './outbox.ts';
+import { enqueue, type Outgoing } from './outbox.ts';
 
-export interface Telling extends Pick<Message, 'anyDevice'> {
+export interface Telling
+  extends Partial<Pick<Message, 'anyDevice' | 'origin' | 'tone'>>,
+    Pick<Outgoing, 'room' | 'task' | 'purpose'> {
   /** What has been told under this key is not told again. */
   key?: string;
-  /** Their DM, unless given. */
-  room?: string;
 }
 
-/** Tells an owner of something that answers no request. */
-export function tell(tx: Tx, user: string, markdown: string, { key = randomId(), room, anyDevice }: Telling = {}): Promise<void> {
-  const message: Message = { card: { kind: 'text', markdown }, user, tone: 'alert', anyDevice };
-  return enqueue(tx, { key, room, user, urgency: 'card', payload: { kind: 'message', message } });
+/** Tells an owner of something that is no request's answer. */
+export function tell(tx: Tx, user: string, markdown: string, telling: Telling = {}): Promise<void> {
+  const { key = randomId(), tone = 'alert', origin, anyDevice, ...row } = telling;
+  const message: Message = { card: { kind: 'text', markdown }, user, origin, tone, anyDevice };
+  return enqueue(tx, { ...row, key, user, urgency: 'card', payload: { kind: 'message', message } });
 }

@@ -1,6 +1,7 @@
+import type { SelectQueryBuilder } from 'kysely';
 import { addJob } from '../../store/jobs/add-job.ts';
 import type { Db, Tx } from '../../store/store.ts';
-import type { Row } from '../../store/tables.ts';
+import type { Row, Tables } from '../../store/tables.ts';
 import type { Task } from './tasks.ts';
 
 export type Handoff = Row<'handoffs'>;
@@ -55,17 +56,17 @@ export function listHandoffs(db: Db, task: string): Promise<Handoff[]> {
   return db.selectFrom('handoffs').selectAll().where('task', '=', task).orderBy('id').execute();
 }
 
-/** Those that are not closed, each with its request's room; oldest first. */
-export function liveHandoffs(db: Db, owner: string): Promise<(Handoff & { room: string })[]> {
-  return db
-    .selectFrom('handoffs')
-    .innerJoin('tasks', 'tasks.id', 'handoffs.task')
-    .selectAll('handoffs')
-    .select('tasks.room')
-    .where('owner', '=', owner)
-    .where('closed_at', 'is', null)
-    .orderBy('handoffs.id')
-    .execute();
+export type Placed = Handoff & Pick<Task, 'room' | 'fingerprint'>;
+
+/** Each handoff with its request's room and fingerprint. */
+export function placedHandoffs(db: Db): SelectQueryBuilder<Tables, 'handoffs' | 'tasks', Placed> {
+  const joined = db.selectFrom('handoffs').innerJoin('tasks', 'tasks.id', 'handoffs.task');
+  return joined.selectAll('handoffs').select(['room', 'fingerprint']);
+}
+
+/** Those that are not closed; oldest first. */
+export function liveHandoffs(db: Db, owner: string): Promise<Placed[]> {
+  return placedHandoffs(db).where('owner', '=', owner).where('closed_at', 'is', null).orderBy('handoffs.id').execute();
 }
 
 /** The resume task and the operation id for one of a wait's requests. Further requests of a merged wait are numbered from 2. */

@@ -6,7 +6,7 @@ import type { Row } from '../../store/tables.ts';
 export const WAIT_LIFE = 30 * MINUTE;
 export const MOST_APPS = 5;
 /** For this long after it ended, a wait counts as resumed. */
-export const RESUMED_FOR = 30 * MINUTE;
+const RESUMED_FOR = 30 * MINUTE;
 
 /** An app that a wait needs. */
 export interface Need {
@@ -52,13 +52,14 @@ export async function openWaits(db: Db, owner: string): Promise<Wait[]> {
   ).map(parsed);
 }
 
-export async function resumedWaits(db: Db, owner: string, now: number): Promise<Wait[]> {
+/** Those that ended in one of these ways not long ago; oldest first. */
+export async function endedWaits(db: Db, owner: string, now: number, endings: WaitEnding[]): Promise<Wait[]> {
   const rows = await db
     .selectFrom('waits')
     .selectAll()
     .where('owner', '=', owner)
     .where('ended_at', '>', now - RESUMED_FOR)
-    .where('ended_by', 'in', ['connected', 'claim'])
+    .where('ended_by', 'in', endings)
     .orderBy('id')
     .execute();
   return rows.map(parsed);
@@ -66,7 +67,8 @@ export async function resumedWaits(db: Db, owner: string, now: number): Promise<
 
 /** Whether the owner's last wait to end was resumed, and not long ago. */
 export async function justResumed(db: Db, owner: string, now: number): Promise<boolean> {
-  const resumedAt = (await resumedWaits(db, owner, now)).reduce((latest, { ended_at }) => Math.max(latest, ended_at ?? 0), 0);
+  const resumed = await endedWaits(db, owner, now, ['connected', 'claim']);
+  const resumedAt = resumed.reduce((latest, { ended_at }) => Math.max(latest, ended_at ?? 0), 0);
   const later = db.selectFrom('waits').select('id').where('owner', '=', owner).where('ended_at', '>', resumedAt);
   return resumedAt > 0 && !(await later.executeTakeFirst());
 }

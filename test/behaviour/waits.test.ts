@@ -1,5 +1,5 @@
 import { endWaitIfDue } from '../../bot/handlers/waits/end-wait.ts';
-import { openWaits, resumedWaits } from '../../bot/state/waits.ts';
+import { endedWaits, openWaits } from '../../bot/state/waits.ts';
 import { mintPath } from '../../connections/sign-in/links.ts';
 import { resetWorkspace } from '../../connections/workspaces.ts';
 import { DAY, HOUR, MINUTE } from '../../core/clock.ts';
@@ -78,7 +78,7 @@ describe('claiming', () => {
     await ada.says('list my widgets');
     await ada.signsIn('acme');
     expect(dm.repliesTo(await ada.says('done'))).toEqual([]);
-    expect(await resumedWaits(world.store.db, ada.id, world.clock.now())).toHaveLength(1);
+    expect(await endedWaits(world.store.db, ada.id, world.clock.now(), ['connected', 'claim'])).toHaveLength(1);
     await world.passes(30 * MINUTE);
     expect(await ada.asks('done')).toMatch(/wasn’t waiting/);
   });

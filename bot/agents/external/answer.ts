@@ -7,7 +7,7 @@ import { cardApp } from '../../handlers/app-names.ts';
 import type { Context } from '../../handlers/context.ts';
 import { closeTask, type Reply, reply } from '../../handlers/reply.ts';
 import { checkContinuity, NO_DATA } from '../../handlers/waits/end-wait.ts';
-import { enqueue } from '../../outbox/outbox.ts';
+import { tell } from '../../outbox/tell.ts';
 import type { Reach } from '../../privacy/audience.ts';
 import { audienceOf } from '../../privacy/audience.ts';
 import { speaksOfConnectingApp } from '../../privacy/connecting.ts';
@@ -108,19 +108,8 @@ async function remark(tx: Tx, handoff: Handoff, task: Task, markdown: string): P
     return 'card';
   }
   for (const [position, part] of partsOf(markdown).entries()) {
-    const message = {
-      card: { kind: 'text', markdown: part },
-      user: task.user_id,
-      origin: originOf(task),
-      tone: 'plain',
-    } as const;
-    await enqueue(tx, {
-      key: `${task.id}:remark-${handoff.id}-${digest(markdown)}-${position + 1}`,
-      user: task.user_id,
-      task: task.id,
-      urgency: 'card',
-      payload: { kind: 'message', message },
-    });
+    const key = `${task.id}:remark-${handoff.id}-${digest(markdown)}-${position + 1}`;
+    await tell(tx, task.user_id, part, { key, task: task.id, origin: originOf(task), tone: 'plain' });
   }
   return 'dm';
 }

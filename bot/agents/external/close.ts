@@ -10,7 +10,15 @@ import type { Context } from '../../handlers/context.ts';
 import { closeTask, reply } from '../../handlers/reply.ts';
 import { checkContinuity } from '../../handlers/waits/end-wait.ts';
 import { type Demand, startWait } from '../../handlers/waits/start-wait.ts';
-import { changeHandoff, type Handoff, handoffById, handoffNamed, listHandoffs, liveHandoffs } from '../../state/handoffs.ts';
+import {
+  changeHandoff,
+  type Handoff,
+  handoffById,
+  handoffNamed,
+  listHandoffs,
+  liveHandoffs,
+  placedHandoffs,
+} from '../../state/handoffs.ts';
 import { openTask, type Task, taskById, updateTask } from '../../state/tasks.ts';
 import { claimsOn, deliver, withoutMarker } from './answer.ts';
 import { parseResult } from './task-file.ts';
@@ -68,10 +76,7 @@ async function leftUnanswered(tx: Tx, context: Context, handoff: Handoff, task: 
 
 /** A message that comes while a resume is under way in its room is a "done" in other words, and the resumed answer is its answer. */
 async function metAResume(tx: Tx, handoff: Handoff, task: Task): Promise<boolean> {
-  const resume = await tx.db
-    .selectFrom('handoffs')
-    .innerJoin('tasks', 'tasks.id', 'handoffs.task')
-    .select('handoffs.id')
+  const resume = await placedHandoffs(tx.db)
     .where('handoffs.wait', 'is not', null)
     .where('owner', '=', handoff.owner)
     .where('room', '=', task.room)

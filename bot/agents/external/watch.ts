@@ -6,7 +6,7 @@ import type { Tx } from '../../../store/store.ts';
 import type { Context } from '../../handlers/context.ts';
 import { noteCall } from '../../privacy/external-answer.ts';
 import { type Fact, noteRemembered, noteShown } from '../../privacy/external-knowledge.ts';
-import { handoffNamed } from '../../state/handoffs.ts';
+import { handoffNamed, liveHandoffs } from '../../state/handoffs.ts';
 import { findEnding } from '../../state/tasks.ts';
 import type { TaskFolderPoller } from './task-folder-poller.ts';
 
@@ -50,16 +50,8 @@ export class Watch implements AgentWatch {
         'declined',
         `${named} was cancelled or has ended without its answer, so nothing was sent. Stop work on it.`,
       );
-    const open = await db
-      .selectFrom('handoffs')
-      .innerJoin('tasks', 'tasks.id', 'handoffs.task')
-      .select(['name', 'task', 'fingerprint'])
-      .where('owner', '=', owner)
-      .where('closed_at', 'is', null)
-      .where('handoffs.workspace', '=', workspace)
-      .where('state', 'in', ['open', 'waiting'])
-      .orderBy('handoffs.id')
-      .execute();
+    const live = (await liveHandoffs(db, owner)).filter((each) => each.workspace === workspace);
+    const open = live.filter(({ state }) => state === 'open' || state === 'waiting');
     const meant = open.find(({ name }) => name === named);
     if (meant) return [meant.task];
     // Of equal requests, each is owed its own writes, and the oldest gets them first.

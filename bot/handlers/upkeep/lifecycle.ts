@@ -161,8 +161,10 @@ const LIFECYCLES: Record<keyof Tables, Lifecycle> = {
   matrix_ciphertexts: SELF_KEPT,
 };
 
-async function run<Given>(db: Db, steps: (Step<Given> | undefined)[], given: Given): Promise<void> {
-  for (const step of steps) for (const statement of [step?.(db, given) ?? []].flat()) await statement.execute();
+const IN_ORDER = Object.values(LIFECYCLES);
+
+async function run(statements: (Statement | Statement[] | undefined)[]): Promise<void> {
+  for (const statement of statements.flat()) await statement?.execute();
 }
 
 /** Last to first, so that what an expired row kept alive goes in the same sweep. */
@@ -174,13 +176,7 @@ export function expireRows({ db, now }: Tx, retention: BotSettings['retention'])
     room: before(retention.room_days),
     event: before(retention.event_days),
   };
-  return run(
-    db,
-    Object.values(LIFECYCLES)
-      .map(({ expire }) => expire)
-      .reverse(),
-    ages,
-  );
+  return run(IN_ORDER.toReversed().map(({ expire }) => expire?.(db, ages)));
 }
 
 /** Past workspaces too. */
@@ -194,17 +190,9 @@ export function eraseRows({ db }: Tx, owner: string): Promise<void> {
     sessions: db.selectFrom('sessions').select('id').where('owner', '=', owner).$asScalar(),
     tasks: db.selectFrom('tasks').select('id').where('user_id', '=', owner).$asScalar(),
   };
-  return run(
-    db,
-    Object.values(LIFECYCLES).map(({ erase }) => erase),
-    owned,
-  );
+  return run(IN_ORDER.map(({ erase }) => erase?.(db, owned)));
 }
 
 export function closeRows({ db, now }: Tx): Promise<void> {
-  return run(
-    db,
-    Object.values(LIFECYCLES).map(({ close }) => close),
-    now,
-  );
+  return run(IN_ORDER.map(({ close }) => close?.(db, now)));
 }

@@ -4,7 +4,8 @@ import { md } from '../../../core/markdown.ts';
 import { clipped } from '../../../core/text.ts';
 import type { Tx } from '../../../store/store.ts';
 import { areConnected } from '../../cards/wording.ts';
-import { enqueue, rowByKey } from '../../outbox/outbox.ts';
+import { rowByKey } from '../../outbox/outbox.ts';
+import { tell } from '../../outbox/tell.ts';
 import { cardById, changeCard } from '../../state/cards.ts';
 import { setPrompt } from '../../state/prompts.ts';
 import { findEnding, originOf, type Task, taskById } from '../../state/tasks.ts';
@@ -55,11 +56,5 @@ async function offer(tx: Tx, context: Context, wait: Wait): Promise<void> {
   const question = tasks.length > 0 ? ['Shall I still do this? Say “yes” or “no”.', ...quotes.slice(0, 10)] : [];
   if (tasks.length > 0) await setPrompt(tx, wait.owner, null, { kind: 'offer', tasks: tasks.map(({ id }) => id) });
   const markdown = [md`${areConnected(card.apps.map(({ label }) => label))}`, ...question].join('\n\n');
-  const message = {
-    card: { kind: 'text', markdown },
-    user: wait.owner,
-    origin: tasks[0] && originOf(tasks[0]),
-    tone: 'alert',
-  } as const;
-  await enqueue(tx, { key, purpose: 'offer', user: wait.owner, urgency: 'card', payload: { kind: 'message', message } });
+  await tell(tx, wait.owner, markdown, { key, purpose: 'offer', origin: tasks[0] && originOf(tasks[0]) });
 }

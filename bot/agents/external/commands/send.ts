@@ -3,7 +3,7 @@ import { lockWorkspace } from '../../../../connections/workspaces.ts';
 import { Refusal } from '../../../../core/refusal.ts';
 import type { Db } from '../../../../store/store.ts';
 import { rowByKey } from '../../../outbox/outbox.ts';
-import { type Handoff, liveHandoffs } from '../../../state/handoffs.ts';
+import { liveHandoffs, type Placed, placedHandoffs } from '../../../state/handoffs.ts';
 import { roomById } from '../../../state/rooms.ts';
 import { deliver, type Fate, withoutMarker } from '../answer.ts';
 import { MOST_FILE_BYTES } from '../folder.ts';
@@ -20,7 +20,6 @@ export const sendInput = z.object({
 });
 
 type Input = z.infer<typeof sendInput>;
-type Placed = Handoff & { room: string };
 
 interface Sent {
   ok: true;
@@ -61,13 +60,7 @@ export function send({ context, workspace }: Invocation, input: Input): Promise<
 /** The handoff that a message is for: by what it replies to, else by its operation id, else the only one that it can be. */
 async function answered(db: Db, workspace: Invocation['workspace'], input: Input, toDm: boolean): Promise<Placed | undefined> {
   const { reply_to, operation_id, room } = input;
-  const ours = db
-    .selectFrom('handoffs')
-    .innerJoin('tasks', 'tasks.id', 'handoffs.task')
-    .selectAll('handoffs')
-    .select('tasks.room')
-    .where('handoffs.workspace', '=', workspace.id)
-    .orderBy('handoffs.id', 'desc');
+  const ours = placedHandoffs(db).where('handoffs.workspace', '=', workspace.id).orderBy('handoffs.id', 'desc');
   const [, wait, , number] = WAIT_OPERATION.exec(operation_id) ?? [];
   const name = wait ? `task-connect-${wait}${number ? `-${number}` : ''}` : (operation_id.split(':')[0] ?? '');
   const named = await ours.where('name', '=', name).executeTakeFirst();

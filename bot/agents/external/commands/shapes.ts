@@ -4,7 +4,7 @@ import type { Db } from '../../../../store/store.ts';
 import { cardById } from '../../../state/cards.ts';
 import { listHandoffs, resumeIds } from '../../../state/handoffs.ts';
 import { openTask, type Task, taskById } from '../../../state/tasks.ts';
-import { openWaits, RESUMED_FOR, type Wait, waitById } from '../../../state/waits.ts';
+import { endedWaits, openWaits, type Wait } from '../../../state/waits.ts';
 import { requestOf } from '../hand-off.ts';
 import { timestampOf } from '../task-file.ts';
 
@@ -53,8 +53,12 @@ export async function waitShape(db: Db, wait: Wait, asker?: Task): Promise<WaitS
   };
 }
 
-export async function waitsIn(db: Db, { id, owner }: Workspace, room: string | undefined): Promise<Wait[]> {
-  return (await openWaits(db, owner)).filter((wait) => wait.workspace === id && (room === undefined || wait.room === room));
+function isIn({ id }: Workspace, room: string | undefined): (wait: Wait) => boolean {
+  return (wait) => wait.workspace === id && (room === undefined || wait.room === room);
+}
+
+export async function waitsIn(db: Db, workspace: Workspace, room: string | undefined): Promise<Wait[]> {
+  return (await openWaits(db, workspace.owner)).filter(isIn(workspace, room));
 }
 
 export async function pendingWaits(db: Db, workspace: Workspace, room: string | undefined): Promise<WaitShape[]> {
@@ -65,20 +69,10 @@ export async function pendingWaits(db: Db, workspace: Workspace, room: string | 
 
 /** The waits of the last 30 minutes whose requests have been answered or given a note, or are about to be. */
 export async function listResumed(db: Db, workspace: Workspace, now: number, room: string | undefined): Promise<ResumedShape[]> {
-  const ended = await db
-    .selectFrom('waits')
-    .select('id')
-    .where('owner', '=', workspace.owner)
-    .where('workspace', '=', workspace.id)
-    .where('ended_at', '>', now - RESUMED_FOR)
-    .where('ended_by', 'in', ['connected', 'claim', 'timeout', 'user_changed', 'unverified'])
-    .$if(room !== undefined, (query) => query.where('room', '=', room ?? ''))
-    .orderBy('id')
-    .execute();
+  const ended = await endedWaits(db, workspace.owner, now, ['connected', 'claim', 'timeout', 'user_changed', 'unverified']);
   const shapes: ResumedShape[] = [];
-  for (const { id } of ended) {
-    const wait = await waitById(db, id);
-    if (wait?.ended_by) shapes.push(await resumedShape(db, wait, wait.ended_by));
+  for (const wait of ended.filter(isIn(workspace, room))) {
+    if (wait.ended_by) shapes.push(await resumedShape(db, wait, wait.ended_by));
   }
   return shapes;
 }
