@@ -34,11 +34,13 @@ describe('one answer, to its own question', () => {
     expect(dm.answersTo(request)).toEqual(['Found: secret acme data of ada']);
   });
 
-  test('the same words in two rooms are two requests', async () => {
+  test('the same words in two rooms are two requests, though the second comes as the first is resumed', async () => {
     const room = world.room([ada, world.bob]);
     const inDm = await ada.says('find widgets videos');
-    const inRoom = await ada.says('find widgets videos', { in: room });
+    await world.bot.stop();
     await ada.signsIn('acme');
+    const inRoom = await ada.says('find widgets videos', { in: room });
+    await world.restart();
     expect(dm.answersTo(inDm)).toEqual([expect.stringContaining('a public video')]);
     expect(room.answersTo(inRoom)).toEqual(['Found: a public video']);
   });
