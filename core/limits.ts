@@ -1,20 +1,10 @@
-/** Named as under `limits` in the configuration. Past one, the refusal names it. */
-export interface Limits {
-  spec_bytes: number;
-  document_bytes: number;
-  nesting: number;
-  params_bytes: number;
-  answer_bytes: number;
-  answer_seconds: number;
-  redirects: number;
-  requests_per_minute: number;
-  message_characters: number;
-}
-
 const KB = 1024;
 const MB = 1024 * KB;
 
-export const DEFAULT_LIMITS: Limits = {
+export type Limits = typeof DEFAULT_LIMITS;
+
+/** Named as under `limits` in the configuration. Past one, the refusal names it. */
+export const DEFAULT_LIMITS = {
   spec_bytes: 256 * KB,
   document_bytes: 64 * MB,
   nesting: 200,

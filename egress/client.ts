@@ -4,7 +4,7 @@ import { MINUTE, SECOND, systemClock } from '../core/clock.ts';
 import type { ServiceResponse } from '../core/http.ts';
 import { Refusal } from '../core/refusal.ts';
 import { type RawAnswer, roundTrip, TripFailure } from './guard/round-trip.ts';
-import type { Credential, Egress, EgressAddress, Exchanged, WorkspaceKey } from './protocol.ts';
+import type { Credential, Egress, EgressAddress, Exchanged, Order, WorkspaceKey } from './protocol.ts';
 import { fromFrame, PATH, REFUSED, refusalFromWire } from './wire.ts';
 
 const PING_PATIENCE = 5 * SECOND;
@@ -37,11 +37,11 @@ export class EgressClient implements Egress {
     return (await this.#order<WorkspaceKey>('publicKey', { workspace })).value;
   }
 
-  call(order: Parameters<Egress['call']>[0]): Promise<ServiceResponse> {
+  call(order: Order<'call'>): Promise<ServiceResponse> {
     return this.#response('call', order);
   }
 
-  async exchange(order: Parameters<Egress['exchange']>[0]): Promise<Exchanged> {
+  async exchange(order: Order<'exchange'>): Promise<Exchanged> {
     return (await this.#order<Exchanged>('exchange', order)).value;
   }
 
@@ -49,7 +49,7 @@ export class EgressClient implements Egress {
     return this.#response('fetch', { url });
   }
 
-  async reseal(order: Parameters<Egress['reseal']>[0]): Promise<Credential> {
+  async reseal(order: Order<'reseal'>): Promise<Credential> {
     return (await this.#order<Credential>('reseal', order)).value;
   }
 

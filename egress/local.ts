@@ -14,6 +14,7 @@ import { addCredentials, outgoingOf } from './keys/placement.ts';
 import { type OAuthClient, OAuthExchange } from './oauth/exchange.ts';
 import { registerClient } from './oauth/registration.ts';
 import { TokenCache } from './oauth/token-cache.ts';
+import type { Order } from './protocol.ts';
 import { type Credential, type Egress, type Exchanged, RedirectRefusal, type WorkspaceKey } from './protocol.ts';
 import { bindingSchema, parseJson, parseUrl } from './schemas.ts';
 
@@ -33,8 +34,6 @@ export interface EgressParts {
   log: Log;
   lookup?: Lookup;
 }
-
-type Order<Method extends 'call' | 'exchange' | 'reseal'> = Parameters<Egress[Method]>[0];
 
 const ANY_HOST: Route = { effect: 'read', signed: false, check: () => {}, addCredentials: (request) => request };
 

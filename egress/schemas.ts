@@ -1,25 +1,36 @@
 import { z } from 'zod';
 import { Refusal } from '../core/refusal.ts';
-import type { Binding } from './protocol.ts';
 
 const text = z.string();
 const texts = z.record(text, text);
+/** Where a secret is placed. Formats hold `{field}` or `{token}`; one that names an empty field is left out. */
 const placed = z.array(z.object({ name: text.min(1), format: text }));
 
-export const bindingSchema: z.ZodType<Binding> = z.object({
+/** Everything that decides where a connection's secrets go, as of the moment of connecting. */
+export const bindingSchema = z.object({
   workspace: text,
+  /** The connection's id. */
   connection: text,
+  /** The connection's name, for placeholders: `{{name.field}}`. */
   name: text,
+  /** Lower-case, with plain fields already filled in; a port only where it is not the scheme's own. */
   hosts: z.array(text),
+  /** The plain fields. */
   fields: texts,
   headers: placed,
   query: placed,
   basic: z.object({ username: text, password: text }).optional(),
+  /** An exchange whose access token becomes `{token}`. */
   token: z.object({ url: text, form: texts }).optional(),
   oauth: z
     .object({
       tokenUrl: text,
       revokeUrl: text.optional(),
+      /**
+       * `operator`: the egress looks the secret up under `provider` in its own settings, and sends it only to the URLs listed there.
+       * `owner`: the secret, if the client has one, is the credential's sealed `client_secret`.
+       * `registered`: likewise, but the egress made the client at `url`. Until the `register` grant, its id is empty.
+       */
       client: z.discriminatedUnion('from', [
         z.object({ from: z.literal('operator'), provider: text, id: text }),
         z.object({ from: z.literal('owner'), id: text }),
@@ -27,15 +38,27 @@ export const bindingSchema: z.ZodType<Binding> = z.object({
       ]),
       clientAuth: z.enum(['body', 'basic']),
       tokenBody: z.enum(['form', 'json']),
+      /** The key under which the token answer is nested, if it is. */
       tokenPath: text.optional(),
+      /** What the tokens are for (RFC 8707). */
       resource: text.optional(),
+      /** Asked for beyond the spec's, because calls lacked them. The next sign-in asks for them again. */
       addedScopes: z.array(text).optional(),
     })
     .optional(),
 });
 
 const workspace = text.min(1);
-const credential = z.object({ v: z.literal(1), key: text, binding: text, secrets: texts });
+/** An account's sealed secrets. OAuth tokens are the fields `token` and `refresh_token`. */
+const credential = z.object({
+  v: z.literal(1),
+  /** The id of the master key that opens it. */
+  key: text,
+  /** A `Binding` as JSON. These exact characters are authenticated by every seal, so it is never parsed and written again. */
+  binding: text,
+  /** Field name to sealed value. */
+  secrets: texts,
+});
 
 export const orderSchemas = {
   publicKey: z.object({ workspace }),
@@ -49,8 +72,10 @@ export const orderSchemas = {
       body: text.optional(),
       bodyEncoding: z.literal('base64').optional(),
     }),
+    /** A read may be sent again, as after `Retry-After`. A write never is. */
     effect: z.enum(['read', 'write']),
     preview: z.boolean().optional(),
+    /** The id of a JSON-RPC request. An event stream is read only as far as the response to it, which becomes the body. */
     rpcId: text.optional(),
   }),
   exchange: z.object({
@@ -60,6 +85,7 @@ export const orderSchemas = {
       z.object({ type: z.literal('code'), code: text, verifier: text, redirectUri: text }),
       z.object({ type: z.literal('refresh') }),
       z.object({ type: z.literal('revoke') }),
+      // Gives a credential whose binding names the new client, and whose only secret is that client's.
       z.object({
         type: z.literal('register'),
         redirectUri: text,

@@ -9,10 +9,8 @@ import type { ServiceResponse } from '../../core/http.ts';
 import { digest, randomId } from '../../core/ids.ts';
 import { packagePath } from '../../core/paths.ts';
 import { Refusal } from '../../core/refusal.ts';
-import type { Egress } from '../../egress/protocol.ts';
+import type { Egress, Order } from '../../egress/protocol.ts';
 import type { Parts } from '../parts.ts';
-
-type Order = Parameters<Egress['call']>[0];
 
 /** The revision that has no handshake and no sessions. */
 const STATELESS = '2026-07-28';
@@ -42,7 +40,7 @@ export class Channel implements Pick<Egress, 'call'> {
     this.#parts = parts;
   }
 
-  async call(order: Order): Promise<ServiceResponse> {
+  async call(order: Order<'call'>): Promise<ServiceResponse> {
     const key = digest(JSON.stringify([order.request.url, order.credential]));
     for (let again = false; ; again = true) {
       const agreeing = this.#terms.get(key) ?? this.#agree(order);
@@ -64,7 +62,7 @@ export class Channel implements Pick<Egress, 'call'> {
     }
   }
 
-  async #agree(order: Order): Promise<Terms | ServiceResponse> {
+  async #agree(order: Order<'call'>): Promise<Terms | ServiceResponse> {
     const { url } = order.request;
     const { host } = new URL(url);
     const ask = (method: string, params: object, terms: Terms): Promise<ServiceResponse> =>
@@ -91,7 +89,7 @@ export class Channel implements Pick<Egress, 'call'> {
     return terms;
   }
 
-  #send(order: Order, { revision, session }: Terms): Promise<ServiceResponse> {
+  #send(order: Order<'call'>, { revision, session }: Terms): Promise<ServiceResponse> {
     const message = objectOf(parseJson(order.request.body ?? '', Infinity));
     const method = textOf(message.method);
     const params = objectOf(message.params);

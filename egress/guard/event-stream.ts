@@ -1,4 +1,5 @@
 import { StringDecoder } from 'node:string_decoder';
+import { objectIn } from '../../core/body.ts';
 import type { Answer } from './decode.ts';
 import type { Bounds } from './round-trip.ts';
 
@@ -38,13 +39,9 @@ export class ResponseFinder {
     if (line !== '') return undefined;
     const data = this.#data.splice(0).join('\n');
     if (!data.includes(this.#id)) return undefined;
-    try {
-      const message = JSON.parse(data);
-      // The server's own requests have ids too.
-      return message.id === this.#id && message.method === undefined ? data : undefined;
-    } catch {
-      return undefined;
-    }
+    const message: { id?: unknown; method?: unknown } = objectIn(data) ?? {};
+    // The server's own requests have ids too.
+    return message.id === this.#id && message.method === undefined ? data : undefined;
   }
 }
 

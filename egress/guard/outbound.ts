@@ -12,7 +12,7 @@ export interface Outgoing {
   url: URL;
   headers: Record<string, string>;
   body?: string | Buffer;
-  /** See `Egress.call`. */
+  /** See the `call` order in `schemas.ts`. */
   rpcId?: string;
 }
 

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { objectIn } from '../../core/body.ts';
 import { Refusal } from '../../core/refusal.ts';
 import type { Outbound } from '../guard/outbound.ts';
 import type { Binding, Grant, OAuthBinding } from '../protocol.ts';
@@ -38,7 +39,7 @@ export async function registerClient(
   const request = { method: 'POST', url, headers, body: JSON.stringify(metadata) };
   const answer = await outbound.once(request, outbound.allowance('answer_bytes'));
 
-  const json = jsonOf(answer.body);
+  const json = objectIn(answer.body.toString());
   const secret = issued.safeParse(json).data?.client_secret || undefined;
   const client = registered.safeParse(json).data;
   if (answer.status >= 300 || !client) {
@@ -50,12 +51,4 @@ export async function registerClient(
   const bound: OAuthBinding = { ...oauth, client: { ...oauth.client, id: client.client_id }, clientAuth: METHODS[granted] };
   // Some servers hand a public client a secret and then insist on it, while others refuse one that is sent: their own word decides.
   return { binding: { ...binding, oauth: bound }, secret: client.token_endpoint_auth_method === 'none' ? undefined : secret };
-}
-
-function jsonOf(body: Buffer): unknown {
-  try {
-    return JSON.parse(body.toString());
-  } catch {
-    return undefined;
-  }
 }

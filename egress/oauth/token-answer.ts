@@ -1,3 +1,4 @@
+import { objectIn } from '../../core/body.ts';
 import type { Answer } from '../guard/decode.ts';
 import { Scrubber, type Secrets } from '../scrub/scrubber.ts';
 
@@ -61,11 +62,7 @@ export function readTokenAnswer(answer: Answer, connection: string, secrets: Sec
 /** JSON, or the form encoding that some providers answer in whatever was asked for. */
 function fieldsOf(body: Buffer): Record<string, unknown> {
   const text = body.toString().trim();
-  try {
-    return objectOf(JSON.parse(text));
-  } catch {
-    return /^\w+=/.test(text) ? Object.fromEntries(new URLSearchParams(text)) : {};
-  }
+  return /^\w+=/.test(text) ? Object.fromEntries(new URLSearchParams(text)) : objectOf(objectIn(text));
 }
 
 function objectOf(value: unknown): Record<string, unknown> {
