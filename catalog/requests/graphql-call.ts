@@ -4,6 +4,7 @@ import type { Contents, GraphqlOperation } from '../documents/compiled.ts';
 import { type JsonObject, stringifyJson, textOf } from '../json.ts';
 import type { JsonSchema } from '../operation.ts';
 import type { Spec } from '../spec/spec.ts';
+import { closedObject } from './input-schema.ts';
 import { checkedSelection } from './own-selection.ts';
 import { filledUrl, onOwnHost } from './server.ts';
 import { validateParams } from './validate-params.ts';
@@ -21,12 +22,7 @@ export function graphqlSchema(operation: GraphqlOperation): JsonSchema {
   if (operation.selection)
     properties.push([selectionKey(operation), { type: 'string', description, default: operation.selection }]);
   const required = operation.arguments.filter((argument) => argument.required).map(({ name }) => name);
-  return {
-    type: 'object',
-    properties: Object.fromEntries(properties),
-    ...(required.length > 0 && { required }),
-    additionalProperties: false,
-  };
+  return closedObject(properties, required);
 }
 
 interface Setting {

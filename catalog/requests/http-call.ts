@@ -8,6 +8,7 @@ import type { JsonSchema } from '../operation.ts';
 import { splitUrl } from '../spec/address.ts';
 import type { Spec } from '../spec/spec.ts';
 import { encodeBody, encodeUpload } from './body.ts';
+import { closedObject } from './input-schema.ts';
 import { baseOf, onOwnHost } from './server.ts';
 import { inlineText, pairsOf, percentEncode } from './styles.ts';
 import { validateParams } from './validate-params.ts';
@@ -53,12 +54,7 @@ export function httpSchema(operation: HttpOperation, spec: Spec): JsonSchema {
   if (operation.body) properties.push(['body', operation.body.schema]);
   if (operation.body?.required) required.push('body');
   if (operation.uploadPath) properties.push(['media', { ...FILE, description: 'A file to upload with this call.' }]);
-  return {
-    type: 'object',
-    properties: Object.fromEntries(properties),
-    ...(required.length > 0 && { required }),
-    additionalProperties: false,
-  };
+  return closedObject(properties, required);
 }
 
 export function httpRequest(

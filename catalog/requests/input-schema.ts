@@ -5,6 +5,12 @@ import type { JsonSchema } from '../operation.ts';
 /** How many characters of definitions a shown schema takes on. In some documents every type leads to every other. */
 const BUDGET = 24_000;
 
+/** An object that takes these properties and no others. */
+export function closedObject(properties: (string | JsonSchema)[][], required: string[]): JsonSchema {
+  const needs = required.length > 0 && { required };
+  return { type: 'object', properties: Object.fromEntries(properties), ...needs, additionalProperties: false };
+}
+
 export function definitionName(schema: JsonSchema): string | undefined {
   return typeof schema.$ref === 'string' ? schema.$ref.slice(DEFINITIONS.length) : undefined;
 }

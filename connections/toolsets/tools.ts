@@ -62,16 +62,13 @@ export class Tools {
     const [start = ''] = pattern.split('*');
     const mayMatch = (name: string): boolean => toolName(name, '').startsWith(start) || start.startsWith(toolName(name, ''));
     const { sets, unavailable } = await this.#load(workspace, mayMatch, preview);
-    const hits = sets.flatMap((set) =>
-      set.toolset.operations
-        .filter(({ name }) => matchesPattern(pattern, toolName(set.connection.name, name)))
-        .map((operation) => ({ ...set, operation })),
-    );
-    const exposures = new Map<string, Map<string, Exposure>>();
-    for (const hit of hits) {
-      if (!exposures.has(hit.connection.id)) exposures.set(hit.connection.id, await reviewedExposures(this.#store, hit));
+    const tools: Tool[][] = [];
+    for (const set of sets) {
+      const hits = set.toolset.operations.filter(({ name }) => matchesPattern(pattern, toolName(set.connection.name, name)));
+      const exposures = hits.length > 0 ? await reviewedExposures(this.#store, set) : undefined;
+      tools.push(hits.map((operation) => toolOf({ ...set, operation }, exposures?.get(operation.name))));
     }
-    return { tools: hits.map((hit) => toolOf(hit, exposures.get(hit.connection.id)?.get(hit.operation.name))), unavailable };
+    return { tools: tools.flat(), unavailable };
   }
 
   async #load(

@@ -72,15 +72,22 @@ export class Worker {
   async #run(row: JobRow): Promise<void> {
     const job = JSON.parse(row.payload) as Job;
     let finished = false;
-    const lease = this.#lease(row);
+    const write: Write = (work) =>
+      this.#store.write(async (tx) => {
+        if (!(await holdLease(tx, row))) throw new LeaseLost();
+        return work(tx);
+      });
     const finish: Write = async (work) => {
-      const result = await lease.finish(work);
+      const result = await write(async (tx) => {
+        await tx.db.deleteFrom('jobs').where('id', '=', row.id).execute();
+        return work(tx);
+      });
       finished = true;
       return result;
     };
     try {
       if (row.failures >= ATTEMPTS) await finish((tx) => this.#runner.giveUp(tx, job));
-      else await this.#runner.run(job, { write: lease.write, finish });
+      else await this.#runner.run(job, { write, finish });
       if (!finished) await finish(async () => {});
     } catch (error) {
       if (error instanceof LeaseLost) return;
@@ -88,20 +95,6 @@ export class Worker {
       this.#stranded.add(row);
       this.#pump.wake();
     }
-  }
-
-  #lease(row: JobRow): Lease {
-    const write: Write = (work) =>
-      this.#store.write(async (tx) => {
-        if (!(await holdLease(tx, row))) throw new LeaseLost();
-        return work(tx);
-      });
-    const finish: Write = (work) =>
-      write(async (tx) => {
-        await tx.db.deleteFrom('jobs').where('id', '=', row.id).execute();
-        return work(tx);
-      });
-    return { write, finish };
   }
 
   async #retryLater({ id, lease, failures }: JobRow): Promise<void> {

@@ -84,8 +84,19 @@ export class Session {
   }
 
   /** Signs out the device of the backup or the old copy that this database came from. */
-  signOutRetired(): Promise<void> {
-    return signOutRetired(this.#parts, this.device);
+  async signOutRetired(): Promise<void> {
+    const parts = this.#parts;
+    const { server, settings, store, log } = parts;
+    const retired = await load(store.db, 'retired');
+    if (!retired) return;
+    const { device } = retired;
+    if (device !== this.device) {
+      const works = retired.token && (await deviceOf(parts, retired.token)) === device;
+      const token = works ? retired.token : settings.password && (await logIn(parts, device)).token;
+      if (token) await server.request(token, 'POST', '/logout', { body: {} });
+      else log.warn({ device }, "the backup's Matrix device may still be signed in; sign it out in a Matrix client");
+    }
+    await store.write(({ db }) => forget(db, 'retired'));
   }
 
   /** For a login that will not be used. A device that was made for it is not left on the account. */
@@ -186,20 +197,6 @@ async function findCredentials(parts: Parts, savedToken: string | undefined, hel
       `${problem} Give the token of a new login that no client has used, or a matrix.password, or run "connect-bot init --relogin".`,
     );
   return (held && (await logInAgain(parts, held))) || logIn(parts);
-}
-
-async function signOutRetired(parts: Parts, present: string): Promise<void> {
-  const { server, settings, store, log } = parts;
-  const retired = await load(store.db, 'retired');
-  if (!retired) return;
-  const { device } = retired;
-  if (device !== present) {
-    const works = retired.token && (await deviceOf(parts, retired.token)) === device;
-    const token = works ? retired.token : settings.password && (await logIn(parts, device)).token;
-    if (token) await server.request(token, 'POST', '/logout', { body: {} });
-    else log.warn({ device }, "the backup's Matrix device may still be signed in; sign it out in a Matrix client");
-  }
-  await store.write(({ db }) => forget(db, 'retired'));
 }
 
 /** `undefined` if the token is no longer good. */
