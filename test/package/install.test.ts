@@ -27,9 +27,9 @@ const outside = {
     .join(delimiter),
 };
 const npmSettings = Object.entries(process.env).filter(([name]) => /^npm_config_(registry|cafile|nodedir|.*proxy)$/.test(name));
-// Where SQLite has to be compiled, that is several times quicker unoptimised.
+// Where SQLite has to be compiled, that is several times quicker unoptimised. Given flags stay, for a compiler's cache.
 const npm = (cwd: string, ...args: string[]) =>
-  run('npm', args, { cwd, env: { ...outside, ...Object.fromEntries(npmSettings), CFLAGS: '-O0', CXXFLAGS: '-O0' } });
+  run('npm', args, { cwd, env: { CFLAGS: '-O0', CXXFLAGS: '-O0', ...outside, ...Object.fromEntries(npmSettings) } });
 const withBin = (bin: string) => ({ ...outside, PATH: bin + delimiter + outside.PATH });
 
 function filesIn(root: string) {
