@@ -1,7 +1,11 @@
 /** @jest-config-loader esbuild-register */
 import type { Config } from 'jest';
 
-const suite = (name: string, more?: Config): Config => ({
+const setUp = (...names: string[]): Config => ({
+  setupFilesAfterEnv: ['no-empty-search', ...names].map((name) => `<rootDir>/test/setup/${name}.ts`),
+});
+
+const suite = (name: string, more: Config = setUp()): Config => ({
   displayName: name,
   roots: ['<rootDir>/test'],
   testMatch: [`<rootDir>/test/${name}/**/*.test.ts`],
@@ -11,12 +15,12 @@ const suite = (name: string, more?: Config): Config => ({
   ...more,
 });
 
-const slow = { setupFilesAfterEnv: ['<rootDir>/test/setup/slow.ts'] };
+const slow = setUp('slow');
 
 /** The store and behaviour suites once more, on a real PostgreSQL. */
 const postgres = {
   testMatch: ['<rootDir>/test/behaviour/**/*.test.ts', '<rootDir>/test/unit/store/**/*.test.ts'],
-  setupFilesAfterEnv: ['<rootDir>/test/setup/postgres.ts'],
+  ...setUp('postgres'),
 };
 
 export default {

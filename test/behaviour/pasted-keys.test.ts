@@ -20,6 +20,7 @@ test.each([
   const stored = JSON.stringify(
     await Promise.all(['tasks', 'outbox', 'jobs'].map((table) => world.store.db.selectFrom(table).selectAll().execute())),
   );
+  expect(stored).toContain(ada.id);
   expect(stored + JSON.stringify(world.logs)).not.toMatch(/a1B2a1B2|9f3a9f3a|Zx81Zx81/);
 });
 

@@ -141,6 +141,7 @@ test.each(apps.filter(({ spec }) => spec.graphql))(
     const text = textOf(file);
     const schema = file.endsWith('.graphql') ? buildSchema(text) : buildClientSchema(JSON.parse(text).data ?? JSON.parse(text));
     const toolset = toolsetOf(spec, limits);
+    expect(bundledOf(spec)).not.toEqual([]);
     for (const { name, body } of bundledOf(spec)) {
       const { query, variables } = (body!.schema as any).properties;
       const request = parse(query.enum[0]);

@@ -115,7 +115,7 @@ describe('Gitea, with a token', () => {
     for (const method of ['HEAD', 'GET', 'GET']) {
       const response = await fetch(link, { method });
       expect(response.status).toBe(200);
-      expect(await response.text()).not.toMatch(/gitea|@ada/i);
+      expect([...response.headers].join() + (await response.text())).not.toMatch(/gitea|@ada/i);
     }
   });
 

@@ -142,6 +142,9 @@ describe('what another member receives', () => {
   });
 
   test('outside the timeline: no typing, no receipt, and no key but this room’s', async () => {
+    // Ada's typing shows that the bot's would have been seen.
+    await ada.act((client) => client.sendTyping(room, true, 60_000));
+    await max.waitFor(({ type, content }) => type === 'm.typing' && content.user_ids.includes(ada.id));
     const rest = max.received.filter(({ channel }) => channel === 'ephemeral');
     expect(JSON.stringify(rest)).not.toContain(ASSISTANT);
     const keys = await max.act((client) => client.getCrypto()!.exportRoomKeys());

@@ -26,7 +26,7 @@ describe.each([
     expect([volumesOf(egress), Object.keys(egress.environment)]).toEqual([['keys'], ['EGRESS_TOKEN']]);
     expect(Object.keys(egress.networks).filter((network) => postgres && network in postgres.networks)).toEqual([]);
     expect(Object.values(services).flatMap(({ ports }) => ports ?? [])).toMatchObject([{ host_ip: '127.0.0.1', target: 8420 }]);
-    for (const bot of Object.values(bots)) expect(bot.environment.MATRIX_PASSWORD).toBe('a $$b #c');
+    expect(new Set(Object.values(bots).map((bot) => bot.environment.MATRIX_PASSWORD))).toEqual(new Set(['a $$b #c']));
   });
 
   test('its commands run the main job and stop cleanly, and the master key is in one volume only', async () => {
@@ -46,7 +46,9 @@ describe.each([
     expect(await Promise.all(containers.map(({ stop }) => stop()))).toEqual(Array(processes).fill(0));
 
     // A container's own file system is read-only, so all that was written must be in a volume.
-    for (const name of readdirSync(join(folder, 'containers'))) {
+    const names = readdirSync(join(folder, 'containers'));
+    expect(names).not.toEqual([]);
+    for (const name of names) {
       const own = readdirSync(join(folder, 'containers', name), { withFileTypes: true }).filter(
         (entry) => !entry.isSymbolicLink(),
       );

@@ -40,6 +40,7 @@ test('an owner pairs a browser, is refused a wrong key, and connects with the ri
     `Bearer ${KEYS.ada}`,
   ]);
   expect(JSON.stringify([requests, bot.logged, await bot.accounts()])).not.toMatch(/ak_Wrong|ak_Ada|sk_of/);
+  expect(requests).not.toEqual([]);
   expect(requests.filter(({ url, referer }) => !url.startsWith(bot.url) || referer)).toEqual([]);
   expect(await bot.levels()).toEqual({
     acme_who_am_i: 'allow',

@@ -44,5 +44,5 @@ test("unknown words find nothing, and a connection's name alone finds its tools"
 });
 
 test("a connection's name alone finds no tool of another", () => {
-  expect(found('tracker', 50).filter((name) => !name.startsWith('tracker_'))).toEqual([]);
+  expect(new Set(found('tracker', 50).map((name) => name.split('_')[0]))).toEqual(new Set(['tracker']));
 });

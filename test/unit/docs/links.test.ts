@@ -31,6 +31,10 @@ function resolves(page: string, link: string) {
   return existsSync(target) && (!anchor || anchorsOf(target).includes(anchor));
 }
 
+test('the links of a page are found', () => {
+  expect(linksOf('README.md')).toContain('CONTRIBUTING.md');
+});
+
 test.each(['README.md', 'CONTRIBUTING.md', ...docs])('each link in %s leads to a file and a heading', (page) => {
   expect(linksOf(page).filter((link) => !resolves(page, link))).toEqual([]);
 });

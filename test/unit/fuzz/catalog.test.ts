@@ -28,7 +28,7 @@ async function exercise(tools: Toolset | undefined, all: unknown[] = PARAMS) {
       built++;
       const { pathname, search, username } = new URL(request.url);
       expect(username).toBe('');
-      expect(Object.entries(request.headers).join()).not.toMatch(/[\r\n\0]/);
+      expect(Object.entries(request.headers).filter((header) => /[\r\n\0]/.test(header.join()))).toEqual([]);
       await unlessRefused(() => tools!.match({ ...request, url: pathname + search }, {}));
     }
   }
@@ -74,6 +74,7 @@ describe('API documents', () => {
   test('every operation of the samples builds a request', async () => {
     for (const document of [...DOCUMENTS, SDL, yaml]) {
       const tools = (await toolsOf(document))!;
+      expect(tools.operations).not.toEqual([]);
       for (const operation of tools.operations) {
         expect([operation.name, await exercise({ ...tools, operations: [operation] })]).not.toContain(0);
       }
@@ -86,7 +87,9 @@ describe('API documents', () => {
     await load(make());
     // Those that are loaded on demand run beyond the watch for hangs, so they are called once more.
     await unlessRefused(() => parseYamlDocument(make(), limits.nesting));
-    await unlessRefused(async () => readSdl(make(), limits.nesting)).catch(() => {});
+    await unlessRefused(async () => readSdl(make(), limits.nesting)).catch((error) => {
+      if (error.code === 'ERR_SCRIPT_EXECUTION_TIMEOUT') throw error;
+    });
   });
 });
 

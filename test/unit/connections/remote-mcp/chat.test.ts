@@ -37,7 +37,7 @@ test('asked in a shared room, the card comes in the DM and the room learns nothi
   expect(dm.cards.map(({ content }) => content.body)).toEqual([expect.stringContaining(server.host)]);
   await signsIn();
   expect(dm.answersTo(request)).toEqual([expect.stringContaining('is connected')]);
-  expect(JSON.stringify(room.fromBot)).not.toMatch(/127\.0|connect/i);
+  expect(room.fromBot).toEqual([]);
 });
 
 test('the address of a server that is connected makes no second connection', async () => {
