@@ -1,8 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { readableList } from '../actions/readable.ts';
 import { fileCards } from '../bot/agents/external/card-file.ts';
 import { onHandoffDeadline } from '../bot/agents/external/close.ts';
 import { ExternalAgentApi } from '../bot/agents/external/external-agent.ts';
-import { readableList, WordsResponder } from '../bot/agents/words/responder.ts';
+import { WordsResponder } from '../bot/agents/words/responder.ts';
 import { render } from '../bot/cards/render.ts';
 import { laneOf } from '../bot/handlers/commands/index.ts';
 import { asksForPin } from '../bot/handlers/commands/trust.ts';

@@ -1,4 +1,5 @@
-import type { AgentTask, AgentTools, Outcome, Responder, ToolResult } from '../bot/handlers/responder.ts';
+import type { ToolResult } from '../actions/calls.ts';
+import type { AgentTask, AgentTools, Outcome, Responder } from '../bot/handlers/responder.ts';
 
 /** What an owner has asked. */
 export interface OwnerRequest {

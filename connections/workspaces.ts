@@ -1,6 +1,6 @@
-import { IANAZone } from 'luxon';
 import { randomId } from '../core/ids.ts';
 import { Refusal } from '../core/refusal.ts';
+import { zoneNamed } from '../core/zones.ts';
 import { addJob } from '../store/jobs/add-job.ts';
 import { prepared } from '../store/prepared.ts';
 import type { Db, Tx } from '../store/store.ts';
@@ -61,15 +61,6 @@ export async function setTimezone(tx: Tx, workspace: string, name: string): Prom
   if (!timezone) throw new Refusal('invalid', `"${name}" is not a time zone that I know. Name one such as Europe/Berlin.`);
   await tx.db.updateTable('workspaces').set({ timezone }).where('id', '=', workspace).execute();
   return timezone;
-}
-
-/** The zone's own spelling, for a name in any case or a bare city such as "new york". */
-export function zoneNamed(name: string): string | undefined {
-  const typed = name.trim().replaceAll(' ', '_').toLowerCase();
-  const listed = Intl.supportedValuesOf('timeZone').find((zone) => `/${zone}`.toLowerCase().endsWith(`/${typed}`));
-  // Abbreviations are left out: "IST" and "CST" each name several zones.
-  if (listed || !/^(utc|gmt)$|\//.test(typed) || !IANAZone.isValidZone(typed)) return listed;
-  return new Intl.DateTimeFormat('en', { timeZone: typed }).resolvedOptions().timeZone;
 }
 
 /** Gives the owner an empty workspace under a new id. The old one's secrets and the owner's browsers go at once, and a job does the rest. */

@@ -9,14 +9,33 @@ export interface CardApp {
   glyph?: string;
 }
 
+/** What will happen and with which values, in plain text. What it leaves out is taken from the tool and its parameters. */
+export interface Sentence {
+  summary?: string;
+  details?: { name: string; value: string }[];
+}
+
+/** What a call says of the action that it is part of, so that one approval covers that action. */
+export interface ActionPart {
+  /** The first step that is no longer the action's. */
+  until: number;
+  /** The card, in people's words, if this call turns out to read or to write. */
+  reading?: Sentence;
+  writing?: Sentence;
+  /** The writes that follow this one, which `writing` shows too. */
+  later?: { operation: string; params: unknown }[];
+  /** It is refused where the owner would be asked. */
+  unasked?: true;
+}
+
 /** What an approval asks, all of it plain text. */
-export interface Question {
+export interface Question extends Required<Sentence> {
   app: string;
   glyph?: string;
   account?: string;
   tool: string;
-  summary: string;
-  details: { name: string; value: string }[];
+  /** It is an action's, which the owner knows by its sentence and not by its tool. */
+  plain?: boolean;
   price?: string;
   /** Who wants it, when that is not a request in chat. */
   asker?: string;
@@ -98,6 +117,11 @@ export interface Delivery {
   url?: string;
   /** The event that this one edits. */
   replaces?: string;
+}
+
+/** An action's sentence holds some of its values too. */
+export function withoutValues(question: Question): Question {
+  return { ...question, summary: question.plain ? 'A request' : question.summary, details: [] };
 }
 
 /** The id of the link that the card shows, if it shows one. */

@@ -15,6 +15,7 @@ const INSTALLED = [
   'better-sqlite3',
   'graphile-worker',
   'graphql',
+  'html-to-text',
   'keyv',
   'matrix-bot-sdk',
   'pg',

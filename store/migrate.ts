@@ -11,6 +11,7 @@ import * as recovery from './migrations/0009-recovery.ts';
 import * as tools from './migrations/0010-tools.ts';
 import * as names from './migrations/0011-names.ts';
 import * as purpose from './migrations/0012-purpose.ts';
+import * as memories from './migrations/0013-memories.ts';
 import type { Tables } from './tables.ts';
 
 /** Once released, a migration is never edited: a change is a new one. */
@@ -27,6 +28,7 @@ const MIGRATIONS: Record<string, Migration> = {
   '0010-tools': tools,
   '0011-names': names,
   '0012-purpose': purpose,
+  '0013-memories': memories,
 };
 
 /**

@@ -66,7 +66,8 @@ function connectParagraphs(card: ConnectCard, url: string | undefined): string[]
 
 function approvalParagraphs(card: ApprovalCard): string[] {
   const { title, text, status } = summaryOf(card);
+  const { tool, plain } = card.question;
   const details = card.question.details.map(({ name, value }) => md`> ${visible(name)}: ${visible(value)}`);
-  const heading = md`> **${title.trim()}**` + (card.question.tool && md` (${card.question.tool})`);
+  const heading = md`> **${title.trim()}**` + (tool && !plain ? md` (${tool})` : '');
   return [md`${text}`, [heading, ...details].join('\n'), md`${status}`, card.lines.map((line) => md`${line.text}`).join('\n')];
 }

@@ -24,6 +24,7 @@ import {
 import { openWaits, waitById } from '../state/waits.ts';
 import { openApprovalCards } from './approvals/approval.ts';
 import { confirmFirst } from './approvals/confirm.ts';
+import { takeCorrection } from './approvals/correction.ts';
 import { NOT_A_COMMAND } from './commands/command.ts';
 import { COMMANDS } from './commands/index.ts';
 import { type Intent, intentOf } from './commands/intent.ts';
@@ -74,6 +75,7 @@ export async function onMessage(
   if (turn.task.unproven && (asked || (intent && command?.widens?.(intent))))
     return refusing(turn, 'unseen', () => confirmFirst(turn));
   if (asked?.task && (await takeAnswer(turn, asked.task, asked.state, responders))) return;
+  if (!command && (await takeCorrection(turn, responders))) return;
   if (asked || !command) return run({ kind: 'agent', text: task.text });
   await refusing(turn, command.reach, async () => {
     const outcome = await command.run(turn, intent);

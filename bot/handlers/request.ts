@@ -1,3 +1,5 @@
+import type { ToolOrder, ToolResult } from '../../actions/calls.ts';
+import type { Memory } from '../../actions/memory.ts';
 import { toolName } from '../../catalog/names.ts';
 import { listAccounts } from '../../connections/accounts/accounts.ts';
 import { approvalById } from '../../connections/gate/approvals.ts';
@@ -8,19 +10,21 @@ import { leadOf } from '../cards/wording.ts';
 import { audienceOf, reachOfAnswer } from '../privacy/audience.ts';
 import { cardById } from '../state/cards.ts';
 import { clearPrompt, promptFor, setPrompt } from '../state/prompts.ts';
-import { type Plan, updateTask } from '../state/tasks.ts';
+import { mayHaveActed, type Plan, updateTask } from '../state/tasks.ts';
 import { showApproval } from './approvals/approval.ts';
 import { confirmFirst, needsConfirming } from './approvals/confirm.ts';
 import { runCall } from './call-plan.ts';
+import { recall, remember } from './memory.ts';
+import { findNamedApp } from './named-app.ts';
 import type { Reply } from './reply.ts';
 import {
   type AgentTools,
   agentTaskOf,
   inTurn,
+  type NamedApp,
   type Outcome,
+  type OwnAccount,
   type Responder,
-  type ToolOrder,
-  type ToolResult,
   type Watched,
 } from './responder.ts';
 import { callerAt, type Turn } from './turn.ts';
@@ -41,14 +45,23 @@ export class WatchedTools implements AgentTools, Watched {
     this.tainted = turn.task.tainted === 1;
   }
 
-  async connected(): Promise<string[]> {
+  async accounts(): Promise<OwnAccount[]> {
     const accounts = await listAccounts(this.#turn.context.store.db, this.#turn.workspace.id);
-    return [...new Set(accounts.map(({ app }) => app))];
+    return accounts.map(({ app, id, label, is_default }) => ({ app, id, label, isDefault: is_default === 1 }));
   }
 
-  async accounts(app: string): Promise<{ id: string; label: string; isDefault: boolean }[]> {
-    const accounts = await listAccounts(this.#turn.context.store.db, this.#turn.workspace.id, app);
-    return accounts.map(({ id, label, is_default }) => ({ id, label, isDefault: is_default === 1 }));
+  recall(): Promise<Memory | undefined> {
+    return recall(this.#turn.context.store.db, this.#turn.task);
+  }
+
+  namedApp(text: string): Promise<NamedApp | undefined> {
+    return findNamedApp(this.#turn, text);
+  }
+
+  async hasActed(): Promise<boolean> {
+    const { context, task } = this.#turn;
+    const asked = context.store.db.selectFrom('approvals').select('id').where('request', '=', task.id).where('step', '>=', 0);
+    return (await asked.executeTakeFirst()) !== undefined || mayHaveActed(context.store.db, task.id);
   }
 
   async call({ step, ...order }: ToolOrder): Promise<ToolResult> {
@@ -59,7 +72,9 @@ export class WatchedTools implements AgentTools, Watched {
       return { kind: 'needs_apps', apps: [result.app], reconnect: result.reconnect };
     }
     this.tainted ||= result.kind === 'failed' || result.visibility === 'private';
-    return result.kind === 'ok' ? { kind: 'ok', data: result.data } : { kind: 'failed', markdown: failureText(result, order) };
+    if (result.kind === 'ok') return { kind: 'ok', data: result.data };
+    const cause = result.code === 'denied' || result.code === 'declined' ? result.code : undefined;
+    return { kind: 'failed', markdown: failureText(result, order), cause };
   }
 }
 
@@ -93,7 +108,7 @@ export async function runRequest(
     if (outcome.kind === 'answer') return answerOf(tx, turn, outcome, tools.tainted);
     if (task.pauses >= MOST_PAUSES)
       return { reach: 'private', markdown: `I’ve stopped, since this request has had to wait ${MOST_PAUSES} times.` };
-    const saved = plan.kind === 'agent' ? { ...plan, state: outcome.state } : plan;
+    const saved = plan.kind === 'agent' ? { ...plan, state: outcome.state, goesOn: 'goesOn' in outcome && outcome.goesOn } : plan;
     await updateTask(tx, task.id, { plan: saved, tainted: Number(tools.tainted), pauses: task.pauses + 1 });
     if (outcome.kind === 'needs_apps') {
       const reconnect = outcome.reconnect && tools.reconnect;
@@ -125,6 +140,9 @@ async function answerOf(tx: Tx, { task }: Turn, outcome: Outcome & { kind: 'answ
       task: holdsUp ? task.id : undefined,
     });
   }
+  // A question with no numbers in it, or a message that was not understood, leaves the last list as it is.
+  const isAside = holdsUp ? !/^\d+\. /m.test(outcome.markdown) : outcome.notUnderstood;
+  if (!isAside) await remember(tx, task, outcome.memory, reach !== 'public' || task.channel_kind === 'dm');
   const answer: Reply = {
     markdown: outcome.markdown,
     reach,

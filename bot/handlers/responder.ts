@@ -1,3 +1,7 @@
+import type { CallTool, Pause } from '../../actions/calls.ts';
+import type { Memory } from '../../actions/memory.ts';
+import type { Toolset } from '../../catalog/operation.ts';
+import type { App } from '../../catalog/spec/spec.ts';
 import type { NeedsApp } from '../../connections/gate/call.ts';
 import type { Tx } from '../../store/store.ts';
 import type { Task } from '../state/tasks.ts';
@@ -15,41 +19,28 @@ export interface AgentTask {
   timezone: string;
 }
 
-export interface ToolOrder {
-  /** Numbers the calls of one task. A rerun that repeats a step gets its journalled result, and nothing is sent. */
-  step: number;
+export interface OwnAccount {
   app: string;
-  /** The operation, without the connection's name. */
-  operation: string;
-  params: unknown;
-  /** An account's id; the default account if absent. */
-  account?: string;
+  id: string;
+  label: string;
+  isDefault: boolean;
 }
 
-/** The request stops here, and the bot runs it again once the owner has acted. */
-export type Pause =
-  | {
-      kind: 'needs_apps';
-      apps: string[];
-      /** What will be done afterwards, completing "Connect it and I'll ...". Plain text. */
-      promise?: string;
-      /** Set when a connected account must sign in again. */
-      reconnect?: { account: string; cause: 'credential' | 'scope' };
-    }
-  | { kind: 'needs_approval'; approval: string };
-
-export type ToolResult =
-  | { kind: 'ok'; data: unknown }
-  /** `markdown` tells the owner what went wrong and what to do; it can be the whole answer. */
-  | { kind: 'failed'; markdown: string }
-  | Pause;
+/** With no `toolset`, it tells what it can do only once it is connected. */
+export interface NamedApp {
+  app: App;
+  toolset?: Toolset;
+}
 
 /** An agent's only reach into the owner's workspace. */
 export interface AgentTools {
-  /** The names of the apps with an account. */
-  connected(): Promise<string[]>;
-  accounts(app: string): Promise<{ id: string; label: string; isDefault: boolean }[]>;
-  call(order: ToolOrder): Promise<ToolResult>;
+  accounts(): Promise<OwnAccount[]>;
+  call: CallTool;
+  /** What is kept of the answer that this message follows. */
+  recall(): Promise<Memory | undefined>;
+  namedApp(text: string): Promise<NamedApp | undefined>;
+  /** Whether the request has sent a write, or has had a card for a call. */
+  hasActed(): Promise<boolean>;
 }
 
 /** What a responder has been shown, which decides where its answer goes, and what its Connect card is to ask for. */
@@ -74,8 +65,11 @@ export type Outcome =
       followUp?: unknown;
       /** It ends in a question that holds nothing up, since the responder remembers the conversation by itself. */
       asks?: boolean;
+      /** What later words can point at. */
+      memory?: Memory;
     }
-  | (Pause & { state?: unknown })
+  /** `goesOn`: the request is run again even if its approval is not given, since it has more to answer. */
+  | (Pause & { state?: unknown; goesOn?: boolean })
   /** Somebody else is to answer. `begin` passes the request on, in the transaction that pauses it. */
   | { kind: 'handed_off'; state?: unknown; begin(tx: Tx): Promise<Reply | undefined> };
 
@@ -87,7 +81,9 @@ export interface Responder {
   run(task: AgentTask, state: unknown, tools: AgentTools & Watched, turn: Turn): Promise<Outcome | undefined>;
   /** After a `followUp`: whether the owner's next message answers it, and is no request of its own. */
   isAnswer?(task: AgentTask, state: unknown, tools: AgentTools): Promise<boolean>;
-  /** Without this, an unproven request is confirmed before it gets here. `sure` is an exact match with no value missing. */
+  /** The state of a request that waits for approval, with the change that the message makes to it, if it makes one. */
+  corrected?(task: AgentTask, state: unknown, tools: AgentTools): Promise<unknown>;
+  /** Without this, an unproven request is confirmed before it gets here. `sure` accounts for every word, with no value missing. */
   certaintyOf?(task: AgentTask, tools: AgentTools, state?: unknown): Promise<Certainty>;
   /** Its answer to somebody who is no owner, if it has one. */
   talk?(context: Context, task: Task): Promise<string | undefined>;

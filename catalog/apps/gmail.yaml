@@ -2,6 +2,7 @@ label: Gmail
 about: Read, search, draft and send mail.
 icon: { glyph: ✉️, color: "#c5221f" }
 keywords: [email, emails, e-mail, mail, inbox, unread, draft, drafts]
+adapter: gmail
 
 hosts: [gmail.googleapis.com, www.googleapis.com]
 base_url: https://gmail.googleapis.com
@@ -76,105 +77,3 @@ operations:
     /gmail/v1/users/{userId}/labels:
       parameters: [*user]
       get: { operationId: gmail.users.labels.list, summary: List your labels }
-
-recipes:
-  - say:
-      - show my (unread|new) (emails|mail)
-      - what's (unread|new) in my inbox
-    first:
-      - { as: found, tool: gmail_users_messages_list, params: { userId: me, q: "is:unread in:inbox", maxResults: 8 } }
-    tool: gmail_users_messages_get
-    each: found.messages
-    params: &headers { userId: me, id: "{item.id}", format: metadata, metadataHeaders: [From, Subject] }
-    with: { none: You have no unread mail., heading: "Unread in your inbox:" }
-    promise: look for unread mail
-    reply: &list |
-      {% if result.size == 0 %}{{ none }}{% else %}{{ heading }}{% endif %}
-      {% for message in result %}
-      - **{{ message.payload.headers | named: "Subject", "name" | dig: "0.value" | default: "(no subject)" | truncate: 120 }}** · {{ message.payload.headers | named: "From", "name" | dig: "0.value" | truncate: 80 }} · {{ message.internalDate | moment }}
-        {%- if message.snippet != blank %}\
-        {{ message.snippet | plain | truncate: 140 }}{% endif %}
-      {%- endfor %}
-      {% if found.nextPageToken %}
-      These are the newest {{ result.size }}; there are more.{% endif %}
-
-  - say:
-      - show my inbox
-      - (show|read) my [latest|recent] (emails|mail)
-      - what's in my inbox
-    first:
-      - { as: found, tool: gmail_users_messages_list, params: { userId: me, q: "in:inbox", maxResults: 8 } }
-    tool: gmail_users_messages_get
-    each: found.messages
-    params: *headers
-    with: { none: Your inbox is empty., heading: "In your inbox:" }
-    promise: look at your inbox
-    reply: *list
-
-  - say:
-      - search my (email|mail|inbox|Gmail) for {words}
-      - find (emails|mail) (about|matching|mentioning) {words}
-      - (did I get|is there) (an email|a mail|emails|mail) (about|mentioning) {words}
-    slots:
-      # Gmail would look for the article too.
-      words: { ask: What shall I look for?, pattern: "(?s)(?:(?:the|my) )?(?P<query>.+)" }
-    first:
-      - { as: found, tool: gmail_users_messages_list, params: { userId: me, q: "{words.query}", maxResults: 8 } }
-    tool: gmail_users_messages_get
-    each: found.messages
-    params: *headers
-    with: &found { none: I found no such mail., heading: "I found this mail:" }
-    promise: search your mail
-    reply: *list
-
-  - say: ["(show|find) my (emails|mail) from {when}", "(did I get|is there) (an email|a mail|emails|mail) [from] {when}"]
-    slots:
-      when: { type: period, example: yesterday }
-    first:
-      - as: found
-        tool: gmail_users_messages_list
-        params: { userId: me, q: "after:{when.start | date: '%s'} before:{when.end | date: '%s'}", maxResults: 8 }
-    tool: gmail_users_messages_get
-    each: found.messages
-    params: *headers
-    with: { none: No mail came at that time., heading: "Mail from that time:" }
-    promise: look at your mail
-    reply: *list
-
-  - say: ["(show|find) my (emails|mail) from {sender}", "(did I get|is there) (an email|a mail|emails|mail) from {sender}"]
-    slots:
-      sender: { ask: From whom? }
-    first:
-      - {
-          as: found,
-          tool: gmail_users_messages_list,
-          params: { userId: me, q: "from:{sender | split: ' ' | join: ' from:'}", maxResults: 8 },
-        }
-    tool: gmail_users_messages_get
-    each: found.messages
-    params: *headers
-    with: *found
-    promise: look for mail from {sender}
-    reply: *list
-
-  - say:
-      - send an email to {to} about {subject} saying {text}
-      - send (an email|a mail) to {to} (about|with subject|with the subject|titled) {subject} saying {text}
-      - email {to} (about|with subject|with the subject) {subject} saying {text}
-    slots: &mail
-      to: { type: email, ask: To which address?, example: ada@example.org }
-      subject: { ask: What is the subject? }
-      text: { type: message, ask: What shall it say? }
-    tool: gmail_users_messages_send
-    params: { userId: me, body: "{text | mime: to, subject}" }
-    promise: send the email to {to}
-    reply: Sent “{{ subject }}” to {{ to }}.
-
-  - say:
-      - draft an email to {to} about {subject} saying {text}
-      - (draft an email|create a draft) to {to} (about|with subject|with the subject|titled) {subject} saying {text}
-    slots: *mail
-    tool: gmail_users_drafts_create
-    params: { userId: me, body: "{text | mime: to, subject}" }
-    promise: save the draft
-    reply: Saved “{{ subject }}”, to {{ to }}, in your drafts. Nothing was sent.

@@ -2,6 +2,7 @@ label: Google Drive
 about: Find files, and start documents and folders.
 icon: { glyph: 📁, color: "#188038" }
 keywords: [drive, gdrive, file, files, folder, folders, document, documents, google doc, google docs, spreadsheet]
+adapter: googledrive
 
 hosts: [www.googleapis.com]
 base_url: https://www.googleapis.com
@@ -41,11 +42,14 @@ operations:
     /drive/v3/files:
       parameters:
         - &fields { name: fields, in: query, description: Which parts of the answer to give, schema: { type: string } }
+        - { name: supportsAllDrives, in: query, description: Work in shared drives too, schema: { type: boolean } }
       get:
         operationId: drive.files.list
         summary: List or search files and folders
         parameters:
           - { name: q, in: query, description: "A query, such as name contains 'budget'", schema: { type: string } }
+          - { name: corpora, in: query, schema: { type: string, enum: [user, domain, allDrives] } }
+          - { name: includeItemsFromAllDrives, in: query, schema: { type: boolean } }
           - { name: orderBy, in: query, schema: { type: string } }
           - { name: pageSize, in: query, schema: { type: integer } }
           - { name: pageToken, in: query, schema: { type: string } }
@@ -65,68 +69,3 @@ operations:
     /drive/v3/files/{fileId}:
       parameters: [*fields, { name: fileId, in: path, required: true, schema: { type: string } }]
       get: { operationId: drive.files.get, summary: Show the details of a file }
-
-recipes:
-  - say: ["list my [recent|latest] (files|documents|docs)", "what's in my Drive"]
-    tool: drive_files_list
-    params:
-      q: trashed = false
-      orderBy: modifiedTime desc
-      pageSize: 15
-      fields: &shown nextPageToken,files(name,mimeType,modifiedTime,webViewLink)
-    with: { none: Your Drive is empty., heading: "Changed most recently:" }
-    promise: list your files
-    reply: &list |
-      {% if result.files.size > 0 %}{{ heading }}{% else %}{{ none }}{% endif %}
-      {% for file in result.files %}
-      - {{ file.name | link: file.webViewLink }}{% if file.mimeType == "application/vnd.google-apps.folder" %} (folder){% endif %} · {{ file.modifiedTime | moment }}
-      {%- endfor %}
-      {% if result.nextPageToken %}
-      There are more.{% endif %}
-
-  - say:
-      - search my (Drive|files|documents) for {name}
-      - find the (file|document|folder) titled {name}
-      - find {name} (in|on) my [Google] Drive
-    slots:
-      name: { ask: What is in its name?, pattern: "(?s)(?:(?:the|my) )?(?P<words>.+)" }
-    tool: drive_files_list
-    params:
-      q: |-
-        name contains {name.words | quoted: "'"} and trashed = false
-      orderBy: modifiedTime desc
-      pageSize: 15
-      fields: *shown
-    with: { none: No file has that in its name., heading: "Files with that in their name:" }
-    promise: search your Drive
-    reply: *list
-
-  - say: ["list the (files|documents) shared with me", "what (was|has been) shared with me"]
-    tool: drive_files_list
-    params: { q: sharedWithMe and trashed = false, orderBy: sharedWithMeTime desc, pageSize: 15, fields: *shown }
-    with: { none: Nothing is shared with you., heading: "Shared with you:" }
-    promise: list what is shared with you
-    reply: *list
-
-  - say: ["list my starred (files|documents)"]
-    tool: drive_files_list
-    params: { q: starred = true and trashed = false, orderBy: modifiedTime desc, pageSize: 15, fields: *shown }
-    with: { none: You have starred no file., heading: "Starred:" }
-    promise: list your starred files
-    reply: *list
-
-  - say: ["create a folder titled {name}"]
-    slots:
-      name: { ask: What shall the folder be called? }
-    tool: drive_files_create
-    params: { fields: webViewLink, body: { name: "{name}", mimeType: application/vnd.google-apps.folder } }
-    promise: create the folder
-    reply: "Created the folder {{ name | link: result.webViewLink }}."
-
-  - say: ["(create|start) a [new] (document|doc) titled {name}"]
-    slots:
-      name: { ask: What shall the document be called? }
-    tool: drive_files_create
-    params: { fields: webViewLink, body: { name: "{name}", mimeType: application/vnd.google-apps.document } }
-    promise: create the document
-    reply: "Created the document {{ name | link: result.webViewLink }}."

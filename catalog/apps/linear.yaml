@@ -2,6 +2,7 @@ label: Linear
 about: Your issues, teams and projects.
 icon: { glyph: L, color: "#5e6ad2" }
 keywords: [issue, issues, ticket, tickets, project, projects]
+adapter: linear
 
 help: https://linear.app/settings/account/security
 fields:
@@ -68,7 +69,7 @@ operations:
                 properties:
                   query:
                     enum:
-                      - &listMyIssues >-
+                      - >-
                         query { viewer { assignedIssues(first: 250) {
                         nodes { identifier title url state { name type } } pageInfo { hasNextPage } } } }
     "/graphql#findIssues":
@@ -85,7 +86,7 @@ operations:
                 properties:
                   query:
                     enum:
-                      - &findIssues >-
+                      - >-
                         query ($term: String!) { searchIssues(term: $term, first: 10) { nodes { identifier title url state { name } } } }
                   variables: { type: object, required: [term], properties: { term: { type: string } } }
     "/graphql#showIssue":
@@ -102,7 +103,7 @@ operations:
                 properties:
                   query:
                     enum:
-                      - &showIssue >-
+                      - >-
                         query ($id: String!) { issue(id: $id) {
                         identifier title url description priorityLabel state { name } assignee { name } } }
                   variables: { type: object, required: [id], properties: { id: { type: string } } }
@@ -152,7 +153,7 @@ operations:
                 properties:
                   query:
                     enum:
-                      - &createIssue >-
+                      - >-
                         mutation ($teamId: String!, $title: String!, $description: String) {
                         issueCreate(input: { teamId: $teamId, title: $title, description: $description }) { success issue { identifier url } } }
                   variables:
@@ -175,7 +176,7 @@ operations:
                 properties:
                   query:
                     enum:
-                      - &addComment >-
+                      - >-
                         mutation ($issueId: String!, $body: String!) { commentCreate(input: { issueId: $issueId, body: $body }) { success } }
                   variables:
                     { type: object, required: [issueId, body], properties: { issueId: { type: string }, body: { type: string } } }
@@ -183,83 +184,6 @@ operations:
 check: { tool: show_me, params: { body: { query: *showMe } }, label: data.viewer.email, id: data.viewer.id }
 
 recipes:
-  - say: ["list my [open] (issues|tickets)", "what [open] (issues|tickets) are (assigned to me|open)"]
-    tool: list_my_issues
-    params: { body: { query: *listMyIssues } }
-    promise: list your issues
-    reply: |
-      {% assign assigned = result.data.viewer.assignedIssues %}
-      {% assign open = assigned.nodes | reject: "state.type", "completed" | reject: "state.type", "canceled" | reject: "state.type", "duplicate" %}
-      {% if open.size > 0 %}Open issues that are assigned to you:{% else %}I found no open issue that is assigned to you.{% endif %}
-      {% for issue in open limit: 25 %}
-      - {{ issue.identifier }} {{ issue.title | link: issue.url }} · {{ issue.state.name }}
-      {%- endfor %}
-      {% if open.size > 25 or assigned.pageInfo.hasNextPage %}
-      There may be more.{% endif %}
-
-  - say:
-      - create an issue in {key} titled {title}
-      - (create|open|file|add) (an issue|a ticket|a new issue|a new ticket) (in|for) {key} (titled|about) {title}
-      - (create|open|file|add) (an issue|a ticket|a new issue|a new ticket) (in|for) team {team} (titled|about) {title}
-    slots:
-      key: { type: word, pattern: "[A-Z][A-Z0-9]{0,9}", default: "", example: ENG }
-      team: { default: "" }
-      title: { ask: What shall its title be? }
-    first:
-      - as: target
-        tool: list_teams
-        params: { body: { query: *listTeams } }
-        pick: 'result.data.teams.nodes | named: key, "key" | named: team, "key", "name"'
-        otherwise: |
-          I need to know the team. Ask again with its key, as in “create an issue in {{ result.data.teams.nodes.first.key }} titled {{ title }}”.
-          {% for team in result.data.teams.nodes limit: 25 %}
-          - {{ team.key }} · {{ team.name }}
-          {%- endfor %}
-    tool: create_issue
-    params: { body: { query: *createIssue, variables: { teamId: "{target.id}", title: "{title}" } } }
-    promise: create the issue
-    reply: |
-      {% assign made = result.data.issueCreate -%}
-      Created {{ made.issue.identifier }} {{ title | link: made.issue.url }}.
-
-  - say: ["show issue {id}", "show [ticket] {id}", "what's the status of {id}"]
-    slots:
-      id:
-        &id {
-          type: word,
-          pattern: '[A-Za-z][A-Za-z0-9]*-\d+',
-          ask: "Which issue? Give its identifier, such as ENG-1.",
-          example: ENG-1,
-        }
-    tool: show_issue
-    params: { body: { query: *showIssue, variables: { id: "{id | upcase}" } } }
-    promise: look up {id}
-    reply: |
-      {% assign issue = result.data.issue -%}
-      {% if issue %}{{ issue.identifier }} {{ issue.title | link: issue.url }} · {{ issue.state.name }} · {{ issue.priorityLabel }} · {{ issue.assignee.name | default: "unassigned" }}
-
-      {{ issue.description | truncate: 1500 | quote }}{% else %}Linear has no issue {{ id }}.{% endif %}
-
-  - say: ["comment on {id} saying {text}", "comment on (issue|ticket) {id} saying {text}"]
-    slots: { id: *id, text: { type: message, ask: What shall the comment say? } }
-    tool: add_comment
-    params: { body: { query: *addComment, variables: { issueId: "{id | upcase}", body: "{text}" } } }
-    promise: add your comment
-    reply: "Added your comment to {{ id }}."
-
-  - say: ["search Linear for {words}", "(find|search for) {words} (in|on) Linear", "find tickets about {words}"]
-    slots:
-      words: { ask: What shall I look for? }
-    tool: find_issues
-    params: { body: { query: *findIssues, variables: { term: "{words}" } } }
-    promise: search Linear
-    reply: |
-      {% assign issues = result.data.searchIssues.nodes %}
-      {% if issues.size > 0 %}The best matches for “{{ words }}”:{% else %}No issue matches “{{ words }}”.{% endif %}
-      {% for issue in issues %}
-      - {{ issue.identifier }} {{ issue.title | link: issue.url }} · {{ issue.state.name }}
-      {%- endfor %}
-
   - say: ["list my projects"]
     tool: list_projects
     params: { body: { query: *listProjects } }

@@ -3,22 +3,22 @@ import type { Contents } from '../documents/compiled.ts';
 import type { Operation, Posting, Postings, Toolset } from '../operation.ts';
 import { inputWords } from '../requests/input-schema.ts';
 import {
-  type Action,
-  actionOf,
-  actionsOf,
   INITIALS,
   initialOf,
   isPlainVerb,
   spelledOut,
   THE_CALLER,
   termsOf,
+  type Verb,
+  verbOf,
+  verbsIn,
   wordsOf,
   wordsUnder,
 } from './words.ts';
 
 export interface Entry {
   operation: Operation;
-  action: Action;
+  verb: Verb;
   /** What it is about, by its name and by its summary. */
   subjects: string[][];
   /** The thing that it acts on: the last word of its path, or of its name. */
@@ -127,10 +127,10 @@ function build({ operations, indexed }: Toolset): Index {
   const entryOf = remembered((operation: Operation): Entry => {
     const { name, summary } = operation;
     const [path, titles] = [fixedPartOf(operation.path), [name, summary].map(titleOf)];
-    const noun = wordsOf(/[a-z]{3}/i.test(path) ? path : name).findLast((word) => !actionsOf(word) && stemsOf(word).length > 0);
+    const noun = wordsOf(/[a-z]{3}/i.test(path) ? path : name).findLast((word) => !verbsIn(word) && stemsOf(word).length > 0);
     return {
       operation,
-      action: actionOf(operation),
+      verb: verbOf(operation),
       subjects: titles.map(subjectOf),
       object: noun && stemsOf(noun).at(-1),
       aboutCaller: titles.some((title) => title.search(THE_CALLER) >= 0),

@@ -1,7 +1,7 @@
 import { operationIn } from '../names.ts';
 import type { Operation, Toolset } from '../operation.ts';
 import { type Entry, type Index, indexOf, termsNear } from './index-tools.ts';
-import { type Action, actionsOf, askedActions, isPlainVerb, MYSELF, synonymsOf, termsOf, wordsOf } from './words.ts';
+import { askedVerbs, isPlainVerb, MYSELF, synonymsOf, termsOf, type Verb, verbsIn, wordsOf } from './words.ts';
 
 // An operation is ranked by how much of the query it covers, how little else it is about, and whether it does what the verb asks.
 // Counting words misses the last two: "create refund" is `post_refunds`, and not a longer operation that says "refund" more often.
@@ -28,7 +28,7 @@ interface Query {
   /** Every form of every wanted word. */
   terms: Set<string>;
   /** Likeliest first. */
-  actions: Action[];
+  verbs: Verb[];
   /** The connections that it names. */
   named: Set<string>;
   aboutMyself: boolean;
@@ -55,7 +55,7 @@ export function searchTools(sets: readonly SearchedSet[], words: string, limit: 
       const toBeat = best[limit - 1]?.score ?? 0;
       if (most <= toBeat) return;
       const entry = index.entryOf(operation);
-      const score = most * focus(entry, query) * actionFit(entry, query.actions);
+      const score = most * focus(entry, query) * verbFit(entry, query.verbs);
       if (score <= toBeat) return;
       best.splice(best.findLastIndex((other) => other.score >= score) + 1, 0, { connection, operation, score });
       best.splice(limit);
@@ -76,7 +76,7 @@ function queryOf(text: string, sets: readonly SearchedSet[]): Query {
   const total = indexes.reduce((sum, { operations }) => sum + operations.length, 0);
   const uses = (term: string): number =>
     indexes.reduce((sum, index) => sum + (index.postingsBeside(term).get(term)?.positions.length ?? 0), 0);
-  const verb = words.find(actionsOf) ?? '';
+  const verb = words.find(verbsIn) ?? '';
   const wanted = Array.from(
     new Set(words.filter((word) => word !== verb || !isPlainVerb(word)).flatMap(termsOf)),
     (term): Wanted => {
@@ -92,7 +92,7 @@ function queryOf(text: string, sets: readonly SearchedSet[]): Query {
   return {
     wanted,
     terms: new Set(wanted.flatMap(({ forms }) => forms.map(([term]) => term))),
-    actions: askedActions(words),
+    verbs: askedVerbs(words),
     named: new Set(names.map(({ connection }) => connection)),
     aboutMyself: MYSELF.test(said),
   };
@@ -123,9 +123,9 @@ function focus({ subjects, object, aboutCaller, operation }: Entry, { terms, abo
   return (0.5 + 0.5 / (1 + extra / 2)) * onObject * (aboutCaller === aboutMyself ? 1 : 0.9) * (operation.deprecated ? 0.8 : 1);
 }
 
-function actionFit({ action, operation }: Entry, actions: Action[]): number {
-  if (actions.length === 0) return operation.effect === 'read' ? 1 : 0.95;
-  if (actions.includes(action)) return action === actions[0] ? 1 : 0.85;
-  const reading = actions.some((wanted) => wanted === 'list' || wanted === 'get' || wanted === 'search');
+function verbFit({ verb, operation }: Entry, verbs: Verb[]): number {
+  if (verbs.length === 0) return operation.effect === 'read' ? 1 : 0.95;
+  if (verbs.includes(verb)) return verb === verbs[0] ? 1 : 0.85;
+  const reading = verbs.some((wanted) => wanted === 'list' || wanted === 'get' || wanted === 'search');
   return reading === (operation.effect === 'read') ? 0.65 : 0.45;
 }

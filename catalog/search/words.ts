@@ -3,10 +3,10 @@ import type { Operation } from '../operation.ts';
 
 // What everyday English has to do with the names of operations. Nothing here is about one service.
 
-export type Action = 'list' | 'get' | 'search' | 'create' | 'update' | 'delete' | 'other';
+export type Verb = 'list' | 'get' | 'search' | 'create' | 'update' | 'delete' | 'other';
 
-/** Words that say what to do, each with the actions that it may mean, likeliest first. */
-const VERBS: [string, Action[]][] = [
+/** Words that say what to do, each with the verbs that it may mean, likeliest first. */
+const VERBS: [string, Verb[]][] = [
   ['list all recent browse enumerate', ['list']],
   ['show see view display check what which who', ['list', 'get']],
   ['get read fetch retrieve download', ['get', 'list']],
@@ -19,7 +19,7 @@ const VERBS: [string, Action[]][] = [
   ['delete remove discard erase destroy drop cancel', ['delete']],
 ];
 
-/** The ones that say no more than their action does. The others are also looked for as words. */
+/** The ones that say no more than their verb does. The others are also looked for as words. */
 const PLAIN_VERBS =
   'list all recent browse enumerate show see display what which who get fetch retrieve search find lookup look create new make post update edit change modify patch delete';
 
@@ -73,7 +73,7 @@ export function wordsOf(text: string): string[] {
 
 const set = (words: string): Set<string> => new Set(words.split(/\s+/));
 const [plainVerbs, fillers] = [set(PLAIN_VERBS), set(FILLERS)];
-const verbs = new Map(VERBS.flatMap(([words, actions]) => words.split(' ').map((word) => [word, actions] as const)));
+const meanings = new Map(VERBS.flatMap(([words, verbs]) => words.split(' ').map((word) => [word, verbs] as const)));
 const shortForms = new Map(
   Object.entries(SHORT_FORMS).flatMap(([short, long]) => [
     [short, long],
@@ -81,7 +81,7 @@ const shortForms = new Map(
   ]),
 );
 
-export const actionsOf = (word: string): Action[] | undefined => verbs.get(word);
+export const verbsIn = (word: string): Verb[] | undefined => meanings.get(word);
 export const isPlainVerb = (word: string): boolean => plainVerbs.has(word);
 const isPlural = (word: string): boolean => /[^su]s$|people$/.test(word);
 
@@ -114,23 +114,23 @@ export const THE_CALLER =
   /\b(the )?(currently )?(authenticated|current|logged in|signed in)( user( s)?)?\b|\b(viewer|me|myself)\b/g;
 export const MYSELF = /\b(my|mine|i|me|myself)\b/;
 
-/** The likely actions of a query, from its verb or else from its form. */
-export function askedActions(words: string[]): Action[] {
-  const verb = words.find(actionsOf);
+/** The likely verbs of a query, from its verb or else from its form. */
+export function askedVerbs(words: string[]): Verb[] {
+  const verb = words.find(verbsIn);
   const [first = ''] = words;
   // "Comment on an issue", "refund a charge": a noun in front of its object is an order.
   const order =
-    !actionsOf(first) &&
+    !verbsIn(first) &&
     !fillers.has(first) &&
     !isPlural(first) &&
     /^((on|to) )?(an?|the|this|my|someone)\b/.test(words.slice(1).join(' '));
   if (order) return ['create', 'other', 'update'];
-  if (verb) return actionsOf(verb) ?? [];
+  if (verb) return verbsIn(verb) ?? [];
   return isPlural(words.findLast((word) => !fillers.has(word)) ?? '') ? ['list', 'get'] : [];
 }
 
 /** From the verb in its name, or else from its method and whether it addresses one thing or many. */
-export function actionOf({ name, method, path, summary, effect }: Operation): Action {
+export function verbOf({ name, method, path, summary, effect }: Operation): Verb {
   const words = name.split('_');
   const ofOne = path === undefined ? !isPlural(words.at(-1) ?? '') : /\}$/.test(path);
   if (effect === 'read') {
@@ -140,7 +140,7 @@ export function actionOf({ name, method, path, summary, effect }: Operation): Ac
   }
   if (method === 'DELETE') return 'delete';
   const named = words.findLast((word) => /^(create|insert|add|update|patch|edit|modify|set|delete|remove)$/.test(word));
-  if (named) return actionsOf(named)?.[0] ?? 'other';
+  if (named) return verbsIn(named)?.[0] ?? 'other';
   if (method === 'PUT' || method === 'PATCH' || (method === 'POST' && ofOne)) return 'update';
   return method === 'POST' && isPlural(wordsOf(path ?? '').at(-1) ?? '') ? 'create' : 'other';
 }

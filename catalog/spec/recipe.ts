@@ -14,6 +14,8 @@ const slotSchema = z.strictObject({
   /** Read as if the owner had said it. Empty makes the slot optional. */
   default: z.union([z.string(), z.number()]).transform(String).optional(),
   example: z.union([z.string(), z.number()]).transform(String).optional(),
+  /** A `period` is about what has happened, so "Monday" is the last one. */
+  past: z.boolean().optional(),
 });
 
 const call = {
@@ -44,6 +46,12 @@ const shape = z.strictObject({
   reply: z.string().optional(),
   /** Completes "Connect it and I'll ...". */
   promise: z.string().optional(),
+  /** The rows of its approval card, by name, in place of the parameters. */
+  card: z.record(z.string(), z.string()).optional(),
+  /** A numbered list, which follows the reply. `line` and `details` are templates for each `item`. */
+  items: z
+    .strictObject({ of: z.string(), line: z.string(), details: z.string().optional(), cursor: z.string().optional() })
+    .optional(),
 });
 
 export type Recipe = z.infer<typeof shape>;
@@ -145,7 +153,7 @@ function checkRecipe(recipe: Recipe, context: z.RefinementCtx): void {
       context.addIssue({ code: 'custom', path, message: (error as Error).message });
     }
   };
-  const known = new Set([...slotsOf(recipe).keys(), ...Object.keys(recipe.with), 'now', 'timezone']);
+  const known = new Set([...slotsOf(recipe).keys(), ...Object.keys(recipe.with), 'now', 'timezone', 'cursor']);
   const checkParams = (path: PropertyKey[], value: unknown): void => {
     if (typeof value === 'string') check(path, () => checkPlaceholders(value, known));
     else if (value && typeof value === 'object') {
@@ -174,6 +182,9 @@ function checkRecipe(recipe: Recipe, context: z.RefinementCtx): void {
   }
   checkCall([], recipe);
   check(['reply'], () => checkTemplate(recipe.reply));
+  checkParams(['card'], recipe.card);
+  for (const [key, text] of Object.entries(recipe.items ?? {}))
+    check(['items', key], () => checkTemplate(key === 'of' || key === 'cursor' ? `{{ ${text} }}` : text));
 }
 
 function checkWording(wording: string): void {

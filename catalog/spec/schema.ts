@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { framesRequest, HTTP_TOKEN } from '../../core/http.ts';
 import { linearPattern } from '../requests/pattern.ts';
+import { ADAPTERS } from './adapters.ts';
 import { normalHost, SLOT, splitUrl } from './address.ts';
 import type { Recipe } from './recipe.ts';
 import type { Spec } from './spec.ts';
@@ -157,6 +158,7 @@ const withoutRecipes = z.strictObject({
   coming_soon: flag,
   prefer_skill: line.optional(),
   keywords: list(line),
+  adapter: z.enum(ADAPTERS).optional(),
 });
 
 /** Checking a recipe takes a template engine, which a command does not load for a spec that has none. */

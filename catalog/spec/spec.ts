@@ -1,3 +1,4 @@
+import type { Adapter } from './adapters.ts';
 import type { Recipe } from './recipe.ts';
 
 export interface Field {
@@ -94,6 +95,8 @@ export interface Spec {
   coming_soon: boolean;
   prefer_skill?: string;
   keywords: string[];
+  /** Gives the app the actions of a kind. */
+  adapter?: Adapter;
   recipes: Recipe[];
 }
 

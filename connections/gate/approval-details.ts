@@ -9,19 +9,24 @@ const ROW_BYTES = 16;
 const ESCAPED = /[\p{Cc}\p{Cf}\p{Cs}\p{DI}"&<>\\]/gu;
 const ESCAPE_BYTES = 7;
 
-/** The parameters of a call as rows of a name and a value. The owner approves only what they see, so it is all or a refusal. */
+/** The parameters of a call as rows of a name and a value. */
 export function detailsOf(params: unknown): Question['details'] {
-  const rows: Question['details'] = [];
+  return shownWhole(rowsOf(params, []));
+}
+
+function* rowsOf(value: unknown, path: string[]): Generator<Question['details'][number]> {
+  const entries = isNested(value) ? Object.entries(value) : [];
+  for (const [key, inner] of entries)
+    yield* rowsOf(inner, path.length === 0 && key === 'body' && isNested(inner) ? [''] : [...path, key]);
+  if (entries.length > 0 || path.length === 0 || value === undefined) return;
+  yield { name: path.filter(Boolean).join('.') || 'body', value: typeof value === 'string' ? value : stringifyJson(value) };
+}
+
+/** The owner approves only what they see, so it is all of the rows or a refusal. */
+export function shownWhole(rows: Iterable<Question['details'][number]>): Question['details'] {
+  const shown: Question['details'] = [];
   let bytes = 0;
-  const walk = (value: unknown, path: string[]): void => {
-    const entries = isNested(value) ? Object.entries(value) : [];
-    for (const [key, inner] of entries)
-      walk(inner, path.length === 0 && key === 'body' && isNested(inner) ? ['', ...path] : [...path, key]);
-    if (entries.length > 0 || path.length === 0 || value === undefined) return;
-    const row = {
-      name: path.filter(Boolean).join('.') || 'body',
-      value: typeof value === 'string' ? value : stringifyJson(value),
-    };
+  for (const row of rows) {
     bytes += ROW_BYTES + bytesShown(row.name) + bytesShown(row.value);
     if (bytes > MOST_BYTES) {
       throw new Refusal(
@@ -29,10 +34,9 @@ export function detailsOf(params: unknown): Question['details'] {
         `This needs the owner's approval, and its values are more than a card can show whole (about ${MOST_BYTES} bytes), so nothing was done. Send less at a time.`,
       );
     }
-    rows.push(row);
-  };
-  walk(params, []);
-  return rows;
+    shown.push(row);
+  }
+  return shown;
 }
 
 function bytesShown(text: string): number {

@@ -1,6 +1,6 @@
 import type { SelectQueryBuilder } from 'kysely';
 import { parseJson, stringifyJson } from '../../catalog/json.ts';
-import type { Question } from '../../core/cards.ts';
+import { type Question, withoutValues } from '../../core/cards.ts';
 import { MINUTE } from '../../core/clock.ts';
 import type { ServiceRequest } from '../../core/http.ts';
 import { timedId } from '../../core/ids.ts';
@@ -34,6 +34,8 @@ export type Subject = Pick<Caller, 'actor' | 'conversation'> &
         /** What the tool did when the owner was asked. */
         impact?: Impact;
         taskWrite?: TaskWrite;
+        /** What else of the same action runs on this account, at the steps before `until`: its reads, or these very calls. */
+        covers?: { until: number; reads: boolean; calls: string[] };
       }
     /** One of the built-in tools. */
     | { kind: 'own'; tool: string; params: unknown }
@@ -86,6 +88,23 @@ export async function approvalFor(
     ? atStep(db, { workspace, id: request.id, step: request.step })
     : forSameCall(db, { workspace, fingerprint, now }));
   return row && parsed(row);
+}
+
+/** Whether the owner has approved this call along with an earlier one of its action. */
+export async function isCovered(
+  db: Db,
+  { workspace, request }: Caller,
+  call: { account: string; fingerprint: string; isFreeRead: boolean },
+): Promise<boolean> {
+  if (!request) return false;
+  const earlier = db.selectFrom('approvals').selectAll().where('workspace', '=', workspace).where('request', '=', request.id);
+  const approved = await earlier.where('state', '=', 'approved').where('step', '<=', request.step).execute();
+  return approved.map(parsed).some(({ subject }) => {
+    const covers = subject.kind === 'call' && subject.account === call.account ? subject.covers : undefined;
+    return (
+      covers && request.step < covers.until && ((covers.reads && call.isFreeRead) || covers.calls.includes(call.fingerprint))
+    );
+  });
 }
 
 /** Returns the approval's id. The card is the bot's to post: with the request's pause, or else through a job. */
@@ -168,7 +187,7 @@ export async function forgetApprovals(tx: Tx, workspace: string, request?: strin
       .updateTable('approvals')
       .set({
         subject: JSON.stringify(emptied),
-        question: JSON.stringify({ ...question, account: undefined, details: [] }),
+        question: JSON.stringify({ ...withoutValues(question), account: undefined }),
         outcome: null,
       })
       .where('id', '=', id)

@@ -1,3 +1,4 @@
+import type { ActionPart } from '../../core/cards.ts';
 import type { ServiceRequest } from '../../core/http.ts';
 import type { Visibility } from '../../core/levels.ts';
 import type { Tier } from '../../core/people.ts';
@@ -29,6 +30,7 @@ export interface Order {
   account?: string;
   /** The owner is asked even if the tool is at `allow`. */
   asks?: boolean;
+  action?: ActionPart;
   /** From the proxy: the request, already matched to the operation. `params` only shows it, and the answer is `Relayed`. */
   relayed?: ServiceRequest;
   /** The outside agent's task that a write is for, by the name of its file. */

@@ -1,6 +1,6 @@
 import { stringifyJson } from '../../catalog/json.ts';
 import { toolName } from '../../catalog/names.ts';
-import { impactOf } from '../../catalog/operation.ts';
+import { impactOf, type Operation } from '../../catalog/operation.ts';
 import type { ServiceRequest } from '../../core/http.ts';
 import { digest } from '../../core/ids.ts';
 import { isWider } from '../../core/levels.ts';
@@ -12,8 +12,8 @@ import type { Parts } from '../parts.ts';
 import { reviewedExposure } from '../toolsets/level-review.ts';
 import type { Specs } from '../toolsets/specs.ts';
 import type { Toolsets } from '../toolsets/toolsets.ts';
-import { detailsOf, withoutFixed } from './approval-details.ts';
-import type { Approval, Subject } from './approvals.ts';
+import { detailsOf, shownWhole, withoutFixed } from './approval-details.ts';
+import { type Approval, isCovered, type Subject } from './approvals.ts';
 import type { Caller, CallResult, NeedsApp, Order } from './call.ts';
 import { hasConsent, noteConsent } from './consents.ts';
 import { type Cleared, unknownOutcome } from './dispatch.ts';
@@ -48,7 +48,12 @@ export class Gate {
       return pass(this.#parts.store, caller, {
         fingerprint,
         begin: () => this.#begin(caller, order, fingerprint),
-        resume: (subject, approved) => (subject.kind === 'call' ? this.#runSubject(caller, subject, approved) : undefined),
+        resume: (subject, approved) => {
+          if (subject.kind !== 'call') return undefined;
+          // An action may by now make another read at this step, which must not get the answer to the first.
+          const isAnother = subject.covers?.reads && approved !== fingerprint;
+          return isAnother ? this.#begin(caller, order, fingerprint) : this.#runSubject(caller, subject, approved);
+        },
         isSpent: (approval) => this.#servedEarlierTasks(caller, approval),
       });
     });
@@ -89,12 +94,26 @@ export class Gate {
     const { fields } = bindingOf(credentialOf(found.account));
     const request = order.relayed ?? found.toolset.request(order.operation, order.params ?? {}, fields);
     const call = { ...found, request, fingerprint, taskWrite: await this.#taskWrite(caller, order, found) };
-    // A server's own word does not make a call safe to run for a stranger.
-    const { effect, claimed, price } = found.operation;
-    const isFreeRead = effect === 'read' && !claimed && price === undefined;
-    const caution = caller.caution ?? (isFreeRead ? undefined : caller.doubt);
-    if (found.asks || order.asks || caution) return this.#ask({ ...caller, caution }, order, call);
-    return this.#send(caller, { ...call, toolset: order.relayed ? verbatim(found.toolset) : found.toolset });
+    const isFree = isFreeRead(found.operation);
+    const caution = caller.caution ?? (isFree ? undefined : caller.doubt);
+    const asks = (await this.#laterAsk(caller, order, fields)) || found.asks || order.asks || caution;
+    const covered = { account: found.account.id, fingerprint, isFreeRead: isFree };
+    const mayBeCovered = order.action && found.operation.price === undefined;
+    if (!asks || (mayBeCovered && (await isCovered(this.#parts.store.db, caller, covered))))
+      return this.#send(caller, { ...call, toolset: order.relayed ? verbatim(found.toolset) : found.toolset });
+    if (order.action?.unasked) return { kind: 'failed', code: 'denied', message: 'It would need an approval.' };
+    return this.#ask({ ...caller, caution }, order, call);
+  }
+
+  /** Whether one of the action's later writes is at `ask`. One that would be refused refuses them all, before any is made. */
+  async #laterAsk(caller: Caller, order: Order, fields: Readonly<Record<string, string>>): Promise<boolean> {
+    let asks = false;
+    for (const { operation, params } of order.action?.later ?? []) {
+      const found = await this.#find(caller, { ...order, operation });
+      if (found.kind === 'found') found.toolset.request(operation, params, fields);
+      asks ||= found.kind === 'found' && found.asks;
+    }
+    return asks;
   }
 
   /** The stored request goes out as it was shown, on the account that was shown, if the level still lets it. */
@@ -178,6 +197,7 @@ export class Gate {
     const { spec, toolset, operation, account, request, fingerprint, taskWrite } = call;
     const { actor, conversation } = caller;
     const { app, connection } = account;
+    const { action } = order;
     const subject: Subject = {
       kind: 'call',
       actor,
@@ -190,14 +210,23 @@ export class Gate {
       verbatim: order.relayed !== undefined,
       impact: impactOf(operation),
       taskWrite,
+      covers: action && {
+        until: action.until,
+        reads: isFreeRead(operation),
+        calls: (action.later ?? []).map((later) => fingerprintOf(caller, { ...order, ...later })),
+      },
     };
+    const sentence = operation.effect === 'read' ? action?.reading : action?.writing;
     const question = {
       app: spec.label,
       glyph: spec.icon?.glyph,
       account: account.label,
       tool: toolName(app, operation.name),
-      summary: operation.summary,
-      details: detailsOf(withoutFixed(order.params, toolset.inputSchema(operation.name))),
+      plain: action && true,
+      summary: sentence?.summary || operation.summary,
+      details: sentence?.details
+        ? shownWhole(sentence.details)
+        : detailsOf(withoutFixed(order.params, toolset.inputSchema(operation.name))),
       price: operation.price,
     };
     return writeOf(
@@ -221,6 +250,11 @@ export class Gate {
     if (!caller.request) await this.#parts.agentWatch?.().onResult(caller, result, order.app);
     return result;
   }
+}
+
+/** A server's own word does not make a call safe to run for a stranger, or without a card of its own. */
+function isFreeRead({ effect, claimed, price }: Operation): boolean {
+  return effect === 'read' && !claimed && price === undefined;
 }
 
 function admit(caller: Caller): void {

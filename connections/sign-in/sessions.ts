@@ -1,9 +1,10 @@
 import { randomInt } from 'node:crypto';
 import { DAY, MINUTE } from '../../core/clock.ts';
 import { digest, randomToken } from '../../core/ids.ts';
+import { zoneNamed } from '../../core/zones.ts';
 import type { Db, Tx } from '../../store/store.ts';
 import type { Row } from '../../store/tables.ts';
-import { openWorkspace, workspaceById, zoneNamed } from '../workspaces.ts';
+import { openWorkspace, workspaceById } from '../workspaces.ts';
 import { linkById } from './links.ts';
 
 export const SESSION_LIFE = 30 * DAY;

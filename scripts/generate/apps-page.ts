@@ -1,9 +1,8 @@
 // Rewrites the generated part of docs/apps.md from the specs. After `npm run build`: node dist/scripts/generate/apps-page.js
 import { readFile, writeFile } from 'node:fs/promises';
 import { fileURLToPath } from 'node:url';
-import { exampleOf } from '../../bot/agents/words/nearest.ts';
+import { actionsOf } from '../../actions/registry.ts';
 import { loadCatalog } from '../../catalog/catalog.ts';
-import { slotsOf } from '../../catalog/spec/recipe.ts';
 import type { App } from '../../catalog/spec/spec.ts';
 import { toolsetOf } from '../../catalog/toolset.ts';
 import { DEFAULT_LIMITS } from '../../core/limits.ts';
@@ -67,13 +66,19 @@ function setUp({ name, spec }: App, apps: readonly App[]): string {
   return `Follow the steps for ${linkTo(first)}${own.length > 0 ? `, with this difference: ${own.join(' ')}` : '.'}`;
 }
 
+function samplesOf(app: App): string[] {
+  return actionsOf([app]).flatMap(({ offers: [offer], sample }) => (offer?.fits({}) ? sample : []));
+}
+
 function section(app: App, apps: readonly App[]): string {
   const { name, spec } = app;
   const { oauth } = spec;
   const fields = Object.values(spec.fields).map(({ label }) => label);
   const paragraphs = [
     `### ${spec.label}`,
-    `Say: ${spec.recipes.map((recipe) => `"${exampleOf({ recipe, slots: slotsOf(recipe) })}"`).join(', ')}.`,
+    `Say: ${samplesOf(app)
+      .map((sample) => `"${sample}"`)
+      .join(', ')}.`,
     spec.public.length > 0 && `Answered in a shared room: ${code(spec.public)}.`,
     fields.length > 0 && `With a key, the page asks for: ${fields.join(', ')}. See <${spec.help}>.`,
     oauth &&

@@ -1,4 +1,17 @@
+import type { Generated } from 'kysely';
+
 export interface MemoryTables {
+  /** What later words can point at in an answer: a row for each account, and one with no account that counts its items. */
+  memories: {
+    id: Generated<number>;
+    task: string;
+    owner: string;
+    account: string | null;
+    content: string;
+    /** The answer was not for a shared room. */
+    private: number;
+    at: number;
+  };
   /** Whose data a model had seen when it wrote an answer. The words of a conversation are in `tasks` and `outbox`. */
   answer_sources: {
     /** The task's. */

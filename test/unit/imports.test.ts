@@ -12,16 +12,17 @@ const ALLOWED = {
   config: '',
   store: 'network',
   catalog: '',
+  actions: 'catalog',
   egress: 'network',
   connections: 'catalog store egress/client',
   ...Object.fromEntries(BOT_CORE.map((part) => [part, `${bot} store`])),
   'bot/cards': '',
   'bot/privacy': `${bot} bot/cards connections catalog store`,
-  'bot/handlers': `${bot} bot/cards bot/privacy connections catalog store`,
-  'bot/agents': `${bot} bot/cards bot/privacy bot/handlers connections catalog store network`,
+  'bot/handlers': `${bot} bot/cards bot/privacy actions connections catalog store`,
+  'bot/agents': `${bot} bot/cards bot/privacy bot/handlers actions connections catalog store network`,
   'bot/matrix': `${bot} store sdk network`,
   web: `${bot} bot/cards connections catalog network`,
-  mcp: `${bot} bot/agents/external connections catalog network`,
+  mcp: `${bot} bot/agents/external actions connections catalog network`,
 };
 const UNSHIPPED = ['dev', 'scripts', 'trial', 'bench', 'test'];
 const FOLDERS = [...Object.keys(ALLOWED), 'bot/agents/external', 'app', ...UNSHIPPED];

@@ -1,7 +1,8 @@
 import { generateText, type LanguageModel, type ModelMessage, type ToolSet } from 'ai';
+import type { Pause } from '../../../actions/calls.ts';
 import { type Clock, SECOND } from '../../../core/clock.ts';
 import type { Log } from '../../../core/log.ts';
-import type { AgentTask, Pause } from '../../handlers/responder.ts';
+import type { AgentTask } from '../../handlers/responder.ts';
 import { type Endpoint, modelAt, TROUBLES, troubleOf } from './endpoint.ts';
 import { conversation, memberPrompt, ownerPrompt, TOOLS } from './prompt.ts';
 import { messagesOf, type Step, stepOf } from './steps.ts';

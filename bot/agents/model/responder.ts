@@ -26,7 +26,7 @@ export function modelResponder(load: () => Promise<Model>, words: Required<Pick<
     run: async (task, state, tools, turn) => (turn.task.unproven ? undefined : runModel(turn, model, task, state, tools)),
     // What the model began before a pin is the model's to finish, once it is confirmed.
     certaintyOf: async (task, tools, state) =>
-      !Object(state).ledger && (await words.certaintyOf(task, tools)) === 'sure' ? 'sure' : 'unsure',
+      !Object(state).ledger && (await words.certaintyOf(task, tools, state)) === 'sure' ? 'sure' : 'unsure',
     talk: async (context, task) => (mayTalk(context, task) ? talk(context, model, task) : undefined),
   };
 }

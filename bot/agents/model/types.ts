@@ -1,4 +1,5 @@
-import type { AgentTask, Pause } from '../../handlers/responder.ts';
+import type { Pause } from '../../../actions/calls.ts';
+import type { AgentTask } from '../../handlers/responder.ts';
 
 // A model is not trusted, so all that it learns comes through its tools, which keep count.
 

@@ -1,13 +1,9 @@
-import type { Range } from './match.ts';
 import { keysOf, type Sentence, trimEnd, unquote } from './words.ts';
 
-export interface Account {
-  id: string;
-  label: string;
-}
-
-/** Words that may name an account. */
-export interface AccountClause extends Range {
+/** Words that may name an account. `to` is exclusive. */
+export interface AccountClause {
+  from: number;
+  to: number;
   part: string;
   /** "using my work account" can mean nothing else, while "my work calendar" names an account only if there is such a one. */
   certain: boolean;
@@ -43,7 +39,7 @@ export function accountClauses({ text, words, from, to }: Sentence): AccountClau
 }
 
 /** The accounts that a part of a label could mean. A whole label is never ambiguous; an uncertain part must be whole words. */
-export function accountsNamed<T extends Account>(accounts: readonly T[], part: string, certain = true): T[] {
+export function accountsNamed<T extends { label: string }>(accounts: readonly T[], part: string, certain = true): T[] {
   const fold = (text: string): string => text.normalize('NFKC').toLowerCase().trim();
   const spaced = (text: string): string => ` ${fold(text).replace(/[^\p{L}\p{N}]+/gu, ' ')} `;
   if (!fold(part)) return [];

@@ -1,100 +1,147 @@
-import { matchesPattern } from '../../../catalog/names.ts';
+import type { Action, Offer } from '../../../actions/action.ts';
+import type { Choice } from '../../../actions/memory.ts';
+import type { Query } from '../../../actions/run.ts';
+import type { Values } from '../../../actions/slots.ts';
 import { md } from '../../../core/markdown.ts';
-import type { AgentTools } from '../../handlers/responder.ts';
-import { type Account, accountsNamed } from './accounts.ts';
-import type { Moment } from './dates.ts';
-import type { Entry } from './phrasebook.ts';
-import { mostWords, questionFor, slotValue } from './slots.ts';
-import { type Choice, type Errand, missingFrom } from './understand.ts';
-import { keysOf, sentenceOf, trimEnd, unquote, wordsOf } from './words.ts';
+import type { OwnAccount } from '../../handlers/responder.ts';
+import { accountsNamed } from './accounts.ts';
+import { answerFor, withValues } from './follow-ups.ts';
+import type { Question, Request } from './plan.ts';
+import type { Hearing } from './rank.ts';
+import { Spans } from './spans.ts';
+import { keysOf, type Sentence, trimEnd, typedOf } from './words.ts';
 
-/** What is still open about one errand. `options` are kept as they were shown, so that "2" means what the owner saw. */
-export type Question = { errand: number; markdown: string; private: boolean } & (
-  | { about: 'slot'; slot: string }
-  | { about: 'app' | 'account'; options: Account[] }
-);
+/** The action that a choice names, as its app does it. */
+export type Lookup = (choice: Choice) => { action: Action; offer: Offer };
 
-type EntryOf = (choice: Choice) => Entry;
+const MOST_OPTIONS = 25;
 
-const numbered = (options: Account[]): string => options.map(({ label }, index) => md`${index + 1}. ${label}`).join('\n');
+export function numbered(options: readonly { label: string }[]): string {
+  const list = options.slice(0, MOST_OPTIONS).map(({ label }, index) => md`${index + 1}. ${label}`);
+  return options.length === 0
+    ? ''
+    : `\n\n${list.join('\n')}\n\n${options.length === 1 ? 'Say “yes” for that.' : 'Say the number.'}`;
+}
 
-/** What must be known before a card is worth showing: which app, and every slot. */
-export function openQuestion(errands: readonly Errand[], entryOf: EntryOf, connected: readonly string[]): Question | undefined {
-  for (const [errand, { choices, revealing }] of errands.entries()) {
-    const readings = choices.map((choice) => ({ entry: entryOf(choice), values: choice.values }));
+export function questionOf(
+  { question, slot, options }: Omit<Query, 'kind'>,
+  request: number,
+  choice: number,
+  aloud = false,
+): Question {
+  const kept = options.slice(0, MOST_OPTIONS);
+  return { about: 'value', request, choice, slot, options: kept, markdown: md`${question}` + numbered(kept), private: !aloud };
+}
+
+/** What must be known before a card is worth showing: which app, and every value. */
+export function openQuestion(
+  requests: readonly Request[],
+  lookUp: Lookup,
+  accounts: readonly OwnAccount[],
+): Question | undefined {
+  for (const [request, { choices, revealing, query, done, follows }] of requests.entries()) {
+    if (done) continue;
+    if (query) return questionOf(query, request, 0);
+    const readings = choices.map((choice) => ({ ...lookUp(choice), values: choice.values }));
     // A read that several connected apps can answer is answered by each.
-    const isReady = (reading: (typeof readings)[number]): boolean =>
-      reading.entry.reads && connected.includes(reading.entry.app.name) && missingFrom(reading).length === 0;
-    if (readings.length > 1 && !readings.every(isReady)) {
-      const options = readings.map(({ entry: { app } }) => ({ id: app.name, label: app.spec.label }));
-      return { errand, about: 'app', options, markdown: `In which app?\n\n${numbered(options)}`, private: true };
+    const isReady = ({ action, offer, values }: (typeof readings)[number]): boolean =>
+      action.effect === 'read' && accounts.some(({ app }) => app === offer.app.name) && !offer.missing(values);
+    if (readings.length > 1 && !follows && !readings.every(isReady)) {
+      const options = readings.map(({ offer: { app } }) => ({ id: app.name, label: app.spec.label }));
+      return { about: 'app', request, choice: 0, options, markdown: `In which app?${numbered(options)}`, private: true };
     }
-    for (const reading of readings) {
-      const [name] = missingFrom(reading);
-      const slot = name && reading.entry.slots.get(name);
-      if (!slot) continue;
+    for (const [choice, { offer, values }] of readings.entries()) {
+      const missing = offer.missing(values);
       // A room is not the place to be asked for the text of an email.
-      const { app, recipe } = reading.entry;
-      const aloud = !revealing && app.spec.public.some((pattern) => matchesPattern(pattern, recipe.tool));
-      return { errand, about: 'slot', slot: name, markdown: md`${questionFor(name, slot)}`, private: !aloud };
+      if (missing) return questionOf({ ...missing, options: [] }, request, choice, offer.aloud && !revealing);
     }
   }
   return undefined;
 }
 
 /** Gives each choice the account that the request named, or asks. */
-export async function settleAccounts(
-  errands: readonly Errand[],
-  entryOf: EntryOf,
-  tools: Pick<AgentTools, 'accounts'>,
-): Promise<Question | undefined> {
-  for (const [errand, { choices }] of errands.entries()) {
-    for (const choice of choices) {
+export function settleAccounts(requests: readonly Request[], lookUp: Lookup, all: readonly OwnAccount[]): Question | undefined {
+  for (const [request, { choices }] of requests.entries()) {
+    for (const [position, choice] of choices.entries()) {
       if (!choice.accountPart || choice.account) continue;
-      const accounts = await tools.accounts(choice.app);
+      const accounts = all.filter(({ app }) => app === choice.app);
       const named = accountsNamed(accounts, choice.accountPart);
       if (named.length === 1) choice.account = named[0]?.id;
       if (named.length === 1 || accounts.length === 0) continue;
       const options = (named.length > 0 ? named : accounts).map(({ id, label }) => ({ id, label }));
       const count = named.length > 0 ? 'More than one' : 'No';
-      const lead = md`${count} ${entryOf(choice).app.spec.label} account matches “${choice.accountPart}”. Which shall I use?`;
-      return { errand, about: 'account', options, markdown: `${lead}\n\n${numbered(options)}`, private: true };
+      const lead = md`${count} ${lookUp(choice).offer.app.spec.label} account matches “${choice.accountPart}”. Which shall I use?`;
+      return { about: 'account', request, choice: position, options, markdown: lead + numbered(options), private: true };
     }
   }
   return undefined;
 }
 
-const REFUSALS = new Set(
-  ['no', 'nope', 'no thanks', 'cancel', 'cancel that', 'cancel it', 'stop', 'never mind', 'nevermind', 'forget it', 'forget that']
-    .concat(["don't", "don't do it", "don't do that", 'do not', 'none', 'neither', 'nothing', 'abort'])
-    .map((phrase) => keysOf(phrase).join(' ')),
+const phrases = (list: string): Set<string> => new Set(list.split(', ').map((phrase) => keysOf(phrase).join(' ')));
+const REFUSALS = phrases(
+  "no, nope, no thanks, cancel, cancel that, cancel it, stop, never mind, nevermind, forget it, forget that, don't, don't do it, don't do that, do not, none, neither, nothing, abort",
 );
+const ASSENTS = phrases('yes, y, yeah, yep, sure, ok, okay, do it, go ahead, that, that one, yes do it, correct, right');
 
-export function isRefusal(text: string): boolean {
-  const words = wordsOf(text).filter(({ key }) => !['', 'actually', 'oh', 'ok', 'please', 'wait', 'sorry'].includes(key));
-  const keys = words.map(({ key }) => key);
+function plainly({ words }: Sentence): string[] {
+  const keys = words.slice(0, 10).map(({ key }) => key);
+  const telling = keys.filter((key) => !['', 'actually', 'oh', 'ok', 'please', 'wait', 'sorry'].includes(key));
+  return telling.length > 0 ? telling : keys;
+}
+
+export function isRefusal(sentence: Sentence): boolean {
+  const keys = plainly(sentence);
   return REFUSALS.has(keys.join(' ')) || (keys[0] === 'no' && REFUSALS.has(keys.slice(1).join(' ')));
 }
 
-/** The errand with the answer worked in, or nothing if the text does not answer the question. */
-export function answered(question: Question, errand: Errand, text: string, entryOf: EntryOf, moment: Moment): Errand | undefined {
-  const { words, from, to } = sentenceOf(text, wordsOf(text));
-  const whole = words.length === 1 && words[0]?.quoted ? unquote(text.trim()) : text.trim();
-  const start = from + Number(to - from > 1 && ['in', 'on', 'to', 'the', 'use'].includes(words[from]?.key ?? ''));
-  const bare = start < to && !words[start]?.quoted ? trimEnd(text.slice(words[start]?.start, words[to - 1]?.end), '.,!?') : whole;
+const isAssent = (sentence: Sentence): boolean => ASSENTS.has(plainly(sentence).join(' '));
 
-  if (question.about === 'slot') {
-    const [choice] = errand.choices;
-    const slot = choice && entryOf(choice).slots.get(question.slot);
-    const value = slot && slotValue(slot, mostWords(slot) ? bare : whole, moment);
-    if (!choice || value === undefined) return undefined;
-    return { ...errand, choices: [{ ...choice, values: { ...choice.values, [question.slot]: value } }] };
+/** The option that the words choose: by its number, by a part of its label, or with a yes if it is the only one. */
+export function picked<T extends { label: string }>(sentence: Sentence, options: readonly T[], byLabel: boolean): T | undefined {
+  const { words, from, to } = sentence;
+  if (isAssent(sentence)) return options.length === 1 ? options[0] : undefined;
+  const start = from + Number(to - from > 1 && /^(?:in|on|to|the|use)$/.test(words[from]?.key ?? ''));
+  const pointer = new Spans(sentence).pointersAt(start).find((each) => each.to >= to)?.pointer;
+  if (typeof pointer === 'number') return pointer === 0 ? undefined : options.at(pointer > 0 ? pointer - 1 : pointer);
+  const part = trimEnd(typedOf(sentence, start, to), '.,!?').replace(/ (?:one|account)$/i, '');
+  const [option, rival] = byLabel ? accountsNamed(options, part) : [];
+  return rival ? undefined : option;
+}
+
+/** The request with the answer worked in, or nothing if the words do not answer the question. */
+export function answered(
+  question: Exclude<Question, { about: 'reading' }>,
+  request: Request,
+  sentence: Sentence,
+  lookUp: Lookup,
+  hearing: Hearing,
+): Request | undefined {
+  const choice = request.choices[question.choice];
+  if (!choice) return undefined;
+  const changed = (change: Partial<Choice>): Request => ({
+    ...request,
+    query: undefined,
+    choices: request.choices.with(question.choice, { ...choice, ...change }),
+  });
+  if (question.about !== 'value') {
+    const id = picked(sentence, question.options, true)?.id;
+    if (!id) return undefined;
+    return question.about === 'account'
+      ? changed({ account: id })
+      : { ...request, revealing: true, choices: request.choices.filter(({ app }) => app === id) };
   }
-  const byNumber = /^\d$/.test(bare) ? question.options[Number(bare) - 1] : undefined;
-  const [option, rival] = byNumber ? [byNumber] : accountsNamed(question.options, bare.replace(/ (?:one|account)$/i, ''));
-  if (!option || rival) return undefined;
-  if (question.about === 'app')
-    return { ...errand, revealing: true, choices: errand.choices.filter(({ app }) => app === option.id) };
-  const asked = errand.choices.find(({ accountPart, account }) => accountPart && !account);
-  return { ...errand, choices: errand.choices.map((choice) => (choice === asked ? { ...choice, account: option.id } : choice)) };
+  const { action } = lookUp(choice);
+  const byNumber = picked(sentence, question.options, false);
+  // A bare "yes" is nobody's title.
+  const said =
+    byNumber || !question.slot || (isAssent(sentence) && !choice.operation)
+      ? undefined
+      : answerFor(sentence, hearing, action, question.slot);
+  if (said) return changed({ values: withValues(action, choice.values, said, hearing.moment.sentAt) });
+  const option = byNumber ?? picked(sentence, question.options, true);
+  if (!option) return undefined;
+  const values: Values = Object.fromEntries(
+    Object.entries({ ...choice.values, ...option.values }).map(([name, value]) => [name, value ?? undefined]),
+  );
+  return changed({ values });
 }

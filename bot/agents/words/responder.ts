@@ -1,33 +1,40 @@
+import type { Action } from '../../../actions/action.ts';
+import type { Choice } from '../../../actions/memory.ts';
+import { operationAction } from '../../../actions/operation.ts';
+import { actionsOf } from '../../../actions/registry.ts';
 import type { Catalog } from '../../../catalog/catalog.ts';
 import type { App } from '../../../catalog/spec/spec.ts';
-import { md } from '../../../core/markdown.ts';
 import type { AgentTask, AgentTools, Certainty, Outcome, Responder } from '../../handlers/responder.ts';
-import type { Moment } from './dates.ts';
+import { asking, carryOut, noteOn } from './carry-out.ts';
+import { changedValues, followUp, lostPointer } from './follow-ups.ts';
+import { grammarOf } from './grammar.ts';
+import { Heard } from './heard.ts';
+import { OPENS_A_READ } from './lexicon.ts';
 import { nearestAnswer } from './nearest.ts';
-import { type Entry, entriesOf } from './phrasebook.ts';
-import { answered, isRefusal, openQuestion, type Question, settleAccounts } from './questions.ts';
-import { type Call, promiseOf, runRecipe } from './run.ts';
-import { type Choice, type Errand, understand } from './understand.ts';
-import { wordsOf } from './words.ts';
+import { findOperation } from './operations.ts';
+import type { Plan, Question, Verdict } from './plan.ts';
+import { answered, isRefusal, type Lookup, numbered, picked } from './questions.ts';
+import type { Hearing } from './rank.ts';
+import { sentenceIn, understand } from './understand.ts';
+import { keysOf, type Sentence } from './words.ts';
 
-export { readableList } from './readable.ts';
-
-/** Saved at every stop, so that a rerun makes the same calls although other apps are connected by then. */
-interface State {
-  errands: Errand[];
-  /** Set while the owner's next message is expected to answer it. */
-  question?: Question;
-  /** An answer has already failed to fit the question. */
-  askedTwice?: boolean;
-  /** The zone in which the request was read, where it waits for a sign-in before its first call. Pairing may bring another. */
-  readIn?: string;
+/** One message, and all that it is understood by. */
+interface Scope {
+  sentence: Sentence;
+  hearing: Hearing;
+  tools: AgentTools;
+  /** Nothing, if the action has left the catalog. */
+  find(choice: Choice): ReturnType<Lookup> | undefined;
 }
 
-/** Answers requests from the phrases in the catalog's specs, with no model. */
+const CHANGED =
+  'What I can do in that app has changed since you asked, so I went no further. Please check what was done, and ask again.';
+
+/** Answers requests with the catalog's actions, and with no model. */
 export class WordsResponder implements Responder {
   readonly #catalog: Catalog;
   readonly #configured: readonly string[] | undefined;
-  readonly #entries = new WeakMap<App['spec'], Entry[]>();
+  #known: Pick<Hearing, 'actions' | 'vocabulary'> | undefined;
 
   /** `configured` holds the keys under `apps` in the configuration. Without it, the first app by label wins a tie. */
   constructor({ catalog, configured }: { catalog: Catalog; configured?: readonly string[] }) {
@@ -36,120 +43,178 @@ export class WordsResponder implements Responder {
   }
 
   async run(task: AgentTask, saved: unknown, tools: AgentTools): Promise<Outcome> {
-    const state = this.#restore(saved);
-    const connected = await tools.connected();
-    if (state && !state.question) {
-      const apps = state.errands.flatMap(({ choices }) => choices.map(({ app }) => app));
-      const anew = state.readIn && state.readIn !== task.timezone ? await this.#understand(task, apps, tools) : undefined;
-      return this.#carryOut(anew ?? state.errands, task, connected, tools);
-    }
+    const scope = await this.#scopeOf(task, tools);
+    const plan = planIn(saved, scope);
+    if (!plan && saved !== undefined && (await tools.hasActed())) return { kind: 'answer', markdown: CHANGED, private: true };
+    if (plan && !plan.question) return this.#carryOut(plan, scope);
+    if (!plan?.question) return this.#act(await this.#verdictOf(scope), scope);
 
-    // One word after a question is its answer, even if it could pass for a request.
-    const isAnswer = state && wordsOf(task.text).length === 1;
-    const errands = isAnswer ? undefined : await this.#understand(task, connected, tools);
-    if (errands) return this.#carryOut(errands, task, connected, tools, task.timezone);
-    if (!state?.question) return this.#notUnderstood(task);
-
-    const { question } = state;
-    if (isRefusal(task.text)) return { kind: 'answer', markdown: "All right, I'll leave it.", private: question.private };
-    const errand = answered(question, state.errands[question.errand] as Errand, task.text, this.#entryOf, task);
-    if (errand) return this.#carryOut(state.errands.with(question.errand, errand), task, connected, tools);
-    if (state.askedTwice) return this.#notUnderstood(task);
+    const { question } = plan;
+    if (isRefusal(scope.sentence)) return { kind: 'answer', markdown: "All right, I'll leave it.", private: question.private };
+    const next = this.#isNewRequest(question, scope) ? undefined : withAnswer(plan, question, scope);
+    if (next) return this.#carryOut(next, scope);
+    const verdict = await this.#verdictOf(scope);
+    if (verdict.kind === 'sure' || verdict.kind === 'missing' || plan.askedTwice) return this.#act(verdict, scope);
     const markdown = `I couldn't use that. ${question.markdown}\n\nOr say “never mind”.`;
-    return { kind: 'answer', markdown, private: question.private, followUp: { ...state, askedTwice: true } satisfies State };
+    return { kind: 'answer', markdown, private: question.private, followUp: { ...plan, askedTwice: true } satisfies Plan };
   }
 
-  async isAnswer(task: AgentTask, _state: unknown, tools: AgentTools): Promise<boolean> {
-    return wordsOf(task.text).length === 1 || !(await this.#understand(task, await tools.connected(), tools));
+  async isAnswer(task: AgentTask, saved: unknown, tools: AgentTools): Promise<boolean> {
+    const scope = await this.#scopeOf(task, tools);
+    const plan = planIn(saved, scope);
+    if (!plan?.question || this.#isNewRequest(plan.question, scope)) return false;
+    if (isRefusal(scope.sentence) || withAnswer(plan, plan.question, scope)) return true;
+    // A guess that was not taken up holds nothing up.
+    return plan.question.about !== 'reading' && understand(scope.sentence, scope.hearing).kind === 'unknown';
   }
 
-  async certaintyOf(task: AgentTask, tools: AgentTools): Promise<Certainty> {
-    const errands = await this.#understand(task, await tools.connected(), tools);
-    if (!errands) return 'unknown';
-    return errands.every(({ exact }) => exact) ? 'sure' : 'unsure';
+  async corrected(task: AgentTask, saved: unknown, tools: AgentTools): Promise<Plan | undefined> {
+    const scope = await this.#scopeOf(task, tools);
+    const plan = planIn(saved, scope);
+    const position = plan?.requests.findIndex(({ done }) => !done) ?? -1;
+    const request = plan?.requests[position];
+    const [choice, other] = request?.choices ?? [];
+    const action = choice && !other && scope.find(choice)?.action;
+    const values = action && changedValues(scope.sentence, scope.hearing, action, choice.values, 'correction');
+    if (!plan || !values) return undefined;
+    // What was pointed at would outrank a new name or day.
+    const pointers = Object.entries(action.slots).filter(([, { type }]) => type === 'item' && action.slots.when);
+    const own = { ...values, ...Object.fromEntries(pointers.map(([name]) => [name, undefined])) };
+    return {
+      ...plan,
+      requests: plan.requests.with(position, { ...request, careful: true, choices: [{ ...choice, values: own }] }),
+    };
   }
 
-  #understand(task: AgentTask, connected: string[], tools: AgentTools): Promise<Errand[] | undefined> {
-    return understand(task.text, { entries: this.#all(), moment: task, connected, configured: this.#configured, tools });
+  async certaintyOf(task: AgentTask, tools: AgentTools, saved?: unknown): Promise<Certainty> {
+    const scope = await this.#scopeOf(task, tools);
+    const verdict = planIn(saved, scope)?.question ? undefined : await this.#verdictOf(scope);
+    if (verdict?.kind === 'unknown') return 'unknown';
+    return verdict?.kind === 'sure' && !verdict.plan.recalled ? 'sure' : 'unsure';
   }
 
-  async #carryOut(errands: Errand[], moment: Moment, connected: string[], tools: AgentTools, readIn?: string): Promise<Outcome> {
-    const choices = errands.flatMap((errand) => errand.choices);
-    const apps = [...new Set(choices.map((choice) => this.#entryOf(choice).app))];
-    const withheld = apps.map((app) => noteOn(app, connected)).find(Boolean);
-    if (withheld) return { kind: 'answer', markdown: withheld, private: true };
-
-    const missing = apps.map(({ name }) => name).filter((name) => !connected.includes(name));
-    const question =
-      openQuestion(errands, this.#entryOf, connected) ??
-      (missing.length > 0 ? undefined : await settleAccounts(errands, this.#entryOf, tools));
-    if (question) {
-      return {
-        kind: 'answer',
-        markdown: question.markdown,
-        private: question.private,
-        followUp: { errands, question } satisfies State,
-      };
+  async #verdictOf(scope: Scope): Promise<Verdict> {
+    const { sentence, hearing, tools } = scope;
+    const verdict = understand(sentence, hearing);
+    if (verdict.kind === 'sure' || verdict.kind === 'missing') {
+      const points = verdict.plan.requests.some(({ choices }) =>
+        choices.some(({ values }) => Object.values(values).some(isItem)),
+      );
+      return points ? { ...verdict, plan: { ...verdict.plan, recalled: hearing.memory } } : verdict;
     }
-    const state: State = { errands };
-    const promise = [...new Set(choices.map((choice) => promiseOf(this.#entryOf(choice), choice, moment)))].join(' and ');
-    if (missing.length > 0) return { kind: 'needs_apps', apps: missing, promise, state: { ...state, readIn } satisfies State };
+    const following = followUp(sentence, hearing, (choice) => scope.find(choice)?.action) ?? lostPointer(sentence, hearing);
+    if (following) return following;
+    if ('options' in verdict) return { ...verdict, recalled: hearing.memory && { ...hearing.memory, choices: [] } };
+    const named = await tools.namedApp(sentence.text);
+    if (!named || named.app.spec.coming_soon || named.app.spec.prefer_skill) return verdict;
+    // Some services tell only those who have signed in what they can do.
+    if (!named.toolset) return { kind: 'connect', app: named.app.name };
+    return findOperation(sentence, { ...named, toolset: named.toolset }, hearing);
+  }
 
-    let step = 0;
-    const call: Call = (order) => tools.call({ step: step++, ...order });
-    const parts: string[] = [];
-    let failed = false;
-    for (const choice of choices) {
-      const entry = this.#entryOf(choice);
-      if (failed && !entry.reads) {
-        parts.push(md`Since that failed, I did not go on to ${promiseOf(entry, choice, moment)}.`);
-        continue;
+  async #act(verdict: Verdict, scope: Scope): Promise<Outcome> {
+    switch (verdict.kind) {
+      case 'sure':
+      case 'missing':
+        return this.#carryOut(verdict.plan, scope);
+      case 'reply':
+        return {
+          kind: 'answer',
+          markdown: verdict.markdown,
+          private: true,
+          memory: verdict.memory,
+          notUnderstood: !verdict.memory,
+        };
+      case 'connect':
+        return { kind: 'needs_apps', apps: [verdict.app], promise: 'see what it can do about that' };
+      case 'unknown':
+        return this.#notUnderstood(scope);
+      default: {
+        const { lead, options, recalled } = verdict;
+        if (options.length === 0) return { kind: 'answer', markdown: lead, notUnderstood: true };
+        const question: Question = { about: 'reading', options, markdown: lead + numbered(options), private: true };
+        return { ...asking({ requests: [], recalled }, question), notUnderstood: true } as Outcome;
       }
-      const ran = await runRecipe(entry, choice, moment, call);
-      if (ran.kind === 'needs_apps') return { promise, ...ran, state };
-      if (ran.kind === 'needs_approval') return { ...ran, state };
-      failed ||= ran.kind === 'failed';
-      parts.push(apps.length > 1 ? `${md`**${entry.app.spec.label}**`}\n\n${ran.markdown}` : ran.markdown);
     }
-    const revealing = failed || errands.some((errand) => errand.choices.length > 1);
-    return { kind: 'answer', markdown: parts.join('\n\n'), ...(revealing ? { private: true } : {}) };
+  }
+
+  /** An answer that is also a request is a request only if it is worded as one: "Meeting tomorrow" is a subject. */
+  #isNewRequest(question: Question, { sentence, hearing }: Scope): boolean {
+    if (question.about !== 'value' || sentence.to - sentence.from < 2) return false;
+    const verdict = understand(sentence, hearing);
+    if (verdict.kind !== 'sure' && verdict.kind !== 'missing') return false;
+    const [first] = verdict.plan.requests.flatMap(({ choices }) => choices);
+    const action = hearing.actions.find(({ id }) => id === first?.action);
+    const isOrder = action?.effect === 'write' && !verdict.plan.requests[0]?.careful;
+    return isOrder || OPENS_A_READ.has(sentence.words[sentence.from]?.key ?? '') || action?.literal === true;
+  }
+
+  #carryOut(plan: Plan, { hearing: { moment, accounts }, tools, find }: Scope): Promise<Outcome> {
+    return carryOut(plan, { lookUp: find as Lookup, moment, accounts, tools });
   }
 
   /** The same whatever is connected, since a shared room may see it. */
-  #notUnderstood(task: AgentTask): Outcome {
-    const mentioned = this.#catalog.mentioned(task.text, []);
-    const notes = mentioned.map((app) => noteOn(app, []));
+  #notUnderstood({ sentence, hearing }: Scope): Outcome {
+    const mentioned = this.#catalog.mentioned(sentence.text, []);
+    const notes = mentioned.map((app) => noteOn(app, false));
     if (notes[0] && notes.every(Boolean))
       return { kind: 'answer', markdown: notes.join('\n\n'), private: true, notUnderstood: true };
-    const names = mentioned.map(({ name }) => name);
-    return { kind: 'answer', markdown: nearestAnswer(task.text, this.#all(), names, task), notUnderstood: true };
+    const heard = new Heard(sentence, { ...hearing, pointing: () => [] });
+    return {
+      kind: 'answer',
+      markdown: nearestAnswer(
+        heard,
+        hearing.actions,
+        mentioned.map(({ name }) => name),
+      ),
+      notUnderstood: true,
+    };
   }
 
-  /** State is dropped if another agent wrote it, or its recipe has left the catalog. */
-  #restore(saved: unknown): State | undefined {
-    const state = structuredClone(saved) as Partial<State> | null | undefined;
-    const intact = state?.errands?.every(({ choices }) => choices.every((choice) => this.#find(choice)));
-    return intact ? (state as State) : undefined;
+  async #scopeOf(task: AgentTask, tools: AgentTools): Promise<Scope> {
+    this.#known ??= knownIn(this.#catalog.all());
+    const [accounts, memory] = [await tools.accounts(), await tools.recall()];
+    const hearing = { ...this.#known, moment: task, accounts, memory, configured: this.#configured };
+    const find: Scope['find'] = (choice) => {
+      const actions = choice.operation
+        ? [operationAction(choice.app, choice.operation)]
+        : hearing.actions.filter(({ id }) => id === choice.action);
+      return actions.flatMap((action) =>
+        action.offers.filter((offer) => offer.app.name === choice.app).map((offer) => ({ action, offer })),
+      )[0];
+    };
+    return { sentence: sentenceIn(task.text, hearing.vocabulary), hearing, tools, find };
   }
-
-  #all(): Entry[] {
-    return this.#catalog.all().flatMap((app) => {
-      const entries = this.#entries.get(app.spec) ?? entriesOf(app);
-      this.#entries.set(app.spec, entries);
-      return entries;
-    });
-  }
-
-  #find(choice: Choice): Entry | undefined {
-    return this.#all().find(({ app, id }) => app.name === choice.app && id === choice.recipe);
-  }
-
-  readonly #entryOf = (choice: Choice): Entry => this.#find(choice) as Entry;
 }
 
-/** Why the app gets no card, if it gets none. */
-function noteOn({ name, spec }: App, connected: string[]): string | undefined {
-  if (spec.coming_soon) return md`${spec.label} isn't available yet.`;
-  if (spec.prefer_skill && !connected.includes(name)) return md`For ${spec.label}, use the ${spec.prefer_skill} skill.`;
-  return undefined;
+function knownIn(apps: readonly App[]): Pick<Hearing, 'actions' | 'vocabulary'> {
+  const actions: Action[] = actionsOf(apps);
+  const grammars = actions.map(grammarOf);
+  const names = apps.flatMap(({ spec }) => keysOf(spec.label));
+  return {
+    actions,
+    vocabulary: new Set([...grammars.flatMap(({ vocabulary, choices }) => [...vocabulary, ...choices.keys()]), ...names]),
+  };
+}
+
+const isItem = (value: unknown): boolean => Boolean(Object(value).app);
+
+/** Nothing, if another responder saved it or one of its actions has left the catalog. */
+function planIn(saved: unknown, { find }: Scope): Plan | undefined {
+  const plan = saved as Partial<Plan> | null | undefined;
+  const options = plan?.question?.about === 'reading' ? plan.question.options.flatMap(({ requests }) => requests) : [];
+  return plan?.requests && [...plan.requests, ...options].every(({ choices }) => choices.every(find))
+    ? (plan as Plan)
+    : undefined;
+}
+
+function withAnswer(plan: Plan, question: Question, { sentence, hearing, find }: Scope): Plan | undefined {
+  if (question.about === 'reading') {
+    const requests = picked(sentence, question.options, false)?.requests;
+    const points = requests?.some(({ choices }) => choices.some(({ values }) => Object.values(values).some(isItem)));
+    return requests && { requests, recalled: points ? plan.recalled : undefined };
+  }
+  const asked = plan.requests[question.request];
+  const request = asked && answered(question, asked, sentence, find as Lookup, hearing);
+  return request && { ...plan, requests: plan.requests.with(question.request, request) };
 }

@@ -1,155 +1,277 @@
-import type { AgentTools } from '../../handlers/responder.ts';
-import { type AccountClause, accountClauses, accountsNamed, withoutAppName } from './accounts.ts';
-import type { Moment } from './dates.ts';
-import { type Match, Matcher } from './match.ts';
-import type { Entry } from './phrasebook.ts';
-import type { Value } from './slots.ts';
-import { keysOf, type Sentence, sentenceOf, unquote, type Word, wordsOf } from './words.ts';
+import type { Item } from '../../../actions/slots.ts';
+import { md } from '../../../core/markdown.ts';
+import { clipped } from '../../../core/text.ts';
+import { instructionAt, pointsElsewhere } from './doubts.ts';
+import { Heard } from './heard.ts';
+import { type Lack, lackIn } from './lacks.ts';
+import { isSmall, NEGATIONS, OPENS_A_READ, QUALIFIERS } from './lexicon.ts';
+import type { Request, Verdict } from './plan.ts';
+import { type Candidate, describe, type Hearing, rank, requestOf } from './rank.ts';
+import type { Pointing } from './spans.ts';
+import { type Sentence, sentenceOf, trimEnd, typedOf, unquote, type Word, wordsOf } from './words.ts';
 
-/** One way to meet a request. It is JSON, so that it outlives a restart. */
-export interface Choice {
-  app: string;
-  recipe: string;
-  values: Record<string, Value>;
-  /** What the request called the account. */
-  accountPart?: string;
-  account?: string;
-}
-
-/** One request of a message. It has several choices while several apps fit it equally well. */
-export interface Errand {
-  choices: Choice[];
-  /** Which apps are connected decided what is asked or shown next, so a shared room must not see that. */
-  revealing: boolean;
-  /** Every choice matched with nothing forgiven and nothing missing. */
-  exact: boolean;
-}
-
-interface Hearing {
-  entries: readonly Entry[];
-  moment: Moment;
-  connected: readonly string[];
-  /** The apps that the operator has set up, where that is known. */
-  configured?: readonly string[];
-  tools: Pick<AgentTools, 'accounts'>;
-}
-
-type Reading = Match & { accountPart?: string };
-
-const MOST_ERRANDS = 5;
+const MOST_REQUESTS = 5;
 const MOST_JOINS = 8;
-const ASKING_WORDS = new Set(keysOf('list show what who when how am do is find search check give tell read'));
+const MOST_OPTIONS = 3;
+/** Stands for what the request before comes to, until that has run. */
+const EARLIER = { id: '', label: 'it', app: '' };
 
-/** The requests in a message, or nothing unless recipes answer all of it. */
-export async function understand(message: string, hearing: Hearing): Promise<Errand[] | undefined> {
+/** Some of a message's words, taken as one request. */
+interface Part {
+  heard: Heard;
+  candidates: Candidate[];
+  lack?: Lack;
+  /** An action accounts for every word of it. */
+  clean?: Candidate;
+}
+
+type Option = { label: string; requests: Request[] };
+
+export function sentenceIn(message: string, vocabulary: ReadonlySet<string>): Sentence {
   const [only, ...others] = wordsOf(message);
   const text = only?.quoted && others.length === 0 ? unquote(message.trim()) : message;
   const words = wordsOf(text);
-  const joins = words.flatMap(({ key }, at) => (key === 'and' ? [at] : [])).slice(0, MOST_JOINS);
-
-  const rests = new Map<number, Reading[][] | undefined>();
-  const split = async (start: number): Promise<Reading[][] | undefined> => {
-    for (const join of joins.filter((at) => at > start)) {
-      const head = await readingsOf(sentenceOf(text, beforeJoin(text, words.slice(start, join))), hearing);
-      if (!head[0]) continue;
-      if (!rests.has(join)) rests.set(join, await split(join + 1));
-      const rest = rests.get(join);
-      if (rest?.[0]?.[0] && mayFollow(head[0], rest[0][0], sentenceOf(text, words.slice(join + 1)))) return [head, ...rest];
-    }
-    const whole = await readingsOf(sentenceOf(text, words.slice(start)), hearing);
-    return whole.length > 0 ? [whole] : undefined;
-  };
-  const parts = await split(0);
-  return parts && parts.length <= MOST_ERRANDS ? parts.map((readings) => errandOf(readings, hearing)) : undefined;
+  // "Hey Robo, ...".
+  const [greeting = '', name = ''] = words.slice(0, 2).map(({ key }) => key);
+  const isCalled =
+    /^(?:hey|hi|hello)$/.test(greeting) && words.length > 2 && !isSmall(name) && !QUALIFIERS.has(name) && !vocabulary.has(name);
+  const sentence = sentenceOf(text, words);
+  return isCalled && sentence.from === 1 && !lackIn(sentence) ? sentenceOf(text, words.slice(2)) : sentence;
 }
 
-function beforeJoin(text: string, words: Word[]): Word[] {
+export function pointingOf({ memory }: Hearing): Pointing {
+  const items = memory?.items ?? [];
+  return (pointer) => {
+    const meant =
+      pointer !== 'it'
+        ? [pointer === 0 ? null : items.at(pointer > 0 ? pointer - 1 : pointer)]
+        : memory?.focus
+          ? [memory.focus]
+          : items;
+    return meant.filter((item): item is Item => Boolean(item));
+  };
+}
+
+/** What the actions make of a message. */
+export function understand(sentence: Sentence, hearing: Hearing): Verdict {
+  const message = new Message(sentence, hearing);
+  const parts = message.split(0);
+  if (parts.length > MOST_REQUESTS)
+    return {
+      kind: 'unsupported',
+      lead: `That is more than ${MOST_REQUESTS} requests, so I’ve done none. Please send fewer at once.`,
+      options: [],
+    };
+  const [only] = parts;
+  if (only && parts.length === 1 && !only.clean) return message.verdictOn(only);
+  const doubt = parts.map((part, at) => message.doubtIn(part, parts.slice(0, at), parts.slice(at + 1))).find(Boolean);
+  if (doubt) return doubt;
+  const requests = message.requestsOf(parts);
+  const isWhole = parts.every(({ clean }) => clean?.offers.some((offer) => !offer.missing(clean.reading.values)));
+  if (parts.some(({ clean }) => !clean)) return { kind: 'missing', plan: { requests, partial: true } };
+  return { kind: isWhole ? 'sure' : 'missing', plan: { requests } };
+}
+
+class Message {
+  readonly #sentence: Sentence;
+  readonly #hearing: Hearing;
+  /** Where a request may end, and where the next would start. */
+  readonly #joins: { end: number; start: number }[];
+  readonly #parts = new Map<string, Part>();
+  readonly #splits = new Map<string, Part[]>();
+  readonly #places = new Map<Part, { from: number; to: number }>();
+
+  constructor(sentence: Sentence, hearing: Hearing) {
+    this.#sentence = sentence;
+    this.#hearing = hearing;
+    const joins = sentence.words.flatMap(({ key }, at) => {
+      if (at === 0 || at >= sentence.to) return [];
+      if (/^(?:and|then|but|plus)$/.test(key)) return { end: at, start: at + 1 };
+      return /[.?;,!]$/.test(typedOf(sentence, at - 1, at)) ? { end: at, start: at } : [];
+    });
+    this.#joins = joins.length > MOST_JOINS ? [...joins.slice(0, MOST_JOINS / 2), ...joins.slice(-MOST_JOINS / 2)] : joins;
+  }
+
+  /** The requests from this word on. A part that nothing accounts for stands only beside one that is understood. */
+  split(from: number, before?: Part): Part[] {
+    const name = `${from} ${before?.clean?.action.gives}`;
+    const parts = this.#splits.get(name) ?? this.#split(from, before);
+    this.#splits.set(name, parts);
+    return parts;
+  }
+
+  #split(from: number, before: Part | undefined): Part[] {
+    const whole = this.#part(from, this.#sentence.words.length, before);
+    let fallback: Part[] | undefined;
+    for (const { end, start } of this.#joins.filter((join) => join.end > from)) {
+      const head = this.#part(from, end, before);
+      if (!isRequest(head)) continue;
+      const rest = this.split(start, head);
+      const [next] = rest;
+      if (!next || !mayFollow(head, next, start > end)) continue;
+      if (isRequest(next) && (head.clean || next.clean)) return [head, ...rest];
+      const { words, from: first, to } = next.heard.sentence;
+      if (head.clean && start > end && to - first > 1 && !isSmall(words[first]?.key ?? '')) fallback = [head, ...rest];
+    }
+    return whole.clean || !fallback ? [whole] : fallback;
+  }
+
+  #part(from: number, to: number, before?: Part): Part {
+    const kind = before?.clean?.action.gives;
+    const name = `${from} ${to} ${kind}`;
+    const known = this.#parts.get(name);
+    if (known) return known;
+    const { text, words } = this.#sentence;
+    const remembered = pointingOf(this.#hearing);
+    const pointing: Pointing = (pointer) => (kind && pointer === 'it' ? [{ ...EARLIER, kind }] : remembered(pointer));
+    const own = to < words.length ? withoutComma(text, words.slice(from, to)) : words.slice(from);
+    const heard = new Heard(sentenceOf(text, own), { ...this.#hearing, pointing });
+    const candidates = rank(heard, this.#hearing);
+    const [best] = candidates;
+    // "I have a meeting at noon" and "send an email to ..." are no questions, though a question could account for their words.
+    const isRival = ({ reading: { signature, unused } }: Candidate): boolean =>
+      signature.head === heard.corrected[heard.sentence.from] &&
+      (signature.vague || unused[0]?.from !== heard.sentence.from) &&
+      hasArticleNext(heard);
+    const isOrder = best?.action.effect === 'read' && candidates.some(isRival);
+    const fits = best && best.reading.unused.length === 0 && !best.vague && !isOrder;
+    // An operator's recipe may do what no kind does.
+    const lack = fits && best.action.literal ? undefined : lackIn(heard.sentence);
+    const part = { heard, candidates, lack, clean: fits && !lack ? best : undefined };
+    this.#parts.set(name, part);
+    this.#places.set(part, { from, to });
+    return part;
+  }
+
+  requestsOf(parts: readonly Part[]): Request[] {
+    const hasGap = parts.some(({ clean }) => !clean);
+    return parts.map((part): Request => {
+      if (!part.clean) {
+        const said = clipped(trimEnd(typedOf(part.heard.sentence, 0, part.heard.sentence.words.length), '.,;!?'), 120);
+        const reason = part.lack ? `I can’t ${part.lack.cannot}` : 'I don’t know how to do that';
+        return { choices: [], done: { markdown: md`Not done: “${said}”. ${reason}.` } };
+      }
+      const request = requestOf(part.candidates, this.#hearing);
+      const { action, reading } = part.clean;
+      const follows = Object.keys(action.slots).find((slot) => Object(reading.values[slot]).app === EARLIER.app);
+      // "post that to #general" is asked what to post.
+      const pointers =
+        action.effect === 'write'
+          ? reading.texts.filter((text) => pointsElsewhere(part.heard, text, () => this.#isRead(part, text)))
+          : [];
+      for (const choice of request.choices)
+        choice.values = { ...choice.values, ...Object.fromEntries(pointers.map(({ slot }) => [slot, undefined])) };
+      return { ...request, follows, careful: request.careful || hasGap || undefined };
+    });
+  }
+
+  #isRead(part: Part, { from, to }: { from: number; to: number }): boolean {
+    const offset = this.#places.get(part)?.from ?? 0;
+    return this.#part(offset + from, offset + to).clean?.action.effect === 'read';
+  }
+
+  /** The question to ask, if the end of a part's free text may be an instruction. */
+  doubtIn(part: Part, before: Part[], after: Part[]): Verdict | undefined {
+    const { clean, heard } = part;
+    const { from = 0, to = 0 } = this.#places.get(part) ?? {};
+    if (!clean) return undefined;
+    const option = (parts: Part[]): Option => this.#optionOf([...before, ...parts, ...after]);
+    const question = (at: number, other: Part[]): Verdict => {
+      const tail = clipped(typedOf(this.#sentence, at, to), 200);
+      const lack = other.find((each) => each.lack)?.lack;
+      const note = lack ? ` I can’t ${lack.cannot}.` : other.length > 1 ? '' : ' I have no other use for it.';
+      const options = [option([part]), ...(other[0]?.clean ? [option(other)] : [])];
+      return { kind: 'unsure', lead: md`Is “${tail}” part of the text?${note}`, options };
+    };
+    const last = clean.reading.texts.at(-1);
+    const isOpen = last && clean.action.effect === 'write' && last.to === heard.sentence.words.length;
+    for (const { end, start } of isOpen ? this.#joins : []) {
+      if (start === end || end <= from + (last?.from ?? 0) || start >= to) continue;
+      const head = this.#part(from, end, before.at(-1));
+      const next = head.clean && this.#part(start, to, head);
+      if (next && isRequest(next) && (next.clean?.action.effect !== 'read' || opensRead(next)))
+        return question(end, [head, next]);
+    }
+    const at = instructionAt(heard, clean.action, clean.reading);
+    return at === undefined ? undefined : question(from + at, [this.#part(from, from + at, before.at(-1))]);
+  }
+
+  #optionOf(parts: readonly Part[]): Option {
+    const labels = parts.flatMap(({ clean }) =>
+      clean ? describe(clean.action, clean.reading.values, this.#hearing.moment) : [],
+    );
+    return { label: labels.join('. Then: '), requests: this.requestsOf(parts).map((request) => ({ ...request, careful: true })) };
+  }
+
+  /** For a message that no action accounts for in full. */
+  verdictOn({ heard, candidates, lack }: Part): Verdict {
+    const { sentence } = heard;
+    const optionOf = (candidate: Candidate): Option => ({
+      label: describe(candidate.action, candidate.reading.values, this.#hearing.moment),
+      requests: [{ ...requestOf([candidate], this.#hearing), careful: true }],
+    });
+    const opening = sentence.words.slice(sentence.from, sentence.from + 2).map(({ key }) => key);
+    if (/^(?:dont|never|do not)\b/.test(opening.join(' ')))
+      return { kind: 'unsupported', lead: 'All right, I won’t.', options: [] };
+    const whole = candidates.filter(({ reading }) => reading.unused.length === 0);
+    if (lack) {
+      const sample = this.#hearing.actions.find(({ id }) => id === lack.nearest)?.sample;
+      const options = whole.filter(({ action, vague }) => vague && action.id === lack.nearest).map(optionOf);
+      const nearest =
+        options.length > 0 ? ' This is the nearest that I can do.' : sample ? ` The nearest that I can do is “${sample}”.` : '';
+      return { kind: 'unsupported', lead: md`I can’t ${lack.cannot}.${nearest}`, options };
+    }
+    const order = candidates.find(({ reading }) => reading.signature.head && !reading.signature.vague);
+    if (whole.length > 0 && !order)
+      return { kind: 'unsure', lead: 'I’m not sure what you mean.', options: whole.slice(0, MOST_OPTIONS).map(optionOf) };
+    const best = order ?? candidates[0];
+    if (!best) return { kind: 'unknown' };
+    const { unused, evidence } = best.reading;
+    const keys = unused.map(({ from }) => sentence.words[from]?.key ?? '');
+    // "Why did you close it?" is no order, whatever its other words are.
+    const isNoOrder =
+      best.action.effect === 'write' && (unused[0]?.from === sentence.from || keys.some((key) => NEGATIONS.has(key)));
+    const telling = evidence.filter((key) => !isSmall(key)).length + Object.keys(best.reading.values).length;
+    if (isNoOrder || unused.length > telling + Number(order !== undefined)) return { kind: 'unknown' };
+    const said = typedOf(sentence, unused[0]?.from ?? 0, unused.at(-1)?.to ?? 0);
+    const lead = md`I can’t take “${clipped(trimEnd(said, '.,;!?'), 200)}” into account, so I haven’t done anything.`;
+    if (keys.some((key) => NEGATIONS.has(key)))
+      return { kind: 'unsupported', lead: lead + md` The nearest that I can do is “${best.action.sample}”.`, options: [] };
+    return { kind: 'unsupported', lead: `${lead} This is the nearest that I can do.`, options: [optionOf(best)] };
+  }
+}
+
+function hasArticleNext({ corrected, sentence: { from } }: Heard): boolean {
+  return corrected.slice(from + 1, from + 3).some((key) => key === 'a' || key === 'an');
+}
+
+function withoutComma(text: string, words: Word[]): Word[] {
   const last = words.at(-1);
-  return last && text[last.end - 1] === ',' ? words.with(-1, { ...last, end: last.end - 1 }) : words;
+  return last && /[,;]/.test(text[last.end - 1] ?? '') ? words.with(-1, { ...last, end: last.end - 1 }) : words;
+}
+
+/** A bare "3" after "close 1 and" is no request of its own. */
+function isRequest({ clean, lack }: Part): boolean {
+  return lack !== undefined || clean?.reading.evidence.some((key) => !isSmall(key) || OPENS_A_READ.has(key)) === true;
+}
+
+function opensRead({ heard: { sentence } }: Part): boolean {
+  return OPENS_A_READ.has(sentence.words[sentence.from]?.key ?? '');
 }
 
 /** After free text, "and ..." is more of that text unless it is plainly a request of its own. */
-function mayFollow(head: Match, next: Match, { words, from }: Sentence): boolean {
-  if (!head.openEnd) return true;
-  if (head.openEnd === 'message' || missingFrom(next).length > 0) return false;
+function mayFollow({ clean, heard }: Part, next: Part, hasJoiningWord: boolean): boolean {
+  if (!clean) return true;
+  const open = clean.reading.texts.find(({ to }) => to === heard.sentence.words.length);
+  // A comma also comes before a qualifier: "my mail, unread".
+  if (!hasJoiningWord && clean.offers.every((offer) => offer.missing(clean.reading.values))) return false;
+  if (!open) return hasJoiningWord || next.clean?.action.effect === 'write' || next.lack !== undefined || opensRead(next);
+  if (clean.action.slots[open.slot]?.type === 'message' || !next.clean)
+    return clean.action.effect === 'read' && next.lack !== undefined;
+  const { action, offers, reading } = next.clean;
+  if (!hasJoiningWord && clean.action.effect === 'write') return false;
+  if (offers.every((offer) => offer.missing(reading.values))) return false;
   // "titled Docs and issues" would otherwise end at "Docs", since "issues" alone asks for the list.
-  if (next.entry.reads) return ASKING_WORDS.has(words[from]?.key ?? '');
-  return head.entry.reads || head.entry.app !== next.entry.app;
-}
-
-/** The matches that explain the sentence best, the best of each app. */
-async function readingsOf(sentence: Sentence, { entries, moment, connected, tools }: Hearing): Promise<Reading[]> {
-  const read = (clause?: AccountClause): Reading[] => {
-    const matcher = new Matcher(sentence, moment, clause);
-    return entries
-      .flatMap((entry) => matcher.matches(entry))
-      .map((match) => {
-        const accountPart = clause && withoutAppName(clause.part, match.entry.app.spec.label);
-        return { ...match, named: match.named || (clause?.certain === true && !accountPart), accountPart };
-      });
-  };
-
-  const plain = read();
-  const withAccount: Reading[] = [];
-  const withUnknownAccount: Reading[] = [];
-  for (const clause of accountClauses(sentence)) {
-    // "as ada" is part of a slot's value before it is an account, unless quotes have ended the value.
-    if (!clause.certain && plain.length > 0 && !sentence.words[clause.from - 1]?.quoted) continue;
-    for (const reading of read(clause)) {
-      const app = reading.entry.app.name;
-      const accounts = connected.includes(app) ? await tools.accounts(app) : [];
-      if (accountsNamed(accounts, reading.accountPart ?? '', clause.certain).length > 0) withAccount.push(reading);
-      else if (clause.certain) withUnknownAccount.push(reading);
-    }
-  }
-
-  const all = [withAccount, plain, withUnknownAccount].find((readings) => readings.length > 0) ?? [];
-  const fitting = best(
-    best(all, ({ named }) => Number(named)),
-    ({ freeWords }) => -freeWords,
-  );
-  const byApp = new Map<string, Reading>();
-  for (const reading of fitting.toSorted(
-    (a, b) => missingFrom(a).length - missingFrom(b).length || Number(b.exact) - Number(a.exact),
-  )) {
-    if (!byApp.has(reading.entry.app.name)) byApp.set(reading.entry.app.name, reading);
-  }
-  return [...byApp.values()];
-}
-
-function errandOf(readings: Reading[], { connected, configured }: Hearing): Errand {
-  const usable = readings.filter(({ entry }) => connected.includes(entry.app.name));
-  const chosen = usable.length > 0 ? usable : toConnect(readings, configured);
-  const gaps = new Set(readings.map((reading) => missingFrom(reading).join()));
-  return {
-    choices: chosen.map(({ entry, values, accountPart }) => ({
-      app: entry.app.name,
-      recipe: entry.id,
-      values,
-      ...(accountPart ? { accountPart } : {}),
-    })),
-    revealing: gaps.size > 1,
-    exact: chosen.every((reading) => reading.exact && missingFrom(reading).length === 0),
-  };
-}
-
-/** Of apps that fit equally well, one that the operator has set up gets the card. With none such, the owner is asked. */
-function toConnect(readings: Reading[], configured: Hearing['configured']): Reading[] {
-  const available = best(readings, ({ entry: { app } }) => Number(!app.spec.coming_soon && !app.spec.prefer_skill));
-  const setUp = available.find(
-    ({ entry: { app } }) => !configured || configured.some((name) => name === app.name || name === app.spec.oauth?.provider),
-  );
-  return setUp ? [setUp] : available;
-}
-
-/** The slots that must still be asked for. */
-export function missingFrom({ entry, values }: Pick<Match, 'entry' | 'values'>): string[] {
-  return [...entry.slots]
-    .filter(([name, slot]) => slot.default === undefined && !Object.hasOwn(values, name))
-    .map(([name]) => name);
-}
-
-function best<T>(items: T[], score: (item: T) => number): T[] {
-  const top = Math.max(...items.map(score));
-  return items.filter((item) => score(item) === top);
+  if (action.effect === 'read') return opensRead(next);
+  return clean.action.effect === 'read' || !offers.some(({ app }) => clean.offers.some((offer) => offer.app === app));
 }

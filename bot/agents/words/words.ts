@@ -21,7 +21,9 @@ export interface Sentence {
 
 const SYNONYMS = new Map(
   Object.entries({
-    what: 'whats whatre which',
+    what: 'whats whatre which wat',
+    how: 'hows',
+    i: 'im ive',
     who: 'whos',
     when: 'whens',
     where: 'wheres',
@@ -47,6 +49,15 @@ export function keysOf(text: string): string[] {
 }
 
 const CLOSING_QUOTES: Record<string, string> = { '"': '"”', '“': '”"', '„': '“”', "'": "'’", '‘': "’'", '«': '»', '`': '`' };
+
+/** The words as they were typed. `to` is exclusive. */
+export function typedOf({ text, words }: Pick<Sentence, 'text' | 'words'>, from: number, to: number): string {
+  return from < 0 || from >= to ? '' : text.slice(words[from]?.start, words[to - 1]?.end);
+}
+
+export function startsLine({ text, words }: Pick<Sentence, 'text' | 'words'>, at: number): boolean {
+  return at > 0 && text.slice(words[at - 1]?.end, words[at]?.start).includes('\n');
+}
 
 /** The text between the quotes of a quotation, which punctuation may follow. */
 export function unquote(quotation: string): string {
@@ -92,11 +103,17 @@ const list = (phrases: string): string[][] => phrases.split(', ').map(keysOf);
 const QUESTIONS = list('can you, could you, would you, will you, can u');
 const OPENERS = [
   ...QUESTIONS,
-  ...list('hey, hi, hello, good morning, ok, okay, so, now, also, then, just, please, kindly, quickly, bot, assistant, thanks'),
+  ...list(
+    'hey, hi, hello, good morning, good afternoon, good evening, morning, sorry, well, yo, ok, okay, so, now, also, then, just, please, kindly, quickly, bot, assistant, thanks',
+  ),
   ...list("go ahead and, help me, let's, I want you to, I need you to, I'd like you to, I would like you to"),
+  ...list('do you know, may I know, let me know, let me see, can I see, can I get, can I have'),
+  ...list("I want to know, I need to know, I'd like to know, I would like to know, I wonder, I was wondering"),
   ...list("I want to, I need to, I'd like to, I would like to"),
 ];
-const CLOSERS = list('please, thanks, thank you, thanks a lot, cheers, for me, right now, now, again, too, as well');
+const CLOSERS = list(
+  'please, ok, okay, real quick, thanks, thank you, thanks a lot, cheers, for me, right now, now, at the moment, again, too, as well',
+);
 
 export function sentenceOf(text: string, words: readonly Word[]): Sentence {
   const at = (index: number, phrase: string[]): boolean => phrase.every((key, offset) => words[index + offset]?.key === key);

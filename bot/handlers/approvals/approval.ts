@@ -11,7 +11,7 @@ import { isSendingInto, rowByEvent } from '../../outbox/outbox.ts';
 import { tell } from '../../outbox/tell.ts';
 import { addCard, cardById, cardByMessage, changeCard, type StoredCard, unfinishedCards } from '../../state/cards.ts';
 import { roomById } from '../../state/rooms.ts';
-import { openTask, originOf, queueOf, type Task, updateTask } from '../../state/tasks.ts';
+import { openTask, originOf, planOf, queueOf, type Task, updateTask } from '../../state/tasks.ts';
 import { readPin } from '../../trust/pins.ts';
 import type { Context } from '../context.ts';
 import { closeTask, reply } from '../reply.ts';
@@ -116,12 +116,14 @@ export async function onApprovalSettled(context: Context, job: JobOf<'approval_s
   await lease.finish(async (tx) => {
     await lockWorkspace(tx, approval.workspace);
     const task = request ? await openTask(tx.db, request) : undefined;
-    const wrote = task !== undefined && state !== 'approved' && (await closeJournal(tx, task.id));
+    const plan = task && planOf(task);
+    const goesOn = state === 'approved' || (state !== 'withdrawn' && plan?.kind === 'agent' && plan.goesOn === true);
+    const wrote = task !== undefined && !goesOn && (await closeJournal(tx, task.id));
     await changeCard(tx, id, { status: state, line: wrote && state === 'withdrawn' ? EARLIER_STEPS : undefined });
     if (!task) return;
     const confirmed = approval.subject.kind === 'message';
     if (state === 'approved' && confirmed) await updateTask(tx, task.id, { unproven: null, outer_relation: 0 });
-    if (state === 'approved')
+    if (state === 'approved' || goesOn)
       return addJob(tx, queueOf(task), { kind: confirmed && !task.plan ? 'message' : 'resume', task: task.id });
     const earlier = wrote ? ` ${EARLIER_STEPS}` : '';
     if (state === 'withdrawn') await closeTask(tx, task.id, 'cancelled');

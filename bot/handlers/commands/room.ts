@@ -2,9 +2,10 @@ import type { Message } from '../../../core/cards.ts';
 import { codeSpan, md } from '../../../core/markdown.ts';
 import { Refusal } from '../../../core/refusal.ts';
 import { clipped } from '../../../core/text.ts';
+import type { Db } from '../../../store/store.ts';
 import { enqueue, rowByEvent, rowsOfTask, rowsSharing } from '../../outbox/outbox.ts';
 import { roomById } from '../../state/rooms.ts';
-import { originOf, taskById } from '../../state/tasks.ts';
+import { originOf, type Task, taskById } from '../../state/tasks.ts';
 import { readPin } from '../../trust/pins.ts';
 import { DOUBTS } from '../../trust/proof.ts';
 import { askToConfirm } from '../approvals/confirm.ts';
@@ -17,8 +18,9 @@ const OUTER_REPLY = 'Your app did not encrypt which answer you replied to, so I 
 export function share(turn: Turn): Promise<void> {
   const { task } = turn;
   return turn.finish(async (tx) => {
-    const pointedAt = task.reply_to && task.channel_kind === 'dm' ? await rowByEvent(tx.db, task.reply_to) : undefined;
-    const asked = pointedAt?.task && pointedAt.urgency === 'answer' ? await taskById(tx.db, pointedAt.task) : undefined;
+    const pointedAt = task.reply_to ? await rowByEvent(tx.db, task.reply_to) : undefined;
+    const meant = task.reply_to ? pointedAt?.urgency === 'answer' && pointedAt.task : await lastAnswerShown(tx.db, task);
+    const asked = meant && task.channel_kind === 'dm' ? await taskById(tx.db, meant) : undefined;
     if (asked?.user_id !== task.user_id) {
       throw new Refusal('invalid', 'Send !share here in our DM, as a reply to one of my answers of the last seven days.');
     }
@@ -53,6 +55,17 @@ export function share(turn: Turn): Promise<void> {
     }
     return { reach: 'private', markdown: md`I’m posting it in ${where}.` };
   });
+}
+
+/** The task of the last thing that the owner had been sent when they wrote, if that is an answer. */
+async function lastAnswerShown(db: Db, { user_id, created_at }: Task): Promise<string | null | undefined> {
+  const sent = db.selectFrom('outbox').select(['task', 'urgency']).where('user_id', '=', user_id).where('room', 'is', null);
+  const last = await sent
+    .where('done_at', '<=', created_at)
+    .where('urgency', 'in', ['answer', 'card'])
+    .orderBy('id', 'desc')
+    .executeTakeFirst();
+  return last?.urgency === 'answer' ? last.task : undefined;
 }
 
 const WIDGET_ID = 'connect-bot-panel';

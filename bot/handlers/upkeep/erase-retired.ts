@@ -1,5 +1,5 @@
 import { forgetApprovals } from '../../../connections/gate/approvals.ts';
-import type { Card } from '../../../core/cards.ts';
+import { type Card, withoutValues } from '../../../core/cards.ts';
 import type { Tx } from '../../../store/store.ts';
 import { parsedRow } from '../../outbox/outbox.ts';
 
@@ -70,7 +70,7 @@ function emptied(card: Card): Card {
     case 'text':
       return { kind: 'text', markdown: '' };
     case 'approval':
-      return { ...card, question: { ...card.question, account: undefined, details: [] }, lines: [] };
+      return { ...card, question: { ...withoutValues(card.question), account: undefined }, lines: [] };
     case 'connect': {
       // The last line is all that a card with no event in the DM says of how it ended.
       const lines = card.status === 'user_changed' ? card.lines.slice(-1) : [];

@@ -1,13 +1,15 @@
 import { forgetApprovals } from '../../../connections/gate/approvals.ts';
-import type { Card } from '../../../core/cards.ts';
+import { type Card, withoutValues } from '../../../core/cards.ts';
 import type { Tx } from '../../../store/store.ts';
 import type { Payload } from '../../outbox/outbox.ts';
 import type { Task } from '../../state/tasks.ts';
+import { forgetItems } from '../memory.ts';
 
 /** Takes a redacted request's words out of its cards and approvals. A card that is edited afterwards shows none of them. */
 export async function forgetWords(tx: Tx, { id, user_id, workspace }: Task): Promise<void> {
   const { db } = tx;
   if (workspace) await forgetApprovals(tx, workspace, id);
+  await forgetItems(tx, id);
   const cards = await db.selectFrom('cards').select(['id', 'card']).where('owner', '=', user_id).where('task', '=', id).execute();
   for (const row of cards) {
     const card = JSON.stringify(wordless(JSON.parse(row.card) as Card));
@@ -22,6 +24,6 @@ export async function forgetWords(tx: Tx, { id, user_id, workspace }: Task): Pro
 }
 
 function wordless(card: Card): Card {
-  if (card.kind === 'approval') return { ...card, question: { ...card.question, details: [] } };
+  if (card.kind === 'approval') return { ...card, question: withoutValues(card.question) };
   return card.kind === 'connect' ? { ...card, promise: undefined } : card;
 }

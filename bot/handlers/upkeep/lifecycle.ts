@@ -128,6 +128,8 @@ const LIFECYCLES: Record<keyof Tables, Lifecycle> = {
   },
   endings: WITH_PARENT,
   answer_sources: WITH_PARENT,
+  // The owner may have seen other lists since.
+  memories: { close: (db) => db.deleteFrom('memories') },
   typing: { close: (db) => db.deleteFrom('typing') },
   handoffs: {
     close: (db, now) => db.updateTable('handoffs').set({ state: 'closed', closed_at: now }).where('closed_at', 'is', null),

@@ -1,8 +1,11 @@
 import MarkdownIt from 'markdown-it';
+import type { ToolOrder, ToolResult } from '../../../../../actions/calls.ts';
+import type { Memory } from '../../../../../actions/memory.ts';
 import { WordsResponder } from '../../../../../bot/agents/words/responder.ts';
-import type { Outcome, ToolOrder, ToolResult } from '../../../../../bot/handlers/responder.ts';
+import type { Outcome } from '../../../../../bot/handlers/responder.ts';
 import { Catalog, loadCatalog } from '../../../../../catalog/catalog.ts';
 import { readSpec } from '../../../../../catalog/spec/read.ts';
+import { toolsetOf } from '../../../../../catalog/toolset.ts';
 import { DEFAULT_LIMITS } from '../../../../../core/limits.ts';
 
 export const rules = { limits: DEFAULT_LIMITS, appDomains: [] };
@@ -17,34 +20,58 @@ export function catalogOf(specs: Record<string, string>) {
 /** Wednesday, 10:00 in Berlin. */
 export const NOW = Date.parse('2027-03-24T10:00:00+01:00');
 
-/** Talks to the agent as the bot does: the state of a question goes with the next message. */
+const stored = <T>(value: T): T => value && JSON.parse(JSON.stringify(value));
+const responders = new WeakMap<Catalog, WordsResponder>();
+
+/** Talks to the responder as the bot does: a question's state goes with the next message, and the last answer is remembered. */
 export class Owner {
-  calls: ToolOrder[] = [];
+  calls: Omit<ToolOrder, 'action' | 'asks'>[] = [];
+  /** The same calls, with their cards. */
+  orders: ToolOrder[] = [];
   sentAt = NOW;
   timezone = 'Europe/Berlin';
   /** Account labels by app. A label is its own id. */
   accounts: Record<string, string[]>;
   service: (order: ToolOrder) => ToolResult | Promise<ToolResult> = () => ({ kind: 'ok', data: [] });
+  memory: Memory | undefined;
+  #catalog: Catalog;
   #agent: WordsResponder;
   #followUp: unknown;
 
   constructor(catalog: Catalog, connected: string[] = [], configured?: string[]) {
-    this.#agent = new WordsResponder({ catalog, configured });
+    this.#catalog = catalog;
+    this.#agent = (!configured && responders.get(catalog)) || new WordsResponder({ catalog, configured });
+    if (!configured) responders.set(catalog, this.#agent);
     this.accounts = Object.fromEntries(connected.map((app) => [app, ['ada']]));
   }
 
   async says(text: string, state = this.#followUp): Promise<Outcome & Record<string, any>> {
-    this.calls = [];
+    [this.calls, this.orders] = [[], []];
     const task = { id: 'task', text, sentAt: this.sentAt, timezone: this.timezone };
-    const outcome = await this.#agent.run(task, state && JSON.parse(JSON.stringify(state)), {
-      connected: async () => Object.keys(this.accounts),
-      accounts: async (app) => (this.accounts[app] ?? []).map((label, index) => ({ id: label, label, isDefault: index === 0 })),
-      call: async (order) => {
-        this.calls.push(order);
+    const tools = {
+      accounts: async () =>
+        Object.entries(this.accounts).flatMap(([app, labels]) =>
+          labels.map((label, index) => ({ app, id: label, label, isDefault: index === 0 })),
+        ),
+      recall: async () => stored(this.memory),
+      hasActed: async () => false,
+      namedApp: async (words: string) => {
+        const app = this.#catalog.all().find(({ name }) => words.toLowerCase().includes(name));
+        return app && { app, toolset: toolsetOf(app.spec, DEFAULT_LIMITS) };
+      },
+      call: async (order: ToolOrder): Promise<ToolResult> => {
+        const { action, asks, ...call } = order;
+        this.calls.push(call);
+        this.orders.push(order);
         return this.accounts[order.app] ? this.service(order) : { kind: 'needs_apps', apps: [order.app] };
       },
-    });
+    };
+    const saved = stored(state) ?? undefined;
+    const isAsked = saved !== undefined && saved === Object(saved) && 'question' in Object(saved);
+    const goesOn = !isAsked || (await this.#agent.isAnswer(task, saved, tools));
+    const outcome = await this.#agent.run(task, goesOn ? saved : undefined, tools);
     this.#followUp = outcome.kind === 'answer' ? outcome.followUp : undefined;
+    if (outcome.kind === 'answer' && outcome.memory) this.memory = outcome.memory;
     return outcome;
   }
 
@@ -52,15 +79,24 @@ export class Owner {
   async reads(text: string) {
     return shown((await this.says(text)).markdown);
   }
+
+  /** What the last write's card says. */
+  get card() {
+    const { summary, details = [] } = this.orders.findLast(({ action }) => action?.writing)?.action?.writing ?? {};
+    return summary && [summary, ...details.map(({ name, value }) => `${name}: ${value}`)].join('\n');
+  }
 }
 
 const markdownIt = new MarkdownIt({ html: true });
 export const html = (markdown: string) => markdownIt.render(markdown);
 
 export function shown(markdown: string) {
+  const numbered = html(markdown).replace(/<ol(?: start="(\d+)")?>(.*?)<\/ol>/gs, (_, start = 1, list) =>
+    list.replace(/<li>\s*/g, () => `${start++}. `),
+  );
   return markdownIt.utils
     .unescapeAll(
-      html(markdown)
+      numbered
         .replaceAll('<li>', '- ')
         .replace(/<[^>]+>/g, '')
         .replaceAll('\\', '\\\\'),

@@ -1,10 +1,12 @@
 import type { FilterImplOptions } from 'liquidjs';
 import { DateTime } from 'luxon';
-import { isObject, type JsonObject, listOf, own, stringifyJson } from '../../../catalog/json.ts';
-import type { FilterName } from '../../../catalog/spec/recipe.ts';
-import { decodeEntities } from '../../../core/entities.ts';
-import { escapeMarkdown } from '../../../core/markdown.ts';
-import { link, readableList } from './readable.ts';
+import { isObject, type JsonObject, listOf, own, stringifyJson } from '../../catalog/json.ts';
+import type { FilterName } from '../../catalog/spec/recipe.ts';
+import { decodeEntities } from '../../core/entities.ts';
+import { link, quotation } from '../layout.ts';
+import { mimeOf } from '../mail/mime.ts';
+import { readableList } from '../readable.ts';
+import { clockLabel, dayLabel, momentLabel } from '../time/span.ts';
 
 /** Markdown that a filter built from escaped text. Any further filter makes plain text of it again. */
 export class Markup {
@@ -27,6 +29,11 @@ export function textOf(value: unknown): string {
   return typeof value.text === 'string' ? value.text : stringifyJson(value);
 }
 
+/** The same, but that a time reads as what it came to. */
+export function shownOf(value: unknown): string {
+  return isObject(value) && typeof value.timed === 'boolean' && typeof value.label === 'string' ? value.label : textOf(value);
+}
+
 /** What every template is given, whatever else shadows it. */
 export interface Globals {
   now: string;
@@ -43,10 +50,6 @@ function timeFilter(format: (time: DateTime, now: DateTime) => string): FilterIm
     const time = epoch ? DateTime.fromMillis(epoch < 1e11 ? epoch * 1000 : epoch, options) : DateTime.fromISO(text, options);
     return time.isValid ? format(time, DateTime.fromISO(now, options)) : text;
   };
-}
-
-function day(time: DateTime, now: DateTime): string {
-  return time.toFormat(time.hasSame(now, 'year') ? 'ccc d LLL' : 'ccc d LLL yyyy');
 }
 
 /** `decimals` says how many of the amount's digits are cents: a number, or a table by currency with an entry `other`. */
@@ -73,52 +76,19 @@ function named(list: unknown, name: unknown, ...paths: unknown[]): unknown[] {
   return listOf(list).filter((entry) => name == null || paths.some((path) => fold(dig(entry, path)) === fold(name)));
 }
 
-const LONGEST_MAIL_LINE = 998;
-
-/** A plain-text mail (RFC 5322), as readable as the format allows, since an approval card shows it. No value can start a header. */
-function mime(body: unknown, to: unknown, subject: unknown): string {
-  const base64 = (text: string): string => Buffer.from(text).toString('base64');
-  const oneLine = (value: unknown): string => textOf(value).replace(/[\s\p{Cc}]+/gu, ' ');
-  const title = oneLine(subject);
-  const isPlain = /^[ -~]{0,900}$/.test(title) && !title.includes('=?');
-  const encodedWords = (title.match(/.{1,10}/gu) ?? []).map((part) => `=?UTF-8?B?${base64(part)}?=`);
-  const lines = textOf(body).split(/\r\n?|\n/);
-  const fits = lines.every((line) => Buffer.byteLength(line) <= LONGEST_MAIL_LINE && !line.includes('\0'));
-  return [
-    `To: ${oneLine(to)}`,
-    `Subject: ${isPlain ? title : encodedWords.join('\r\n ')}`,
-    'MIME-Version: 1.0',
-    'Content-Type: text/plain; charset=UTF-8',
-    `Content-Transfer-Encoding: ${fits ? '8bit' : 'base64'}`,
-    '',
-    ...(fits ? lines : (base64(lines.join('\r\n')).match(/.{1,76}/g) ?? [])),
-  ].join('\r\n');
-}
-
-function quote(value: unknown): Markup {
-  const lines = textOf(value)
-    .split(/[\r\n]+/)
-    .map((line) => escapeMarkdown(line.trim()));
-  return new Markup(
-    lines
-      .filter(Boolean)
-      .map((line) => `> ${line}`)
-      .join('\n>\n'),
-  );
-}
-
 export const filters: Record<FilterName, FilterImplOptions> = {
   link: (text: unknown, address: unknown) => new Markup(link(textOf(text), address)),
-  quote,
+  quote: (text: unknown) => new Markup(quotation(textOf(text))),
   readable: (data: unknown) => new Markup(readableList(data)),
-  day: timeFilter(day),
-  clock: timeFilter((time) => time.toFormat('HH:mm')),
-  moment: timeFilter((time, now) => `${time.hasSame(now, 'day') ? 'today' : day(time, now)} ${time.toFormat('HH:mm')}`),
+  day: timeFilter(dayLabel),
+  clock: timeFilter(clockLabel),
+  moment: timeFilter(momentLabel),
   money,
   plain: (html: unknown) => decodeEntities(textOf(html)),
   dig,
   named,
   quoted: (value: unknown, mark: unknown = '"') =>
     `${mark}${textOf(value).replaceAll('\\', '\\\\').replaceAll(String(mark), `\\${mark}`)}${mark}`,
-  mime,
+  mime: (text: unknown, to: unknown, subject: unknown) =>
+    mimeOf({ to: [textOf(to)], subject: textOf(subject), text: textOf(text) }),
 };

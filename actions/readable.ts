@@ -1,12 +1,13 @@
-import { isNested } from '../../../catalog/json.ts';
-import { escapeMarkdown } from '../../../core/markdown.ts';
+import { isNested } from '../catalog/json.ts';
+import { escapeMarkdown } from '../core/markdown.ts';
+import { link } from './layout.ts';
 
 const MOST_ITEMS = 25;
 const MOST_FIELDS = 40;
 const MOST_DEPTH = 4;
 const MOST_VALUE_CHARACTERS = 500;
 const MOST_CHARACTERS = 12_000;
-const NAMING_KEYS = ['title', 'name', 'summary', 'subject', 'label', 'full_name', 'id'];
+const NAMING_KEYS = ['title', 'name', 'summary', 'subject', 'label', 'full_name', 'email', 'id'];
 
 /** Any JSON as a nested Markdown list, with all of its text escaped. It says so wherever it leaves something out. */
 export function readableList(data: unknown): string {
@@ -22,6 +23,11 @@ export function readableList(data: unknown): string {
   return lines.join('\n') || 'Nothing found.';
 }
 
+/** The field by which a person would know this entry. */
+export function namingKeyOf(fields: Record<string, unknown>): string | undefined {
+  return NAMING_KEYS.find((name) => fields[name] && !isNested(fields[name]));
+}
+
 function* linesOf(data: object, depth: number): Generator<string> {
   const bullet = `${'  '.repeat(depth)}- `;
   const isList = Array.isArray(data);
@@ -35,7 +41,7 @@ function* linesOf(data: object, depth: number): Generator<string> {
     else if (!isList) yield* [bullet + label.trimEnd(), ...linesOf(value, depth + 1)];
     else {
       const fields = value as Record<string, unknown>;
-      const naming = NAMING_KEYS.find((name) => fields[name] && !isNested(fields[name]));
+      const naming = namingKeyOf(fields);
       yield `${bullet}**${naming ? scalar(fields[naming]) : Number(key) + 1}**`;
       yield* linesOf(naming ? { ...fields, [naming]: undefined } : value, depth + 1);
     }
@@ -47,11 +53,4 @@ function scalar(value: unknown, most = MOST_VALUE_CHARACTERS): string {
   const text = String(value).trim();
   if (text.length > most) return `${escapeMarkdown(text.slice(0, most).toWellFormed())}…`;
   return /^https?:\/\/\S+$/.test(text) ? link(text, text) : escapeMarkdown(text);
-}
-
-/** A link if the address is http or https, and otherwise the text alone. */
-export function link(text: string, address: unknown): string {
-  const url = typeof address === 'string' && URL.canParse(address) ? new URL(address) : undefined;
-  if (url?.protocol !== 'https:' && url?.protocol !== 'http:') return escapeMarkdown(text);
-  return `[${escapeMarkdown(text || url.href)}](${url.href.replace(/[\\()<>&`]/g, '\\$&')})`;
 }

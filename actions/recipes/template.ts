@@ -1,10 +1,10 @@
 import { Context } from 'liquidjs';
 import { DateTime } from 'luxon';
-import { PLACEHOLDER, recipeLiquid } from '../../../catalog/spec/recipe.ts';
-import { SECOND } from '../../../core/clock.ts';
-import { escapeMarkdown } from '../../../core/markdown.ts';
-import type { Moment } from './dates.ts';
-import { filters, type Globals, Markup, textOf } from './filters.ts';
+import { PLACEHOLDER, recipeLiquid } from '../../catalog/spec/recipe.ts';
+import { SECOND } from '../../core/clock.ts';
+import { escapeMarkdown } from '../../core/markdown.ts';
+import type { Moment } from '../time/span.ts';
+import { filters, type Globals, Markup, shownOf, textOf } from './filters.ts';
 
 export type Scope = Record<string, unknown>;
 
@@ -15,7 +15,7 @@ const liquid = recipeLiquid(filters, {
   renderLimit: 3 * SECOND,
   memoryLimit: MOST_MEMORY,
   outputEscape(this: { context: Context }, value: unknown): string {
-    const text = textOf(value);
+    const text = shownOf(value);
     this.context.memoryLimit.use(text.length);
     // Trimmed, since spaces would break the `**` around a value, or make a code block of it.
     return value instanceof Markup ? text : escapeMarkdown(text.trim());

@@ -1,0 +1,77 @@
+import type { JsonObject } from '../catalog/json.ts';
+import type { SaidTime } from './time/resolve.ts';
+
+/** One thing in an answer, which later words can point at. */
+export interface Item {
+  /** Such as `event`, `mail`, `issue` or `file`. */
+  kind: string;
+  id: string;
+  label: string;
+  app: string;
+  /** The account's id. */
+  account?: string;
+  /** What its kind needs to find it again. */
+  data?: JsonObject;
+}
+
+/** A value that an action takes. */
+export interface Slot {
+  /**
+   * `text` is a title and `message` any words exactly. `name` is something to look for, and `person` somebody's name. A `period`
+   * is looked at and a `time` is planned. A `choice` is one of a few words, and an `item` is pointed at.
+   */
+  type: 'text' | 'message' | 'name' | 'person' | 'word' | 'number' | 'email' | 'period' | 'time' | 'choice' | 'item';
+  /** What it is, for a model and for a card. */
+  about: string;
+  /** The question for when it is left out. A slot with none is optional, unless its action says otherwise. */
+  ask?: string;
+  /** A `period` is about what has happened, so "now" is none. */
+  past?: boolean;
+  /** It takes a list: "Kim and Noor". */
+  many?: true;
+  /** Each value of a `choice`, with the phrases that mean it, between commas. */
+  choices?: Readonly<Record<string, string>>;
+  /** The kind of an `item`. */
+  of?: string;
+  /** What the words mean, or nothing if they do not fit. */
+  parse?(said: string): Value | undefined;
+  /** Its form tells it apart, as with owner/name, so no word need introduce it. */
+  distinct?: boolean;
+  /** It stands right before this word, as "work" does in "my work calendar". */
+  noun?: string;
+  /** It may be said as "Kim's". */
+  possessive?: true;
+  /** It is looked for only after a time. Earlier, its words belong to the title. */
+  afterTime?: true;
+  /** It takes the lines that follow a title. */
+  laterLines?: true;
+}
+
+/** JSON, so that it can wait in a task's state. A value with parts keeps what was said as `text`. */
+export type Value = string | number | boolean | SaidTime | Item | { text: string } | string[] | number[];
+export type Values = Record<string, Value | undefined>;
+
+type One<S extends Slot> = S['type'] extends 'period' | 'time'
+  ? SaidTime
+  : S['type'] extends 'item'
+    ? Item
+    : S['type'] extends 'number'
+      ? number
+      : S extends { choices: infer Choices }
+        ? keyof Choices
+        : string;
+
+export type ValuesOf<Slots extends Record<string, Slot>> = {
+  [Name in keyof Slots]?: Slots[Name] extends { many: true } ? One<Slots[Name]>[] : One<Slots[Name]>;
+};
+
+export const isTime = ({ type }: Slot): boolean => type === 'period' || type === 'time';
+
+/** A value as it was said. */
+export function saidOf(value: Value | undefined): string {
+  if (Array.isArray(value)) return value.join(', ');
+  if (typeof value !== 'object') return String(value ?? '');
+  return 'label' in value
+    ? value.label
+    : ['earlier' in value ? saidOf(value.earlier) : '', value.text].filter(Boolean).join(', then ');
+}

@@ -1,0 +1,217 @@
+import { DateTime } from 'luxon';
+import { laterReadingOf, PARTS_OF_DAY, type PartOfDay, rangeReadingsOf, readingsOf, WHOLE_DAY } from './clocks.ts';
+import { type DayRange, rangeOf, type Tense } from './days.ts';
+import { readTime, type TimeParts } from './pieces.ts';
+import { clockLabel, dayLabel, LONG_AGO, type Moment, nowOf, type Span, spanLabel } from './span.ts';
+
+/** What was said about time. It stays words until its action runs, since the owner's zone may be learnt in between. */
+export interface SaidTime {
+  text: string;
+  /** When it was said, if not with the request. */
+  at?: number;
+  /** What it corrects: "no, Friday" keeps the hour. */
+  earlier?: SaidTime;
+}
+
+/** Each option's `text` corrects what was said into one reading. */
+export interface Unclear {
+  question: string;
+  options: { label: string; text: string }[];
+}
+
+type Clock = NonNullable<TimeParts['clock']>;
+
+interface Setting {
+  now: DateTime;
+  /** The day from which the days that were named count. */
+  today: DateTime;
+  tense: Tense;
+}
+
+const USUAL_LENGTH = 60;
+const DAYS_AFTER = 7;
+
+const unclear = (question: string): Unclear => ({ question, options: [] });
+export const isUnclear = (found: object): found is Unclear => 'question' in found;
+
+/** `lean` settles "at 8" where the rest of the request does, as "dinner" would. */
+export function resolveTime(said: SaidTime, moment: Moment, tense: Tense, lean?: PartOfDay): Span | Unclear {
+  const { parts, daysAt } = corrected(said, moment.sentAt);
+  const now = nowOf({ ...moment, sentAt: said.at ?? moment.sentAt });
+  if (!parts || parts.repeats) return unclear(`I can’t read “${said.text}” as one time. When do you mean?`);
+  const setting = { now, today: nowOf({ ...moment, sentAt: daysAt }).startOf('day'), tense };
+  const found = spanOf(parts, setting, lean);
+  if (isUnclear(found)) return found;
+  if (found.end <= found.start) return unclear('That ends before it starts. When do you mean?');
+  const over = found.timed ? found.start < now.startOf('minute') : found.end <= now;
+  return tense === 'planned' && over ? unclear(`${spanLabel(found, now)} has passed. When shall it be?`) : found;
+}
+
+/** The zone that the hour was given in, if it was another. */
+export function zoneSaid(said: SaidTime): string | undefined {
+  return corrected(said, 0).parts?.clock?.zone;
+}
+
+function corrected(said: SaidTime, sentAt: number): { parts?: TimeParts; daysAt: number } {
+  const parts = readTime(said.text);
+  const own = said.at ?? sentAt;
+  const { parts: old, daysAt = own } = said.earlier ? corrected(said.earlier, sentAt) : {};
+  if (!parts || !old || parts.fromNow) return { parts: parts && { length: old?.length, ...parts }, daysAt: own };
+  const newHours = parts.clock || parts.part || parts.length === 'all day';
+  const [[start, end] = []] = old.clock?.until ? rangeReadingsOf(old.clock.at, old.clock.until, old.part) : [];
+  const oldLength = start !== undefined && end !== undefined ? end - start : old.length === 'all day' ? undefined : old.length;
+  // "Tonight" still says which half of the day a new hour is in.
+  const kept = newHours ? { days: old.days, length: oldLength, part: parts.clock && old.part } : { ...old };
+  if (parts.days || newHours) Object.assign(kept, { fromNow: undefined });
+  if (parts.length && 'clock' in kept && kept.clock) kept.clock = { ...kept.clock, until: undefined };
+  return { parts: { ...kept, ...parts }, daysAt: parts.days ? own : daysAt };
+}
+
+function spanOf(parts: TimeParts, setting: Setting, lean: PartOfDay | undefined): Span | Unclear {
+  const { now, tense } = setting;
+  const length = typeof parts.length === 'number' ? parts.length : undefined;
+  if (parts.fromNow) {
+    const { at, until } = parts.fromNow;
+    if (until !== undefined && tense === 'planned') return unclear('At what time?');
+    const start = now.startOf('minute').plus({ minutes: at });
+    const end =
+      until === undefined ? start.plus({ minutes: length ?? USUAL_LENGTH }) : now.startOf('minute').plus({ minutes: until || 1 });
+    return { start, end, timed: true, point: until === undefined && !length };
+  }
+  const days = daysOf(parts.days, setting);
+  if (isUnclear(days)) return days;
+  if (!parts.clock && !parts.part) {
+    if (tense !== 'planned')
+      return length ? unclear('From what time?') : bounded({ ...days, timed: false }, parts.days?.bound, setting);
+    const { first, last, bound = 'by' } = parts.days ?? {};
+    const vague =
+      !last &&
+      first?.kind !== 'weekday' &&
+      +days.start.plus({ days: 1 }) !== +days.end &&
+      (first?.kind !== 'whole' || first.unit !== 'weekend');
+    if (!first || vague || bound !== 'by') return unclear('On which day?');
+    return length ? unclear('At what time?') : { ...days, timed: false };
+  }
+  if (+days.start.plus({ days: 1 }) !== +days.end) return unclear('On which one day?');
+  const { clock, part } = parts;
+  if (!clock) {
+    if (tense === 'planned') return unclear('At what time?');
+    const [from, until] = PARTS_OF_DAY[part ?? 'morning'];
+    const span = { start: at(days.start, from * 60), end: at(days.start, until * 60), timed: true };
+    return bounded(span, parts.days?.bound, setting);
+  }
+  if (tense === 'planned' && (clock.bound ?? 'from') !== 'from' && clock.bound !== 'by') return unclear('At what time exactly?');
+  const spans = spansOn(days.start, { ...parts, clock }, length, setting, lean);
+  const [only, other] = spans;
+  if (!only) return unclear(`The clocks skip that time on ${dayLabel(days.start, now)}. When shall it be?`);
+  if (other) return { question: 'Which do you mean?', options: spans.map((span) => optionFor(span, clock, now)) };
+  if (tense === 'planned') return only;
+  return clock.bound ? withinDay(only.start, clock, days.start, setting) : bounded(only, parts.days?.bound, setting);
+}
+
+function daysOf(days: TimeParts['days'], { today, tense, now }: Setting): DayRange | Unclear {
+  if (!days) return { start: today, end: today.plus({ days: 1 }) };
+  const { first, last, both, bound } = days;
+  const which = (question: string, ranges: (DayRange | undefined)[]): Unclear => ({
+    question,
+    options: ranges.flatMap((range) =>
+      range ? [{ label: dayLabel(range.start, now), text: `${bound ?? 'on'} ${range.start.toISODate()}` }] : [],
+    ),
+  });
+  const range = rangeOf(first, today, bound === 'since' ? 'past' : tense);
+  if (!range) return unclear('There is no such date. When do you mean?');
+  if ([first, last].some((day) => day?.kind === 'date' && day.swappable)) {
+    if (last || first.kind !== 'date') return unclear('Which dates do you mean? Please name the months.');
+    return which('Which date do you mean?', [
+      range,
+      rangeOf({ ...first, day: first.month ?? 1, month: first.day }, today, tense),
+    ]);
+  }
+  if (first.kind === 'date' && first.weekday && first.weekday !== range.start.weekday)
+    return unclear(`That date is ${dayLabel(range.start, now)}. Which day do you mean?`);
+  if (!last) return range;
+  // A weekday or a date is the first such after the start, and "tomorrow" counts from today.
+  const follows = last.kind === 'date' || (last.kind === 'weekday' && last.weeks === undefined && !last.last);
+  const until = follows ? rangeOf(last, range.start, 'planned') : rangeOf(last, today, tense);
+  if (!until) return unclear('There is no such date. When do you mean?');
+  if (both && until.start > range.end) return which('I take one stretch of days at a time. Which first?', [range, until]);
+  return both
+    ? { start: DateTime.min(range.start, until.start), end: DateTime.max(range.end, until.end) }
+    : { start: range.start, end: until.end };
+}
+
+/** By the wall clock, so on the right side of a change of the clocks. */
+function at(day: DateTime, minutes: number, zone?: string): DateTime {
+  const { year, month, day: date } = day.plus({ days: Math.floor(minutes / WHOLE_DAY) });
+  const time = { hour: Math.floor((minutes % WHOLE_DAY) / 60), minute: minutes % 60 };
+  return DateTime.fromObject({ year, month, day: date, ...time }, { zone: zone ?? day.zone }).setZone(day.zone);
+}
+
+/** Every span that the hours could mean. None is a time that the clocks skip. */
+function spansOn(
+  day: DateTime,
+  { clock, days, part }: TimeParts & { clock: Clock },
+  length: number | undefined,
+  { now, tense }: Setting,
+  lean: PartOfDay | undefined,
+): Span[] {
+  const isNight = part === 'night' || !days || clock.bound !== undefined;
+  const starts = clock.at.form === 'midnight' && !isNight ? [0, WHOLE_DAY] : readingsOf(clock.at, part ?? lean);
+  const readings = clock.until ? rangeReadingsOf(clock.at, clock.until, part ?? lean) : starts.map((start) => [start]);
+  const placed = (shift: number, [from = 0, until]: number[]): Span[] => {
+    const start = at(day, from + shift, clock.zone);
+    const there = start.setZone(clock.zone ?? day.zone);
+    if (tense === 'planned' && (there.hour * 60 + there.minute) % WHOLE_DAY !== from % WHOLE_DAY) return [];
+    return (tense === 'planned' ? there.getPossibleOffsets() : [there]).map((each) => {
+      const own = each.setZone(day.zone);
+      const end = until === undefined ? own.plus({ minutes: length ?? USUAL_LENGTH }) : at(day, until + shift, clock.zone);
+      return { start: own, end, timed: true, point: until === undefined && !length };
+    });
+  };
+  const isOver = ({ start, end }: Span): boolean => (tense === 'planned' ? start < now.startOf('minute') : end <= now);
+  // An hour that has passed is the next day's if no day was named, and next week's if a weekday was.
+  const isWeekday = days?.first.kind === 'weekday' && Object.keys(days.first).length === 2 && tense === 'planned';
+  const shift = tense === 'past' || (clock.bound && tense !== 'planned') ? 0 : !days ? 1 : isWeekday ? 7 : 0;
+  const spans = readings.flatMap((reading) => {
+    const first = placed(0, reading);
+    if (!first.some(isOver) || (tense !== 'planned' && shift === 0)) return first;
+    const later = readings.length === 1 && !clock.until && !part ? laterReadingOf(clock.at, reading[0] ?? 0) : undefined;
+    const tonight = later === undefined ? [] : placed(0, [later]).filter((span) => !isOver(span));
+    return [...tonight, ...placed(shift * WHOLE_DAY, reading)];
+  });
+  const coming = spans.filter((span) => !isOver(span));
+  return (tense === 'planned' && coming.length > 0 ? coming : spans).sort((one, other) => +one.start - +other.start);
+}
+
+function optionFor(span: Span, clock: Clock, now: DateTime): Unclear['options'][number] {
+  const { start, end } = span;
+  const twice = start.getPossibleOffsets().length > 1 ? ` UTC${start.toFormat('Z')}` : '';
+  const from = clockLabel(start);
+  const hours = from.replace(/^1[012]:\d\d/, (time) => `${time}${start.hour < 12 ? 'am' : 'pm'}`);
+  const text = clock.until ? `from ${hours} to ${end.toFormat('h:mma', { locale: 'en-US' })}` : `${clock.bound ?? 'at'} ${hours}`;
+  const label = clock.until ? spanLabel(span, now) : `${dayLabel(start, now)}, ${clock.bound ? `${clock.bound} ` : ''}${from}`;
+  return { label: label + twice, text: `${start.toISODate()} ${text}${twice}` };
+}
+
+/** "after 3", "until 5": the rest of that day, or its start. */
+function withinDay(edge: DateTime, { bound }: Clock, day: DateTime, { now, tense }: Setting): Span {
+  const soFar = now.startOf('minute').plus({ minutes: 1 });
+  if (bound === 'since') return { start: edge > now ? edge.minus({ days: 1 }) : edge, end: soFar, timed: true };
+  if (bound === 'after' || bound === 'from')
+    return { start: edge, end: DateTime.max(day, edge.startOf('day')).plus({ days: 1 }), timed: true };
+  const fromNow = bound !== 'before' && tense === 'coming' && day.hasSame(now, 'day') && now < edge;
+  return { start: fromNow ? now.startOf('minute') : day, end: edge, timed: true };
+}
+
+/** "before Friday", "since Monday at 3". */
+function bounded(span: Span, bound: Clock['bound'], { today, tense }: Setting): Span {
+  if (!bound) return span;
+  const { timed } = span;
+  const tomorrow = today.plus({ days: 1 });
+  const [opens, closes] = span.point ? [span.start, span.start] : [span.start, span.end];
+  if (bound === 'since' || bound === 'from') return { start: opens, end: tomorrow, timed };
+  if (bound === 'after')
+    return { start: closes, end: tense === 'past' ? tomorrow : closes.startOf('day').plus({ days: DAYS_AFTER }), timed };
+  const start = tense === 'past' ? DateTime.fromMillis(LONG_AGO, { zone: today.zone }) : today;
+  return { start, end: bound === 'before' ? opens : closes, timed };
+}

@@ -1,0 +1,148 @@
+import type { ActionApp } from '../../../actions/calls.ts';
+import type { Choice, Memory } from '../../../actions/memory.ts';
+import { perform } from '../../../actions/perform.ts';
+import { STEPS } from '../../../actions/run.ts';
+import type { Item } from '../../../actions/slots.ts';
+import type { Moment } from '../../../actions/time/span.ts';
+import { md } from '../../../core/markdown.ts';
+import type { AgentTools, Outcome, OwnAccount, Watched } from '../../handlers/responder.ts';
+import type { Plan, Question, Request } from './plan.ts';
+import { type Lookup, openQuestion, questionOf, settleAccounts } from './questions.ts';
+
+/** More apps than answer any one request. */
+const MOST_CHOICES = 50;
+
+export interface Means {
+  lookUp: Lookup;
+  moment: Moment;
+  accounts: readonly OwnAccount[];
+  tools: AgentTools & Partial<Pick<Watched, 'tainted'>>;
+}
+
+/** Runs a plan's requests in turn, up to the first that needs the owner. */
+export async function carryOut(given: Plan, means: Means): Promise<Outcome> {
+  const { lookUp, moment, accounts, tools } = means;
+  const plan: Plan = structuredClone({ ...given, question: undefined, askedTwice: undefined });
+  const { requests } = plan;
+  const due = requests.flatMap(({ choices, done, follows }) => (done || follows ? [] : choices));
+  const apps = [...new Set(due.map((choice) => lookUp(choice).offer.app))];
+  const isConnected = (name: string): boolean => accounts.some(({ app }) => app === name);
+  const withheld = apps.map((app) => noteOn(app, isConnected(app.name))).find(Boolean);
+  if (withheld) return { kind: 'answer', markdown: withheld, private: true };
+
+  const missing = apps.map(({ name }) => name).filter((name) => !isConnected(name));
+  const question =
+    openQuestion(requests, lookUp, accounts) ?? (missing.length > 0 ? undefined : settleAccounts(requests, lookUp, accounts));
+  if (question) return asking(plan, question);
+  const promise = [...new Set(due.map((choice) => lookUp(choice).action.promise(choice.values, moment)))].join(' and ');
+  if (missing.length > 0) return { kind: 'needs_apps', apps: missing, promise, state: plan };
+
+  for (const position of requests.keys()) {
+    const stop = requests[position]?.done ? undefined : await runRequest(plan, position, means, apps.length > 1);
+    plan.private ||= tools.tainted;
+    if (!stop) continue;
+    if ('about' in stop) return asking(plan, stop);
+    // With other requests in the message, a "no" to this one is not the end.
+    return stop.kind === 'needs_apps' ? { promise, ...stop, state: plan } : { ...stop, state: plan, goesOn: requests.length > 1 };
+  }
+  const isPrivate =
+    plan.private || plan.recalled?.private || requests.some(({ done, choices }) => done?.failed || choices.length > 1);
+  const markdown = requests.map(({ done }) => done?.markdown).join('\n\n');
+  return { kind: 'answer', markdown, private: isPrivate || undefined, memory: memoryOf(plan, Boolean(isPrivate)) };
+}
+
+export function asking(plan: Plan, question: Question): Outcome {
+  const isPrivate = question.private || plan.private || plan.recalled?.private;
+  return {
+    kind: 'answer',
+    markdown: question.markdown,
+    private: Boolean(isPrivate),
+    followUp: { ...plan, question } satisfies Plan,
+  };
+}
+
+/** Gives the request its `done`, or returns why it cannot have one yet. */
+async function runRequest(
+  plan: Plan,
+  position: number,
+  { lookUp, moment, accounts, tools }: Means,
+  hasHeadings: boolean,
+): Promise<Question | (Outcome & { kind: 'needs_apps' | 'needs_approval' }) | undefined> {
+  const request = plan.requests[position] as Request;
+  const earlier = plan.requests.slice(0, position).map(({ done }) => done);
+  const done: NonNullable<Request['done']> = { markdown: '', items: [], choices: [] };
+  const parts: string[] = [];
+  for (const [index, choice] of choicesOf(request, earlier.at(-1)).entries()) {
+    const { action, offer } = lookUp(choice);
+    const promise = action.promise(choice.values, moment);
+    if (action.effect === 'write' && earlier.some((each) => each?.failed)) {
+      parts.push(md`Since that was not done, I did not go on to ${promise}.`);
+      continue;
+    }
+    const own = accounts.filter(({ app }) => app === choice.app);
+    const account = itemIn(choice)?.account ?? choice.account;
+    const used = own.find(({ id, isDefault }) => (account ? id === account : isDefault));
+    const ran = await perform(action, offer, choice.values, {
+      account,
+      owner: used?.id,
+      moment,
+      call: (order) => tools.call(order),
+      firstStep: (position * MOST_CHOICES + index) * STEPS,
+      firstNumber: 1 + numberedBefore(plan).length + (done.items?.length ?? 0),
+      cursor: choice.cursor,
+      careful: request.careful,
+    });
+    if (ran.kind === 'question') return questionOf(ran, position, index);
+    if (ran.kind === 'needs_apps' || ran.kind === 'needs_approval') return ran;
+    const heading = hasHeadings ? md`**${offer.app.spec.label}**\n\n` : '';
+    if (ran.kind === 'failed') {
+      done.failed = true;
+      parts.push(ran.cause === 'declined' ? md`I did not ${promise}, since it was not approved.` : heading + ran.markdown);
+      continue;
+    }
+    plan.private ||= ran.private;
+    // An account's label is private, so an answer that a room may hear leaves it to the card.
+    const named = own.length > 1 && used && tools.tainted ? md`\n\nAccount: ${used.label}` : '';
+    parts.push(heading + ran.markdown + named);
+    done.items?.push(...ran.items);
+    done.focus = ran.focus ?? done.focus;
+    done.choices?.push({ ...choice, account: used?.id, cursor: ran.cursor });
+  }
+  request.done = { ...done, markdown: parts.join('\n\n') || 'I did not go on with “it”, since that is not one thing.' };
+  return undefined;
+}
+
+/** With "it" put in, where that is what the request before came to. */
+function choicesOf({ choices, follows }: Request, before: Request['done']): Choice[] {
+  if (!follows) return choices;
+  const item = before?.focus ?? (before?.items?.length === 1 ? before.items[0] : undefined);
+  return choices
+    .filter(({ app }) => app === item?.app)
+    .map((choice) => ({ ...choice, values: { ...choice.values, [follows]: item } }));
+}
+
+function itemIn({ values }: Choice): Item | undefined {
+  return Object.values(values).find((value): value is Item => typeof value === 'object' && 'app' in value);
+}
+
+/** "More" goes on counting. Any other new list starts again at 1. */
+function numberedBefore({ requests, recalled }: Plan): Memory['items'] {
+  const goesOn = requests.some(({ choices }) => choices.some(({ cursor }) => cursor !== undefined));
+  return [...(goesOn ? (recalled?.items ?? []) : []), ...requests.flatMap(({ done }) => done?.items ?? [])];
+}
+
+function memoryOf(plan: Plan, isPrivate: boolean): Memory {
+  const { requests, recalled } = plan;
+  const [items, last] = [numberedBefore(plan), requests.at(-1)?.done];
+  const focus = last?.focus ?? (last?.items?.length === 1 ? last.items[0] : undefined);
+  // After one item of a list has been looked at, the list's numbers and its "more" still hold.
+  if (recalled && recalled.items.length > 0 && items.length === 0) return { ...recalled, focus, private: isPrivate };
+  return { choices: requests.flatMap(({ done }) => done?.choices ?? []), items, focus, private: isPrivate };
+}
+
+/** Why the app gets no card, if it gets none. */
+export function noteOn({ spec }: ActionApp, isConnected: boolean): string | undefined {
+  if (spec.coming_soon) return md`${spec.label} isn't available yet.`;
+  if (spec.prefer_skill && !isConnected) return md`For ${spec.label}, use the ${spec.prefer_skill} skill.`;
+  return undefined;
+}

@@ -1,0 +1,162 @@
+import type { Action } from '../../../actions/action.ts';
+import type { Choice, Memory } from '../../../actions/memory.ts';
+import { isTime, type Slot, type Value, type Values } from '../../../actions/slots.ts';
+import { readTime } from '../../../actions/time/pieces.ts';
+import type { SaidTime } from '../../../actions/time/resolve.ts';
+import { counted } from '../../../core/text.ts';
+import type { Recognisable } from './grammar.ts';
+import { Heard } from './heard.ts';
+import { isSmall, QUALIFIERS } from './lexicon.ts';
+import type { Verdict } from './plan.ts';
+import type { Hearing } from './rank.ts';
+import { pathsThrough, readingsOf } from './read.ts';
+import { pointingOf } from './understand.ts';
+import { type Sentence, sentenceOf, trimEnd, typedOf, unquote } from './words.ts';
+
+const LONGEST = 60;
+const MORE =
+  /^(?:(?:show|give|see|load|list) )?(?:me )?(?:(?:any|some) )?(?:more|the rest|(?:the )?next(?: page| ones)?|older(?: ones)?|go on|continue|keep going|what else)$/;
+/** They say that what follows replaces something. */
+const CORRECTS =
+  /^(?:(?:no|nope|wait|oh|oops|sorry|yes|yeah|ok|okay|but|actually|rather|better|please|can you|i mean|i meant|(?:create|do|put|set|move|change) (?:it|that)(?: to)?|(?:call|name) it|change the (?:time|day|date|title|subject) to) )+/;
+const ADDS = /^(?:(?:and|also|now|then|what about|how about|only|just|same for) )+/;
+
+/** An item that has all its details with it, such as a file or an entry of any API's list. */
+const SHOW_ITEM: Recognisable = {
+  effect: 'read',
+  slots: { item: { type: 'item', about: 'the item' } },
+  examples: ['[open|details of|more about] {item} [file|entry]'],
+};
+
+const keysIn = ({ words }: Sentence, from = 0, to = LONGEST): string =>
+  words
+    .slice(from, to)
+    .map(({ key }) => key)
+    .filter(Boolean)
+    .join(' ');
+
+export type ActionOf = (choice: Choice) => Action | undefined;
+
+/** What a message means beside the last answer, if it only makes sense there. */
+export function followUp(sentence: Sentence, hearing: Hearing, actionOf: ActionOf): Verdict | undefined {
+  const { memory } = hearing;
+  if (sentence.words.length > LONGEST) return undefined;
+  const goOn = (choices: Choice[], recalled: Memory): Verdict => ({
+    kind: 'sure',
+    plan: { requests: choices.map((choice) => ({ choices: [choice] })), recalled },
+  });
+  const reads = memory?.choices.filter((choice) => actionOf(choice)?.effect === 'read') ?? [];
+
+  if (MORE.test(keysIn(sentence, sentence.from, sentence.to))) {
+    const unfinished = reads.filter(({ cursor }) => cursor !== undefined);
+    if (memory && unfinished.length > 0) return goOn(unfinished, memory);
+    return reads.length > 0 ? { kind: 'reply', markdown: 'I have no more of that to show.' } : undefined;
+  }
+  if (!memory) return undefined;
+  const heard = new Heard(sentence, { ...hearing, pointing: pointingOf(hearing) });
+  const shown = readingsOf(heard, SHOW_ITEM, []).find(({ unused, among }) => unused.length === 0 && !among)?.values.item;
+  if (typeof shown === 'object' && 'app' in shown)
+    return { kind: 'reply', markdown: String(shown.data?.details), memory: { ...memory, focus: shown } };
+
+  const changed = reads.flatMap((choice) => {
+    const values = changedValues(sentence, hearing, actionOf(choice) as Action, choice.values, 'addition');
+    return values ? { ...choice, values, cursor: undefined } : [];
+  });
+  // With two kinds of question before it, "and tomorrow?" could be about either.
+  return changed.length > 0 && new Set(changed.map(({ action }) => action)).size === 1
+    ? goOn(changed, { choices: [], items: [], private: memory.private })
+    : undefined;
+}
+
+/** The reply to a pointer that points at nothing. */
+export function lostPointer(sentence: Sentence, hearing: Hearing): Verdict | undefined {
+  const heard = new Heard(sentence, { ...hearing, pointing: () => [] });
+  const { words, from, to } = sentence;
+  const found = [0, 1, 2, 3]
+    .flatMap((offset) => heard.pointersAt(from + offset))
+    .find((each) => each.to >= to && words.length < 8);
+  if (typeof found?.pointer !== 'number' || pointingOf(hearing)(found.pointer).length > 0) return undefined;
+  const count = hearing.memory?.items.length ?? 0;
+  const markdown =
+    count === 0 || (found.pointer <= count && found.pointer > 0)
+      ? 'I have no list here to pick from. Ask for it again, then say the number.'
+      : `That list has ${counted(count, 'entry', 'entries')}.`;
+  return { kind: 'reply', markdown };
+}
+
+/**
+ * The values with those that the words replace, or nothing unless every word is accounted for. An `addition` follows an answer:
+ * "and tomorrow?". A `correction` must say that it is one: "no, Friday".
+ */
+export function changedValues(
+  sentence: Sentence,
+  hearing: Hearing,
+  action: Action,
+  values: Values,
+  manner: 'addition' | 'correction',
+): Values | undefined {
+  const said = `${keysIn(sentence)} `;
+  const lead = CORRECTS.exec(said)?.[0] ?? (manner === 'addition' ? ADDS.exec(said)?.[0] : undefined) ?? '';
+  const isInstead = /\binstead $/.test(said);
+  const counted = sentence.words.flatMap(({ key }, at) => (key ? at : []));
+  const start = counted[lead.split(' ').length - 1] ?? sentence.words.length;
+  const rest = sentenceOf(sentence.text, sentence.words.slice(start, isInstead ? counted.at(-1) : undefined));
+  if ((manner === 'correction' && !lead && !isInstead) || rest.words.length === 0) return undefined;
+  const follows = /(?:call|name) it $|(?:title|subject) to $/.test(lead) ? 'titled' : '?';
+  const timeSlot = Object.entries(action.slots).find(([, slot]) => isTime(slot))?.[0];
+  // "make it 6".
+  const hour =
+    timeSlot && /(?:it|that|to) $/.test(lead) && /^\d\d?$/.test(keysIn(rest))
+      ? { [timeSlot]: { text: `at ${keysIn(rest)}` } }
+      : undefined;
+  const found = hour ?? valuesIn(rest, hearing, action, follows, lead !== '');
+  return found && withValues(action, values, found, hearing.moment.sentAt);
+}
+
+/** `mayRepeat`: the action's own words may be said again, as in "and the closed issues?". */
+function valuesIn(sentence: Sentence, hearing: Hearing, action: Action, follows: string, mayRepeat: boolean): Values | undefined {
+  const heard = new Heard(sentence, { ...hearing, pointing: () => [] });
+  const path = pathsThrough(heard, action, [], follows).find(({ unused, debt }) => unused.length === 0 && !debt?.words.length);
+  const isBare =
+    path?.evidence.length === 0 ||
+    mayRepeat ||
+    path?.evidence.every((key) => isSmall(key) || key === 'one' || Object.values(path.values).includes(key));
+  return path && isBare && Object.keys(path.values).length > 0 ? path.values : undefined;
+}
+
+/** A new time corrects the old one, so that "Friday" keeps its hour. */
+export function withValues(action: Action, values: Values, changes: Values, at: number): Values {
+  const entries = Object.entries(changes).map(([name, value]) => {
+    const slot = action.slots[name];
+    return [name, slot && isTime(slot) ? { ...(value as SaidTime), at, earlier: values[name] } : value];
+  });
+  return { ...values, ...Object.fromEntries(entries) };
+}
+
+/** What the whole of an answer to a question gives, if it fits. It may fill a neighbour of the slot, as a short name does. */
+export function answerFor(sentence: Sentence, hearing: Hearing, action: Action, name: string): Values | undefined {
+  const slot = action.slots[name];
+  const { words, from, to } = sentence;
+  if (!slot || words.length === 0) return undefined;
+  const own = (value: Value | undefined): Values | undefined => (value === undefined ? undefined : { [name]: value });
+  const whole = sentence.text.trim();
+  const start = from + Number(to - from > 1 && /^(?:in|to|the|use|from)$/.test(words[from]?.key ?? ''));
+  const bare = trimEnd(typedOf(sentence, from, to), '.,!?') || whole;
+  if (isTime(slot))
+    return own(
+      [bare, whole, `at ${bare}`].filter((text) => readTime(text) && !readTime(text)?.repeats).map((text) => ({ text }))[0],
+    );
+  if (slot.type === 'text' || slot.type === 'message' || slot.type === 'name')
+    return own(textFor(slot, words[0]?.quoted && words.length === 1 ? unquote(whole) : whole));
+  const heard = new Heard(sentence, { ...hearing, pointing: () => [] });
+  const typed = slot.type === 'choice' ? undefined : heard.valuesAt(slot, start, () => false).find((span) => span.to >= to);
+  const isClause = words.some(({ key }) => QUALIFIERS.has(key));
+  return (
+    own(typed?.value) ??
+    (isClause || (slot.type !== 'choice' && !slot.distinct) ? undefined : valuesIn(sentence, hearing, action, 'in', true))
+  );
+}
+
+function textFor(slot: Slot, text: string): Value | undefined {
+  return slot.parse ? slot.parse(text) : slot.type === 'name' ? trimEnd(text, '.,!?').replace(/^(?:the|my) /i, '') : text;
+}

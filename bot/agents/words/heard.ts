@@ -1,0 +1,84 @@
+import type { ActionApp } from '../../../actions/calls.ts';
+import type { Item } from '../../../actions/slots.ts';
+import { slipOf } from '../../../actions/spelling.ts';
+import type { OwnAccount } from '../../handlers/responder.ts';
+import { type AccountClause, accountClauses, accountsNamed, withoutAppName } from './accounts.ts';
+import { isSmall, singular } from './lexicon.ts';
+import { type Pointer, type Pointing, Spans } from './spans.ts';
+import { keyOf, keysOf, type Sentence } from './words.ts';
+
+/** In a long message, only so many words at each end can be more than its text. */
+export const EDGE = 60;
+
+/** What is known beside the words. */
+export interface Setting {
+  /** Every word of every action. */
+  vocabulary: ReadonlySet<string>;
+  accounts: readonly OwnAccount[];
+  pointing: Pointing;
+}
+
+/** One request, with all that is found in it before any action is tried. */
+export class Heard extends Spans {
+  readonly sentence: Sentence;
+  /** The key of each word, or of the word that it is a slip for. */
+  readonly corrected: string[];
+  /** All of them, in the singular too. */
+  readonly keys: ReadonlySet<string>;
+  readonly #setting: Setting;
+  readonly #clauses: AccountClause[];
+
+  constructor(sentence: Sentence, setting: Setting) {
+    super(sentence);
+    const { words } = sentence;
+    const { vocabulary } = setting;
+    this.sentence = sentence;
+    this.#setting = setting;
+    this.#clauses = accountClauses(sentence);
+    const isKnown = (key: string): boolean => isSmall(key) || vocabulary.has(key) || vocabulary.has(singular(key));
+    const correct = (key: string): string => {
+      for (const right of vocabulary) if (right[0] === key[0] && (slipOf(key, right) || slipOf(key, `${right}s`))) return right;
+      return key;
+    };
+    this.corrected = words.map(({ key }, at) => (isKnown(key) || this.isInner(at) || key.length > 30 ? key : correct(key)));
+    this.keys = new Set(this.corrected.flatMap((key) => [key, singular(key)]));
+  }
+
+  isInner(at: number): boolean {
+    return at > EDGE && at < this.sentence.words.length - EDGE;
+  }
+
+  itemsFor(pointer: Pointer): readonly Item[] {
+    return this.#setting.pointing(pointer);
+  }
+
+  /** Where an app's name starts here: how far it goes, and whether it is the whole name. */
+  namesAt(at: number, apps: readonly ActionApp[]): { to: number; app?: string }[] {
+    const key = (offset: number): string | undefined => this.corrected[at + offset];
+    return apps.flatMap(({ name, spec }) => {
+      const label = keysOf(spec.label);
+      if (key(0) === keyOf(name)) return { to: at + 1, app: name };
+      if (label.every((part, offset) => key(offset) === part)) return { to: at + label.length, app: name };
+      return label.includes(key(0) ?? '') ? { to: at + 1 } : [];
+    });
+  }
+
+  /** Words here that name an account. `known` if one of these apps has such a one. */
+  accountsAt(
+    at: number,
+    apps: readonly ActionApp[],
+  ): { to: number; part: string; known: boolean; certain: boolean; app?: string }[] {
+    return this.#clauses
+      .filter(({ from }) => from === at)
+      .flatMap(({ to, part: said, certain }) => {
+        const readings = apps.map(({ name, spec }) => {
+          const part = withoutAppName(said, spec.label);
+          const own = this.#setting.accounts.filter(({ app }) => app === name);
+          const app = certain && part !== said ? name : undefined;
+          return { to, part, certain, app, known: accountsNamed(own, part, certain).length > 0 };
+        });
+        const best = readings.find(({ app }) => app) ?? readings.find(({ known }) => known) ?? readings[0];
+        return best && (best.known || certain) ? best : [];
+      });
+  }
+}

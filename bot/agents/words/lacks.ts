@@ -1,0 +1,66 @@
+import type { Sentence } from './words.ts';
+
+/** Something that people ask for, and that no action does. */
+export interface Lack {
+  /** Completes "I can’t ...". */
+  cannot: string;
+  /** The action that comes nearest. */
+  nearest: string;
+}
+
+const MAIL = '(?:e?mails?|messages?|inbox|newsletters?|it|that|this|them|one)';
+
+/** Each is tried on the keys of a sentence, from its first word that is no politeness. */
+const LACKS: [pattern: string, cannot: string, nearest: string][] = [
+  [
+    '(?!.*\\bcalendar\\b)(?:remind|(?:set|create|add|new|schedule)(?: up)?(?: an?| \\w+)? reminder)',
+    'send reminders',
+    'calendar_create',
+  ],
+  [
+    '(?:(?:tell|ping|warn) me (?:when|whenever|if) (?:i (?:get|receive)|there (?:is|are) (?:an? )?new|\\w+ (?:emails|writes|replies)|that)|(?:notify|alert) me|watch|keep an eye)',
+    'watch for changes',
+    'mail_list',
+  ],
+  [
+    '(?:reply|respond|answer)(?! (?:on|to) (?:issue|\\w*\\d))(?! from)|(?:send|write) (?:an? )?(?:reply|answer|response)',
+    'reply to a mail',
+    'mail_send',
+  ],
+  ['forward', 'forward a mail', 'mail_send'],
+  ['attach', 'attach a file', 'mail_send'],
+  [
+    `archive|unsubscribe|(?:mark|star|flag|trash|delete|remove)\\b.*\\b(?:e?mails?|inbox|newsletters?|read|unread)|(?:star|flag|trash) ${MAIL}`,
+    'archive, mark or delete mail',
+    'mail_list',
+  ],
+  ['(?:reschedule|postpone|move|push|shift)', 'move an event or a file', 'calendar_delete'],
+  ['invite', 'invite somebody to an event that exists', 'calendar_create'],
+  ['(?:accept|decline|rsvp)', 'answer an invitation', 'calendar_find'],
+  [
+    '(?:is|when is|see if|check if) (?!my|the|i\\b|it\\b|there|\\w*day|to\\w+|next|this)\\w+(?: is)? (?:free|busy|available)',
+    'see whether somebody else is free',
+    'calendar_free',
+  ],
+  ['(?:assign|unassign|label|tag)\\b.*\\b(?:issue|ticket|pr|it|that|this|\\d+)', 'assign or label an issue', 'tracker_comment'],
+  ['share\\b.*\\bwith', 'share a file', 'files_list'],
+  [
+    '(?:upload|download)|(?:save|put) (?:this|that|it) (?:to|in|on) (?:my )?drive|send me (?:that|this|the)\\b.*\\b(?:file|document|pdf)',
+    'move a file between the chat and your Drive',
+    'files_list',
+  ],
+];
+const PATTERNS = LACKS.map(([pattern, cannot, nearest]) => ({ pattern: new RegExp(`^(?:${pattern})(?: |$)`), cannot, nearest }));
+const MOST_WORDS = 30;
+
+export function lackIn({ words, from }: Sentence): Lack | undefined {
+  const keys = (start: number): string =>
+    words
+      .slice(start, start + MOST_WORDS)
+      .map(({ key }) => key)
+      .filter(Boolean)
+      .join(' ');
+  // "Let me know if ..." is politeness only where no event follows it.
+  const asked = keys(0).replace(/^.*?\blet me know\b/, 'tell me');
+  return PATTERNS.find(({ pattern }) => pattern.test(keys(from)) || pattern.test(asked));
+}

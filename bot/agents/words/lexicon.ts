@@ -1,0 +1,44 @@
+import { keysOf } from './words.ts';
+
+// The small words of English, by what they do. Nothing here is about one app.
+
+const set = (words: string): ReadonlySet<string> => new Set(keysOf(words));
+
+export const ARTICLES = set('a an the my our');
+/** They change nothing, wherever they stand. */
+export const IDLE = set('please just');
+export const ASKING_VERBS = set('list show display see view get give tell check fetch');
+/** A question may have any of these, or lack them. */
+export const LIGHT = new Set([
+  ...ASKING_VERBS,
+  ...set('me us i we all any some is are am do does have has got there of currently what'),
+]);
+/** They open a question or a request to see something. */
+export const OPENS_A_READ = new Set([
+  ...ASKING_VERBS,
+  ...set('what who when where how am do did is are has have any find search read open'),
+]);
+/** Verbs that are nouns too. After free text they belong to it, as in "packing list". */
+export const NOUNS_TOO = set('list show display view check');
+export const PREPOSITIONS = set('in into inside to for from on at about under with of by off via using and but');
+/** A word that only introduces a value, and goes when the value does. */
+export const INTRODUCERS = new Set([...PREPOSITIONS, ...set('titled saying subject matching')]);
+/** A colon, a dash or a quotation can stand for these. */
+export const TEXT_OPENERS = keysOf('saying titled');
+export const NEGATIONS = set("no not never don't didn't doesn't won't shouldn't can't cannot stop undo");
+/** Words that narrow a request, or make a clause of it. They are never part of a name to look for. */
+export const QUALIFIERS = new Set([
+  ...NEGATIONS,
+  ...set(
+    'except without unless only if when where who how what i you we it is are was were will would can could should has have had do does did but between before after until since during',
+  ),
+]);
+export const POINTERS = set('it that this');
+
+export const isSmall = (key: string): boolean =>
+  key === '' || ARTICLES.has(key) || IDLE.has(key) || PREPOSITIONS.has(key) || LIGHT.has(key) || POINTERS.has(key);
+
+export function singular(key: string): string {
+  if (key.length < 4 || /(?:ss|us|is|^news|^does)$/.test(key)) return key;
+  return key.endsWith('ies') ? `${key.slice(0, -3)}y` : key.replace(/s$/, '');
+}

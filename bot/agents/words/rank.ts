@@ -1,0 +1,141 @@
+import type { Action, Offer } from '../../../actions/action.ts';
+import type { Memory } from '../../../actions/memory.ts';
+import { likeness } from '../../../actions/names.ts';
+import { saidOf, type Values } from '../../../actions/slots.ts';
+import type { Moment } from '../../../actions/time/span.ts';
+import { capitalised, clipped } from '../../../core/text.ts';
+import type { OwnAccount } from '../../handlers/responder.ts';
+import type { Heard } from './heard.ts';
+import { QUALIFIERS } from './lexicon.ts';
+import type { Request } from './plan.ts';
+import { type Reading, readingsOf } from './read.ts';
+
+/** All that a message is understood by. */
+export interface Hearing {
+  actions: readonly Action[];
+  vocabulary: ReadonlySet<string>;
+  moment: Moment;
+  accounts: readonly OwnAccount[];
+  /** The apps that the operator has set up, where that is known. */
+  configured?: readonly string[];
+  memory?: Memory;
+}
+
+export interface Candidate {
+  action: Action;
+  reading: Reading;
+  /** The apps that fit its values. */
+  offers: Offer[];
+  /** It could as well be about something else. */
+  vague: boolean;
+  /** The lower, the better. */
+  score: number;
+}
+
+const WORTH = { word: 0.1, app: 0.5, order: 1e6 };
+const PRICE = { missing: 0.5, vague: 0.4 };
+const TIE = 0.01;
+
+/** The best reading for each action, best first. */
+export function rank(heard: Heard, hearing: Hearing): Candidate[] {
+  const candidates = hearing.actions.flatMap((action) => {
+    const apps = action.offers.map(({ app }) => app);
+    const own = readingsOf(heard, action, apps).flatMap((reading) => candidateOf(heard, action, reading, hearing) ?? []);
+    return own.sort(byScore).slice(0, 1);
+  });
+  return candidates.sort(byScore);
+}
+
+function byScore(one: Candidate, other: Candidate): number {
+  return (
+    one.reading.unused.length - other.reading.unused.length ||
+    (Math.abs(one.score - other.score) < TIE ? 0 : one.score - other.score)
+  );
+}
+
+function candidateOf(heard: Heard, action: Action, reading: Reading, { memory }: Hearing): Candidate | undefined {
+  const { signature, values, unused, texts } = reading;
+  const item = Object.keys(action.slots)
+    .map((slot) => values[slot])
+    .find((value) => typeof value === 'object' && 'app' in value);
+  const app = item?.app || reading.app;
+  const offers = action.offers.filter((offer) => (!app || offer.app.name === app) && offer.fits(values));
+  if (offers.length === 0 || (signature.vague && unused.length > 0)) return undefined;
+  const isRemembered = (): boolean => {
+    const items =
+      memory?.items.filter((each) => each?.kind === action.gives || action.effect === 'write').filter((each) => each !== null) ??
+      [];
+    return texts.some(
+      ({ slot }) =>
+        action.slots[slot]?.type === 'name' &&
+        likeness(saidOf(values[slot]), items, { name: ({ label }) => label }).close.length > 0,
+    );
+  };
+  const isClause = texts.some(
+    ({ slot, from, to }) =>
+      action.slots[slot]?.type === 'text' && heard.corrected.slice(from, to).some((key) => QUALIFIERS.has(key)),
+  );
+  const vague =
+    signature.vague && (isClause || (!reading.app && !action.isLikely?.(values, new Set(reading.evidence)) && !isRemembered()));
+  // "Schedule a meeting" and "open an issue" are orders, although each word could be part of a question.
+  const isOrder = signature.head !== undefined && !signature.vague;
+  const lacks = offers.every((offer) => offer.missing(values));
+  const score =
+    reading.cost -
+    WORTH.word * signature.words.length -
+    (reading.app ? WORTH.app : 0) -
+    (isOrder ? WORTH.order : 0) +
+    (lacks ? PRICE.missing : 0) +
+    (signature.vague ? PRICE.vague : 0);
+  return { action, reading, offers, vague, score };
+}
+
+/** The request that the first candidate makes, with any of other apps that fit as well. */
+export function requestOf([best, ...others]: readonly Candidate[], { accounts, configured }: Hearing): Request {
+  if (!best) return { choices: [] };
+  const isRival = ({ reading, vague, action }: Candidate): boolean =>
+    reading.unused.length === best.reading.unused.length && vague === best.vague && action.effect === best.action.effect;
+  // Apps word the same request a little differently, so only what the words cost counts here.
+  const tied = [
+    best,
+    ...others.filter(
+      (each) => isRival(each) && Math.abs(each.reading.cost - best.reading.cost) < TIE && each.reading.app === best.reading.app,
+    ),
+  ];
+  const all = tied.flatMap((candidate) => candidate.offers.map((offer) => ({ ...candidate, offer })));
+  const fitting = all
+    .filter(({ offer }, at) => all.findIndex((other) => other.offer.app === offer.app) === at)
+    .sort((one, other) => one.offer.app.spec.label.localeCompare(other.offer.app.spec.label, 'en'));
+  const usable = fitting.filter(({ offer }) => accounts.some(({ app }) => app === offer.app.name));
+  const chosen = usable.length > 0 ? usable : toConnect(fitting, configured);
+  const { reading } = best;
+  const item = Object.values(reading.values).find((value) => typeof value === 'object' && 'app' in value);
+  const options = reading.among?.items.map((each) => ({ label: each.label, values: { [reading.among?.slot ?? '']: each } }));
+  return {
+    choices: chosen.map(({ action, offer, reading: { values, accountPart } }) => ({
+      action: action.id,
+      app: offer.app.name,
+      values,
+      accountPart,
+    })),
+    revealing: new Set(fitting.map(({ offer, reading: { values } }) => offer.missing(values)?.question)).size > 1 || undefined,
+    careful: reading.slipped || reading.signature.vague || reading.unused.length > 0 || item !== undefined || undefined,
+    query: options && { kind: 'question', question: 'Which one?', options },
+  };
+}
+
+/** Of apps that fit equally well, one that the operator has set up gets the card. With none such, the owner is asked. */
+function toConnect<T extends { offer: Offer }>(fitting: T[], configured: Hearing['configured']): T[] {
+  const available = fitting.filter(({ offer: { app } }) => !app.spec.coming_soon && !app.spec.prefer_skill);
+  const setUp = available.find(({ offer: { app } }) => !configured || configured.includes(app.name));
+  return setUp ? [setUp] : available.length > 0 ? available : fitting;
+}
+
+/** What would be done, with every value, as a line to choose. */
+export function describe(action: Action, values: Values, moment: Moment): string {
+  const promise = action.promise(values, moment);
+  const rest = Object.keys(action.slots)
+    .map((slot) => saidOf(values[slot]))
+    .filter((said) => said && !promise.includes(said));
+  return capitalised(promise) + (rest.length > 0 ? `: ${rest.map((said) => `“${clipped(said, 200)}”`).join(', ')}` : '');
+}

@@ -1,0 +1,113 @@
+import type { Item, Slot, Value } from '../../../actions/slots.ts';
+import { CARDINAL, numberIn, ORDINAL } from '../../../actions/time/patterns.ts';
+import { LONGEST_PIECE, type Piece, piecesAt, timeWord } from '../../../actions/time/pieces.ts';
+import { isSmall, POINTERS, QUALIFIERS } from './lexicon.ts';
+import { type Sentence, trimEnd, typedOf, unquote } from './words.ts';
+
+/** Words that could be a slot's value, up to but not including `to`. */
+export interface Span {
+  to: number;
+  value: Value;
+}
+
+/** "it", or an item by its number. -1 is the last. */
+export type Pointer = 'it' | number;
+
+/** The items that a pointer could mean. */
+export type Pointing = (pointer: Pointer) => readonly Item[];
+
+type IsKnown = (key: string, position: number) => boolean;
+
+const ADDRESS = /^[\w.+%'=-]+@[\w-]+(?:\.[\w-]+)+$/;
+const IS_CARDINAL = new RegExp(`^${CARDINAL}$`);
+const IS_ORDINAL = new RegExp(`^${ORDINAL}$`);
+const MOST_LISTED = 25;
+const LONGEST_NAME = 3;
+
+/** The typed spans of one sentence, each found when it is first asked for. */
+export class Spans {
+  readonly #sentence: Sentence;
+  readonly #times = new Map<number, Piece[]>();
+  readonly #timeWords = new Map<number, string>();
+
+  constructor(sentence: Sentence) {
+    this.#sentence = sentence;
+  }
+
+  timesAt(at: number): Piece[] {
+    let pieces = this.#times.get(at);
+    if (!pieces) {
+      const count = Math.min(LONGEST_PIECE, this.#sentence.words.length - at);
+      pieces = count > 0 ? piecesAt(Array.from({ length: count }, (_, offset) => this.#timeWord(at + offset))) : [];
+      this.#times.set(at, pieces);
+    }
+    return pieces;
+  }
+
+  /** Whether a time starts here that could be nothing else. */
+  isTime(at: number): boolean {
+    return this.timesAt(at).some(({ faint }) => !faint);
+  }
+
+  /** For a number, an address, a word or a person. `isKnown` words are the action's own, and nobody's name. */
+  valuesAt(slot: Slot, at: number, isKnown: IsKnown): Span[] {
+    const singles = this.#singlesAt(slot, at, isKnown);
+    if (!slot.many) return singles;
+    const lists = singles.map(({ to, value }) => ({ to, value: [value] }));
+    for (const list of lists) {
+      const joined = /^(?:and|or|)$/.test(this.#sentence.words[list.to]?.key ?? '.');
+      if (lists.length >= MOST_LISTED || !(joined || this.#typed(list.to - 1).endsWith(','))) continue;
+      for (const next of this.#singlesAt(slot, list.to + Number(joined), isKnown))
+        lists.push({ to: next.to, value: [...list.value, next.value] });
+    }
+    return lists as Span[];
+  }
+
+  pointersAt(at: number): { to: number; pointer: Pointer }[] {
+    const key = (offset: number): string => this.#sentence.words[at + offset]?.key ?? '';
+    const to = at + 1 + Number(key(1) === 'one');
+    if (POINTERS.has(key(0))) return [{ to, pointer: 'it' }];
+    if (IS_ORDINAL.test(key(0))) return [{ to, pointer: numberIn(key(0)) }];
+    if (key(1) === 'one' && /^(?:last|top)$/.test(key(0))) return [{ to, pointer: key(0) === 'top' ? 1 : -1 }];
+    if (/^(?:number|item)$/.test(key(0)) && IS_CARDINAL.test(key(1))) return [{ to: at + 2, pointer: numberIn(key(1)) }];
+    return /^\d{1,3}[.,!?)]?$/.test(this.#typed(at)) ? [{ to: at + 1, pointer: Number(key(0)) }] : [];
+  }
+
+  #singlesAt(slot: Slot, at: number, isKnown: IsKnown): Span[] {
+    const word = this.#sentence.words[at];
+    if (!word?.key) return [];
+    const text = word.quoted ? unquote(this.#typed(at)) : trimEnd(this.#typed(at), '.,;:!?');
+    const address = text.replace(/^<(.*)>$|^mailto:/, '$1');
+    const isAddress = address.length <= 254 && ADDRESS.test(address);
+    const one = (value: Value | undefined): Span[] => (value === undefined ? [] : [{ to: at + 1, value }]);
+    const parsed = (said: string): Value | undefined => (slot.parse ? slot.parse(said) : said);
+    if (slot.type === 'email') return one(isAddress ? parsed(address) : undefined);
+    if (slot.type === 'word') return one(parsed(text));
+    if (slot.type === 'number') {
+      const isSpelt = IS_CARDINAL.test(text.toLowerCase());
+      return one(/^#?\d{1,15}$/.test(text) ? Number(text.replace('#', '')) : isSpelt ? numberIn(text.toLowerCase()) : undefined);
+    }
+    if (word.quoted || (isAddress && slot.type === 'person' && !slot.noun)) return one(word.quoted ? text : address);
+    const names: Span[] = [];
+    for (let to = at + 1; to <= at + LONGEST_NAME; to++) {
+      const { key = '', quoted } = this.#sentence.words[to - 1] ?? {};
+      const typed = this.#typed(to - 1);
+      const isName =
+        /^\p{L}[\p{L}\p{M}\p{N}.'’_-]*[.,;:!?]*$/u.test(typed) && !isSmall(key) && !QUALIFIERS.has(key) && key !== 'or';
+      if (quoted || !isName || isKnown(key, to - 1) || this.isTime(to - 1)) break;
+      names.push({ to, value: trimEnd(typedOf(this.#sentence, at, to), '.,;:!?').replace(/['’]s$/, '') });
+      if (/[,;:!?]$|['’]s$/.test(typed)) break;
+    }
+    return names;
+  }
+
+  #typed(at: number): string {
+    return typedOf(this.#sentence, at, at + 1);
+  }
+
+  #timeWord(at: number): string {
+    const word = this.#timeWords.get(at) ?? (this.#sentence.words[at]?.quoted ? '"' : timeWord(this.#typed(at)));
+    this.#timeWords.set(at, word);
+    return word;
+  }
+}
