@@ -53,6 +53,8 @@ interface Described<V> extends Phrasing<V> {
   /** A request for it, as somebody would type it. */
   sample: string;
   effect: 'read' | 'write';
+  /** Its `promise` is only "do that", so elsewhere it goes by its sample. */
+  unworded?: boolean;
   /** The kind of its items. */
   gives?: string;
   /** Completes "Connect it and I'll ...". Plain text, made only of what the owner said. */

@@ -31,6 +31,7 @@ export async function perform(action: Action, offer: Offer, values: Values, sett
 }
 
 function readingOf(action: Action, values: Values, moment: Moment): Sentence {
+  if (action.unworded) return {};
   const promise = action.promise(values, moment);
   const given = Object.entries(action.slots).filter(([name]) => values[name] !== undefined);
   return {

@@ -41,8 +41,8 @@ export interface Slot {
   noun?: string;
   /** It may be said as "Kim's". */
   possessive?: true;
-  /** It is looked for only after a time. Earlier, its words belong to the title. */
-  afterTime?: true;
+  /** It is looked for only after two other values. Right after a title, its words belong to that. */
+  late?: true;
   /** It takes the lines that follow a title. */
   laterLines?: true;
 }

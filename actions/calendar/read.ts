@@ -47,7 +47,7 @@ export const listAgenda = calendarAction({
     '=I (have|got) (anything|something|plans|much) {when}',
     '(anything|what is) (planned|scheduled|booked|happening|left|coming up|lined up) {when}',
     "=(my plans|the plan|what's going on|what's next) {when}",
-    '=how (does|is) {when} (look|looking)',
+    '=how {when} (look|looking)',
     '=what does {when} look like',
     '=where (am I supposed to be|do I need to be|do I have to be) {when}',
   ],

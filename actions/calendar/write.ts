@@ -45,8 +45,9 @@ export const createEvent = calendarAction({
     title: { type: 'text', about: 'the title', parse: (said) => (NO_TITLE.test(said) ? undefined : said) },
     when: { type: 'time', about: 'when' },
     guests: { type: 'email', many: true, about: 'the addresses to invite' },
-    people: { type: 'person', many: true, afterTime: true, about: 'names for the title, who are not invited' },
-    place: { type: 'text', afterTime: true, about: 'the place' },
+    people: { type: 'person', many: true, late: true, about: 'names for the title, who are not invited' },
+    topic: { type: 'text', late: true, about: 'what it is about, for the title' },
+    place: { type: 'text', late: true, about: 'the place' },
     calendar: CALENDAR_SLOT,
   },
   examples: [
@@ -60,6 +61,7 @@ export const createEvent = calendarAction({
     '(schedule|pencil in) {title} [with {guests}|and invite {guests}|inviting {guests}]',
     'schedule {when} [a meeting] (titled|about|for) {title}',
     'schedule {title} {when} [with {people}] [at {place}|in {place}]',
+    'schedule {title} with {guests} about {topic} {when}',
     '(block|block out|block off|reserve) {when} (for|to) {title}',
   ],
   vague: [
@@ -80,9 +82,13 @@ export const createEvent = calendarAction({
     return when ? undefined : { slot: 'when', question: 'When is it? Say, tomorrow at 3pm.' };
   },
   promise: ({ title }) => (title ? `add “${titleOf(title, [])}” to your calendar` : 'add it to your calendar'),
-  async run({ title: said, when = { text: '' }, guests = [], people = [], place, calendar: name }, app, run): Promise<Answer> {
+  async run(
+    { title: said, when = { text: '' }, guests = [], people = [], topic, place, calendar: name },
+    app,
+    run,
+  ): Promise<Answer> {
     const isBare = /^(?:an? )?(?:meeting|call)$/i.test(said ?? 'meeting');
-    const title = titleOf(said, people.length === 0 && isBare ? guests : people);
+    const title = titleOf(said, people.length === 0 && isBare ? guests : people) + (topic ? ` about ${topic}` : '');
     const lean = /\bbreakfast\b/i.test(title) ? 'morning' : /\b(dinner|supper|drinks)\b/i.test(title) ? 'evening' : undefined;
     const span = run.span(when, 'planned', { lean });
     if (!span.timed && (guests.length > 0 || isBare) && !/all.day|whole day/i.test(when.text))
@@ -156,7 +162,7 @@ export const deleteEvent = calendarAction({
     `${REMOVE} everything (from|on|in) my ${CALENDAR}`,
     `${REMOVE} {item}`,
   ],
-  vague: [`${REMOVE} [next] {name}`, '(cancel|clear) {when}', `${REMOVE} {when} {name}`],
+  vague: [`${REMOVE} [next] {name}`, '(cancel|clear|drop) {when}', `${REMOVE} {when} {name}`],
   isLikely: ({ name, when }, keys) => isOccasion(name) || (when !== undefined && (keys.has('cancel') || !name)),
   also: 'scheduled planned upcoming completely of for this that',
   missing: ({ name, item, when, which }) => {

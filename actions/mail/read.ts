@@ -144,8 +144,9 @@ export const listMail = mailAction({
     '=(anything|something|reply|word|heard|hear back|heard back) from {from}',
     '=(anything|something) from {from} about {topic}',
     '=who (emailed|wrote|written) me',
-    '(anything|what is) unread',
+    'unread [from {from}]',
   ],
+  vague: ['=what did {from} (say|write) about {topic}', '=find {topic} from {from}'],
   also: `${ALSO} inform report find search scan refresh update up pull catch entries how looking`,
   promise: ({ from, topic, unread }) =>
     from

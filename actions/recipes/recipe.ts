@@ -60,6 +60,7 @@ export function recipeActions(app: App): Action[] {
       effect: reads ? 'read' : 'write',
       examples: recipe.say,
       literal: true,
+      unworded: !recipe.promise,
       slots,
       promise: (values, moment) => promiseOf(recipe, scopeOf(values), moment) ?? (reads ? 'look that up' : 'do that'),
       offers: [

@@ -68,11 +68,11 @@ export function zoneOfPlace(place: string): string | undefined {
 
 /** "PST", "London time" or "UTC+2" at the start of the text. */
 export function takeZone(text: string): Taken<string> | undefined {
-  const fixed = /^(?:utc|gmt)([+-]\d\d?(?::\d\d)?) /.exec(text);
-  const named = /^(?:in )?([\p{L}/_]+(?: \p{L}+)??) time /u.exec(text) ?? /^([a-z]{1,3}t|utc|pacific|eastern) /.exec(text);
-  const found = fixed ?? named;
-  const value = fixed ? `UTC${fixed[1]}` : named?.[1] && zoneOfPlace(named[1]);
-  return found && value ? { value, rest: text.slice(found[0].length) } : undefined;
+  const [fixed, offset] = /^(?:utc|gmt)([+-]\d\d?(?::\d\d)?) /.exec(text) ?? [];
+  const [spelt, place = ''] = /^(?:in )?([\p{L}/_]+(?: \p{L}+)??) time /u.exec(text) ?? [];
+  const [short, letters = ''] = /^([a-z]{1,3}t|utc|pacific|eastern) /.exec(text) ?? [];
+  const [found, value] = fixed ? [fixed, `UTC${offset}`] : spelt ? [spelt, zoneOfPlace(place)] : [short, REGIONS.get(letters)];
+  return found && value ? { value, rest: text.slice(found.length) } : undefined;
 }
 
 const isEitherHalf = ({ form, minutes }: Clock): boolean =>

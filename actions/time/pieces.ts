@@ -56,6 +56,7 @@ export function timeWord(typed: string): string {
 }
 
 const PART = '(morning|afternoon|evening|night)';
+const BARE_PART = new RegExp(`^${PART} `);
 const STEP = '(h|hrs?|hours?|mins?|minutes?)';
 const LENGTH = `(${AMOUNT}|\\d\\.\\d\\d?|half an?)( and a half)?[ -]?${STEP}( and a half)?`;
 const today = (amount: number): TimeParts['days'] => ({ first: { kind: 'offset', unit: 'day', amount } });
@@ -144,7 +145,7 @@ export function piecesAt(words: readonly string[]): Piece[] {
   const pieces = [...takeDays(text), ...takeClock(text), ...take(OTHER_RULES, text)].map(
     ({ value, rest }): Piece => ({ parts: value, words: spaces(text) - spaces(rest) }),
   );
-  const part = new RegExp(`^${PART} `).exec(text)?.[1];
+  const part = BARE_PART.exec(text)?.[1];
   if (part) pieces.push({ parts: { part: part as PartOfDay }, words: 1, faint: true });
   return pieces.sort((one, other) => other.words - one.words);
 }

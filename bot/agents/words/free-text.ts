@@ -1,6 +1,6 @@
 import type { Slot } from '../../../actions/slots.ts';
 import { type Grammar, pairOf, type Recognisable } from './grammar.ts';
-import { EDGE, type Heard } from './heard.ts';
+import type { Heard } from './heard.ts';
 import {
   ARTICLES,
   INTRODUCERS,
@@ -16,6 +16,7 @@ import { COST, type Path } from './path.ts';
 import { startsLine, trimEnd, typedOf, unquote } from './words.ts';
 
 const LONGEST_NAME = 8;
+const LONGEST_TITLE = 200;
 
 export interface Reader {
   heard: Heard;
@@ -23,123 +24,124 @@ export interface Reader {
   grammar: Grammar;
 }
 
+/** Where a text could end, and what it costs beyond its words. */
+type Extent = [to: number, cost: number];
+
 /** Every way in which a title, a message or a name to look for can start here. */
 export function freeTexts(reader: Reader, path: Path, name: string, slot: Slot): Path[] {
-  const { heard, action, grammar } = reader;
-  const { words } = heard.sentence;
+  const { heard, action } = reader;
   const { at } = path;
-  const entry = entryCost(reader, path, name, slot);
-  if (entry === undefined) return [];
-  const filled = (to: number, said: string, cost: number, open: boolean): Path[] => {
+  const filled = (to: number, said: string, cost: number, more: Partial<Path>): Path[] => {
     const value = said.trim() ? (slot.parse ? slot.parse(said) : said) : undefined;
-    if (value === undefined) return [];
-    const texts = open ? [...path.texts, { slot: name, from: at, to }] : path.texts;
-    const debt = open && action.effect === 'write' && slot.type !== 'name' ? { slot: name, words: [] } : undefined;
-    const entries = open ? { ...path.entries, [name]: path.last } : path.entries;
-    return [
-      {
-        ...path,
-        at: to,
-        cost: path.cost + entry + cost,
-        values: { ...path.values, [name]: value },
-        last: `{${name}}`,
-        texts,
-        debt,
-        entries,
-      },
-    ];
+    const values = { ...path.values, [name]: value };
+    return value === undefined
+      ? []
+      : [{ ...path, at: to, cost: path.cost + cost, values, last: `{${name}}`, debt: undefined, ...more }];
   };
+  const entry = entryCost(reader, path, name, slot);
+  const isQuoted = heard.sentence.words[at]?.quoted && (entry !== undefined || mayBeQuoted(reader, path, name, slot));
+  const paths = isQuoted ? filled(at + 1, unquote(typedOf(heard.sentence, at, at + 1)), entry ?? COST.quotation, {}) : [];
+  if (entry === undefined) return paths;
 
-  const paths = words[at]?.quoted ? filled(at + 1, unquote(typedOf(heard.sentence, at, at + 1)), 0, false) : [];
-  const types = Object.values(action.slots).map(({ type }) => type);
-  const [takesTime, takesAddress] = [types.includes('time') || types.includes('period'), types.includes('email')];
-  // A phrase that opens with free text would otherwise take "don't" for part of it.
-  const guarded = path.last === '^' && action.effect === 'write';
-  // A title is more than small words and times.
-  let [cost, isEmpty, timeEnd, isOwn] = [0, true, 0, slot.type === 'name' && action.effect === 'write'];
-  for (let to = at + 1; to <= words.length; to++) {
-    const { key = '' } = words[to - 1] ?? {};
-    if (guarded && NEGATIONS.has(key)) break;
-    if (
-      slot.type === 'name' &&
-      (to - at > LONGEST_NAME || QUALIFIERS.has(key) || heard.isTime(to - 1) || (to === at + 1 && isSmall(key)))
-    )
-      break;
-    if (slot.type === 'text' && takesTime && to > at + 1 && heard.timesAt(to - 1).some(({ parts }) => parts.repeats)) break;
-    cost += COST.freeWord;
-    if (takesTime && isEmpty && to > timeEnd) timeEnd = to - 1 + (heard.timesAt(to - 1)[0]?.words ?? 0);
-    isEmpty &&= to <= timeEnd || (isSmall(key) && !POINTERS.has(key) && key !== '');
-    // "Remove all events" names none.
-    if (slot.type === 'name' && action.effect === 'write')
-      isOwn &&= isSmall(key) || grammar.vocabulary.has(key) || grammar.choices.has(key);
-    if (slot.type === 'text' && !heard.isInner(to)) {
-      const isAddress = takesAddress && typedOf(heard.sentence, to - 1, to).includes('@');
-      if (isAddress || (takesTime && heard.isTime(to - 1)) || (to > at + 1 && startsLine(heard.sentence, to - 1)))
-        cost += COST.valueInText;
-    }
-    if (
-      isOwn ||
-      (isEmpty && slot.type === 'text' && !action.literal) ||
-      (slot.type === 'name' && isSmall(key) && !NOUNS_TOO.has(key))
-    )
-      continue;
-    if (!heard.isInner(to) && mayEndAt(reader, to, name, slot))
-      paths.push(...filled(to, saidIn(reader, slot, at, to), cost, true));
+  const extents = slot.type === 'name' ? namesFrom(reader, at) : textsFrom(reader, path, slot);
+  for (const [to, cost] of extents) {
+    if (heard.isInner(to) || !mayEndAt(reader, to, name, slot)) continue;
+    const open = {
+      texts: [...path.texts, { slot: name, from: at, to }],
+      entries: { ...path.entries, [name]: path.last },
+      debt: action.effect === 'write' && slot.type !== 'name' ? { slot: name, words: [] } : undefined,
+    };
+    paths.push(...filled(to, saidIn(reader, slot, at, to), entry + cost + COST.freeWord * (to - at), open));
   }
   return paths;
 }
 
-/** Nothing, if no example lets the slot start here. */
-function entryCost(
-  { heard, action, grammar }: Reader,
-  { at, last, texts, evidence }: Path,
-  name: string,
-  slot: Slot,
-): number | undefined {
+/** A name has no time and no clause in it, and no small word at either end. */
+function* namesFrom({ heard, action, grammar }: Reader, from: number): Generator<Extent> {
+  // "Remove all events" names none.
+  let isOwn = action.effect === 'write';
+  for (const [offset, { key }] of heard.sentence.words.slice(from, from + LONGEST_NAME).entries()) {
+    if (QUALIFIERS.has(key) || heard.isTime(from + offset) || (offset === 0 && isSmall(key))) return;
+    isOwn &&= isSmall(key) || grammar.vocabulary.has(key) || grammar.choices.has(key);
+    if (!isOwn && (!isSmall(key) || NOUNS_TOO.has(key))) yield [from + offset + 1, 0];
+  }
+}
+
+/** A message is any words. A title may hold a time, an address or a new line, but only if nothing else can use them. */
+function* textsFrom({ heard, action }: Reader, { at: from, last }: Path, slot: Slot): Generator<Extent> {
   const { sentence } = heard;
-  const { words } = sentence;
-  const before = grammar.neighbours.get(name)?.before ?? new Set();
-  const typed = typedOf(sentence, at, at + 1);
-  if (at < sentence.from || at > EDGE * 2 || /^[:,–—-]$/.test(typed)) return undefined;
-  const previous = words[at - 1]?.key ?? '';
-  const afterText = texts.at(-1)?.to === at;
-  // What stood between the word that introduces a text and this one would be lost from it.
-  const skipped =
-    previous !== '' && at > sentence.from && !last.startsWith('{') && grammar.fold(heard.corrected[at - 1] ?? '') !== last;
-  const mayHaveSkipped = slot.type === 'name' || previous === 'me' || (ARTICLES.has(previous) && before.has(`${last} a`));
-  const afterArticle = last.startsWith('{') && evidence.at(-1) === previous && ARTICLES.has(previous) && !before.has(`${last} a`);
+  const types = Object.values(action.slots).map(({ type }) => type);
+  const isTitle = slot.type === 'text';
+  const takesTime = isTitle && (types.includes('time') || types.includes('period'));
+  const end = isTitle && !action.literal ? Math.min(from + LONGEST_TITLE, sentence.words.length) : sentence.words.length;
+  // The "at" of "at 10" introduces no place.
+  if (takesTime && heard.timesAt(from - 1).some(({ words }) => words > 1) && PREPOSITIONS.has(last)) return;
+  // A title is more than small words and times.
+  let [cost, isEmpty, timeEnd] = [0, isTitle && !action.literal, 0];
+  for (let at = from; at < end; at++) {
+    const key = sentence.words[at]?.key ?? '';
+    // A phrase that opens with free text would otherwise take "don't" for part of it.
+    if (last === '^' && action.effect === 'write' && NEGATIONS.has(key)) return;
+    const times = takesTime && !heard.isInner(at) ? heard.timesAt(at) : [];
+    if (at > from && times.some(({ parts }) => parts.repeats)) return;
+    if (at >= timeEnd) timeEnd = at + (times[0]?.words ?? 0);
+    isEmpty &&= at < timeEnd || (key !== '' && isSmall(key) && !POINTERS.has(key));
+    const isAddress = isTitle && types.includes('email') && typedOf(sentence, at, at + 1).includes('@');
+    if (isAddress || times.some(({ faint }) => !faint) || (isTitle && at > from && startsLine(sentence, at)))
+      cost += COST.valueInText;
+    if (!isEmpty) yield [at + 1, cost];
+  }
+}
+
+const opens = ({ neighbours }: Grammar, slot: string, word: string): boolean => neighbours.get(slot)?.before.has(word) === true;
+
+/** A quotation needs no word such as "titled" before it. */
+function mayBeQuoted({ grammar }: Reader, { skipped }: Path, name: string, slot: Slot): boolean {
+  return slot.type === 'name' || (skipped.length === 0 && TEXT_OPENERS.some((word) => opens(grammar, name, word)));
+}
+
+/** Nothing, if no example lets the slot start here. */
+function entryCost(reader: Reader, path: Path, name: string, slot: Slot): number | undefined {
+  const { heard, action, grammar } = reader;
+  const { sentence } = heard;
+  const { at, last, skipped } = path;
+  if (at < sentence.from || heard.isInner(at) || /^[:,–—-]$/.test(typedOf(sentence, at, at + 1))) return undefined;
+  // What was passed over since the word that introduces a text would be lost from it.
+  const maySkip = (key: string): boolean =>
+    (key === 'me' && !INTRODUCERS.has(last) && !last.startsWith('{')) ||
+    (ARTICLES.has(key) && (slot.type === 'name' || opens(grammar, name, `${last} a`)));
   // "Add an event to ..." has no title that starts with "to".
-  const dangles = slot.type === 'text' && !action.literal && !INTRODUCERS.has(last) && PREPOSITIONS.has(words[at]?.key ?? '');
-  if (before.has(last) && !dangles && (!skipped || mayHaveSkipped) && !afterArticle) return 0;
+  const dangles =
+    slot.type === 'text' && !action.literal && !INTRODUCERS.has(last) && PREPOSITIONS.has(sentence.words[at]?.key ?? '');
+  if (opens(grammar, name, last) && !dangles && skipped.every(maySkip)) return 0;
   if (slot.laterLines && startsLine(sentence, at) && last.startsWith('{')) return COST.quotation / 2;
-  const opens = (other: string, word: string): boolean => grammar.neighbours.get(other)?.before.has(word) === true;
-  if (words[at]?.quoted)
-    return slot.type === 'name' || TEXT_OPENERS.some((word) => opens(name, word)) ? COST.quotation : undefined;
-  // Not after free text, since the colon of "about Re: lunch" belongs to that.
   const afterComma =
-    slot.type === 'message' && last.startsWith('{') && typedOf(sentence, at - 1, at).endsWith(',') && at < sentence.to;
-  const isMarked = /:$|^[–—-]$/.test(typedOf(sentence, at - 1, at)) || startsLine(sentence, at) || afterComma;
-  const opener = TEXT_OPENERS.find((word) => Object.keys(action.slots).some((other) => opens(other, word)));
-  return isMarked && texts.length === 0 && !afterText && opener && opens(name, opener) ? 0 : undefined;
+    slot.type === 'message' && last.startsWith('{') && at < sentence.to && typedOf(sentence, at - 1, at).endsWith(',');
+  return (afterComma || isAfterMark(reader, at)) && markedSlot(reader, path, name) ? 0 : undefined;
+}
+
+/** After a colon, a dash or a line break. */
+export function isAfterMark({ heard: { sentence } }: Reader, at: number): boolean {
+  return /:$|^[–—-]$/.test(typedOf(sentence, at - 1, at)) || startsLine(sentence, at);
+}
+
+/** Whether a mark would open this slot. Not after free text, since the colon of "about Re: lunch" belongs to that. */
+export function markedSlot({ action, grammar }: Reader, { texts }: Path, name: string): boolean {
+  const opener = TEXT_OPENERS.find((word) => Object.keys(action.slots).some((other) => opens(grammar, other, word)));
+  return texts.length === 0 && opener !== undefined && opens(grammar, name, opener);
 }
 
 /** A first look at what follows. For an order, the path's debt then sees to it that no word of the text is lost. */
 function mayEndAt({ heard, action, grammar }: Reader, to: number, name: string, slot: Slot): boolean {
   const { sentence } = heard;
   const key = heard.corrected[to];
-  if (key === undefined) return true;
-  const neighbours = grammar.neighbours.get(name);
-  if (grammar.pairs.has(pairOf(`{${name}}`, grammar.fold(key))) && !ARTICLES.has(key)) return true;
-  if (slot.type === 'message') return grammar.choices.get(key)?.some((choice) => neighbours?.next.has(choice.slot)) === true;
+  if (key === undefined || (grammar.pairs.has(pairOf(`{${name}}`, grammar.fold(key))) && !ARTICLES.has(key))) return true;
+  if (slot.type === 'message')
+    return grammar.choices.get(key)?.some((choice) => grammar.neighbours.get(name)?.next.has(choice.slot)) === true;
   if (action.effect === 'write' && slot.type === 'text') return true;
-  const isPunctuated = /[,;:.!?]$/.test(typedOf(sentence, to - 1, to));
-  const introduces = [...grammar.neighbours.values()].some(({ before }) => before.has(key));
-  return (
-    isPunctuated ||
-    to >= sentence.to ||
-    heard.isTime(to) ||
-    (!NOUNS_TOO.has(key) && (isSmall(key) || introduces || QUALIFIERS.has(key)))
-  );
+  if (to >= sentence.to || /[,;:.!?]$/.test(typedOf(sentence, to - 1, to)) || heard.isTime(to)) return true;
+  const introduces = Object.keys(action.slots).some((other) => opens(grammar, other, key));
+  return !NOUNS_TOO.has(key) && (isSmall(key) || introduces || QUALIFIERS.has(key));
 }
 
 /** The words as typed, less the punctuation that belongs to the sentence around them. */

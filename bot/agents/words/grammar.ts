@@ -1,7 +1,7 @@
 import type { Action, Phrasing } from '../../../actions/action.ts';
 import { isTime } from '../../../actions/slots.ts';
 import { SLOT, wordingsOf } from '../../../catalog/spec/recipe.ts';
-import { ARTICLES, ASKING_VERBS, IDLE, INTRODUCERS, isSmall, LIGHT, PREPOSITIONS, singular } from './lexicon.ts';
+import { ARTICLES, ASKING_VERBS, CONTRACTING, IDLE, INTRODUCERS, isSmall, LIGHT, PREPOSITIONS, singular } from './lexicon.ts';
 import { keyOf, keysOf, trimEnd } from './words.ts';
 
 /** As much of an action as it takes to recognise it. */
@@ -45,6 +45,8 @@ export interface Grammar {
 
 type Element = { key: string } | { slots: string[]; parts?: string[] };
 
+const CONTRACTED = new RegExp(`\\b(${[...CONTRACTING].join('|')}) is\\b`, 'gi');
+
 const learnt = new WeakMap<object, Grammar>();
 
 export function grammarOf(action: Recognisable): Grammar {
@@ -80,7 +82,7 @@ function learn(action: Recognisable): Grammar {
     for (const example of examples) {
       const isWhole = !action.literal && example.startsWith('=');
       for (const wording of wordingsOf(example.slice(Number(isWhole)))) {
-        const elements = elementsOf(wording, fold);
+        const elements = elementsOf(action.effect === 'read' ? wording.replace(CONTRACTED, '$1') : wording, fold);
         for (const element of elements) {
           if ('key' in element) grammar.vocabulary.add(element.key);
           else if (element.parts) compounds.set(element.parts.join(' '), element.parts);

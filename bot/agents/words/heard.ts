@@ -1,19 +1,18 @@
 import type { ActionApp } from '../../../actions/calls.ts';
 import type { Item } from '../../../actions/slots.ts';
-import { slipOf } from '../../../actions/spelling.ts';
 import type { OwnAccount } from '../../handlers/responder.ts';
 import { type AccountClause, accountClauses, accountsNamed, withoutAppName } from './accounts.ts';
-import { isSmall, singular } from './lexicon.ts';
+import { singular } from './lexicon.ts';
 import { type Pointer, type Pointing, Spans } from './spans.ts';
-import { keyOf, keysOf, type Sentence } from './words.ts';
+import type { Vocabulary } from './vocabulary.ts';
+import type { Sentence } from './words.ts';
 
 /** In a long message, only so many words at each end can be more than its text. */
 export const EDGE = 60;
 
 /** What is known beside the words. */
 export interface Setting {
-  /** Every word of every action. */
-  vocabulary: ReadonlySet<string>;
+  vocabulary: Vocabulary;
   accounts: readonly OwnAccount[];
   pointing: Pointing;
 }
@@ -35,13 +34,8 @@ export class Heard extends Spans {
     this.sentence = sentence;
     this.#setting = setting;
     this.#clauses = accountClauses(sentence);
-    const isKnown = (key: string): boolean => isSmall(key) || vocabulary.has(key) || vocabulary.has(singular(key));
-    const correct = (key: string): string => {
-      for (const right of vocabulary) if (right[0] === key[0] && (slipOf(key, right) || slipOf(key, `${right}s`))) return right;
-      return key;
-    };
-    this.corrected = words.map(({ key }, at) => (isKnown(key) || this.isInner(at) || key.length > 30 ? key : correct(key)));
-    this.keys = new Set(this.corrected.flatMap((key) => [key, singular(key)]));
+    this.corrected = words.map(({ key }, at) => (this.isInner(at) ? key : vocabulary.corrected(key)));
+    this.keys = new Set(this.corrected.filter((_, at) => !this.isInner(at)).flatMap((key) => [key, singular(key)]));
   }
 
   isInner(at: number): boolean {
@@ -56,8 +50,8 @@ export class Heard extends Spans {
   namesAt(at: number, apps: readonly ActionApp[]): { to: number; app?: string }[] {
     const key = (offset: number): string | undefined => this.corrected[at + offset];
     return apps.flatMap(({ name, spec }) => {
-      const label = keysOf(spec.label);
-      if (key(0) === keyOf(name)) return { to: at + 1, app: name };
+      const label = this.#setting.vocabulary.keysOfName(spec.label);
+      if (key(0) === this.#setting.vocabulary.keysOfName(name)[0]) return { to: at + 1, app: name };
       if (label.every((part, offset) => key(offset) === part)) return { to: at + label.length, app: name };
       return label.includes(key(0) ?? '') ? { to: at + 1 } : [];
     });

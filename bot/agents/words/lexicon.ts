@@ -33,6 +33,8 @@ export const QUALIFIERS = new Set([
     'except without unless only if when where who how what i you we it is are was were will would can could should has have had do does did but between before after until since during',
   ),
 ]);
+/** "Where is" and "where's" are one, so the "is" after these counts for nothing. */
+export const CONTRACTING = set('what who when where how');
 export const POINTERS = set('it that this');
 
 export const isSmall = (key: string): boolean =>

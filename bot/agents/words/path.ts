@@ -22,6 +22,8 @@ export interface Path {
   unused: readonly { from: number; to: number }[];
   /** What came before, as `Neighbours.before` names it. */
   last: string;
+  /** The words that have been passed over since. */
+  skipped: readonly string[];
   texts: readonly OpenText[];
   /** What came before each name, by its slot. */
   entries: Readonly<Record<string, string>>;
@@ -55,5 +57,17 @@ export function isOwing({ debt }: Path): boolean {
 }
 
 export function startOf(last = '^'): Path {
-  return { at: 0, cost: 0, values: {}, evidence: [], incidental: [], unused: [], last, texts: [], entries: {}, times: {} };
+  return {
+    at: 0,
+    cost: 0,
+    values: {},
+    evidence: [],
+    incidental: [],
+    unused: [],
+    last,
+    skipped: [],
+    texts: [],
+    entries: {},
+    times: {},
+  };
 }

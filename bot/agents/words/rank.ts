@@ -9,11 +9,12 @@ import type { Heard } from './heard.ts';
 import { QUALIFIERS } from './lexicon.ts';
 import type { Request } from './plan.ts';
 import { type Reading, readingsOf } from './read.ts';
+import type { Vocabulary } from './vocabulary.ts';
 
 /** All that a message is understood by. */
 export interface Hearing {
   actions: readonly Action[];
-  vocabulary: ReadonlySet<string>;
+  vocabulary: Vocabulary;
   moment: Moment;
   accounts: readonly OwnAccount[];
   /** The apps that the operator has set up, where that is known. */
@@ -133,7 +134,7 @@ function toConnect<T extends { offer: Offer }>(fitting: T[], configured: Hearing
 
 /** What would be done, with every value, as a line to choose. */
 export function describe(action: Action, values: Values, moment: Moment): string {
-  const promise = action.promise(values, moment);
+  const promise = action.unworded ? action.sample : action.promise(values, moment);
   const rest = Object.keys(action.slots)
     .map((slot) => saidOf(values[slot]))
     .filter((said) => said && !promise.includes(said));

@@ -1,12 +1,14 @@
 import type { ActionApp } from '../../../actions/calls.ts';
 import { type Grammar, grammarOf, type Recognisable, type Signature } from './grammar.ts';
 import type { Heard } from './heard.ts';
-import { ARTICLES, isSmall, PREPOSITIONS } from './lexicon.ts';
+import { isSmall, PREPOSITIONS } from './lexicon.ts';
 import { type Path, startOf } from './path.ts';
 import { stepsFrom } from './steps.ts';
 
 /** How many paths are followed on from each word. */
-const BEAM = 24;
+const BEAM = 16;
+/** A time or an app's name may come before an order's verb. */
+const LATEST_VERB = 10;
 
 /** A path through the whole sentence, and the example that it is nearest to. */
 export interface Reading extends Path {
@@ -16,13 +18,17 @@ export interface Reading extends Path {
 /** Every way to take the sentence for this action, cheapest first. It takes time linear in the sentence's length. */
 export function readingsOf(heard: Heard, action: Recognisable, apps: readonly ActionApp[]): Reading[] {
   const grammar = grammarOf(action);
-  const possible = grammar.signatures.filter(({ words }) => words.every((word) => heard.keys.has(word)));
+  const { from } = heard.sentence;
+  const opening = heard.corrected.slice(from, from + LATEST_VERB);
+  const possible = grammar.signatures.filter(
+    ({ words, head }) => words.every((word) => heard.keys.has(word)) && (!head || opening.includes(head)),
+  );
   if (possible.length === 0) return [];
   return pathsThrough(heard, action, apps).flatMap((path) => {
     const [signature] = possible
       .filter((each) => isMet(each, path, action, grammar))
       .sort((one, other) => Number(one.vague) - Number(other.vague) || other.words.length - one.words.length);
-    return signature ? { ...path, signature } : [];
+    return signature ? Object.assign(path, { signature }) : [];
   });
 }
 
@@ -43,7 +49,7 @@ export function pathsThrough(heard: Heard, action: Recognisable, apps: readonly 
 function isMet({ words, slots, head }: Signature, path: Path, action: Recognisable, grammar: Grammar): boolean {
   const { evidence, incidental, values, debt, unused } = path;
   if (!slots.every((slot) => values[slot] !== undefined)) return false;
-  if (head && evidence.find((key) => !ARTICLES.has(key) && !PREPOSITIONS.has(key)) !== head) return false;
+  if (head && evidence.find((key) => !PREPOSITIONS.has(key)) !== head) return false;
   if (evidence.some((key) => grammar.bound.has(key) && !words.includes(key))) return false;
   if (debt?.words.length) {
     const telling = debt.words.filter((key) => !isSmall(key) || (action.literal && words.includes(key)));

@@ -7,7 +7,6 @@ import type { App } from '../../../catalog/spec/spec.ts';
 import type { AgentTask, AgentTools, Certainty, Outcome, Responder } from '../../handlers/responder.ts';
 import { asking, carryOut, noteOn } from './carry-out.ts';
 import { changedValues, followUp, lostPointer } from './follow-ups.ts';
-import { grammarOf } from './grammar.ts';
 import { Heard } from './heard.ts';
 import { OPENS_A_READ } from './lexicon.ts';
 import { nearestAnswer } from './nearest.ts';
@@ -16,7 +15,8 @@ import type { Plan, Question, Verdict } from './plan.ts';
 import { answered, isRefusal, type Lookup, numbered, picked } from './questions.ts';
 import type { Hearing } from './rank.ts';
 import { sentenceIn, understand } from './understand.ts';
-import { keysOf, type Sentence } from './words.ts';
+import { Vocabulary } from './vocabulary.ts';
+import type { Sentence } from './words.ts';
 
 /** One message, and all that it is understood by. */
 interface Scope {
@@ -189,12 +189,7 @@ export class WordsResponder implements Responder {
 
 function knownIn(apps: readonly App[]): Pick<Hearing, 'actions' | 'vocabulary'> {
   const actions: Action[] = actionsOf(apps);
-  const grammars = actions.map(grammarOf);
-  const names = apps.flatMap(({ spec }) => keysOf(spec.label));
-  return {
-    actions,
-    vocabulary: new Set([...grammars.flatMap(({ vocabulary, choices }) => [...vocabulary, ...choices.keys()]), ...names]),
-  };
+  return { actions, vocabulary: new Vocabulary(actions) };
 }
 
 const isItem = (value: unknown): boolean => Boolean(Object(value).app);

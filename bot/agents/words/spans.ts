@@ -38,7 +38,7 @@ export class Spans {
     let pieces = this.#times.get(at);
     if (!pieces) {
       const count = Math.min(LONGEST_PIECE, this.#sentence.words.length - at);
-      pieces = count > 0 ? piecesAt(Array.from({ length: count }, (_, offset) => this.#timeWord(at + offset))) : [];
+      pieces = count > 0 && at >= 0 ? piecesAt(Array.from({ length: count }, (_, offset) => this.#timeWord(at + offset))) : [];
       this.#times.set(at, pieces);
     }
     return pieces;

@@ -4,10 +4,11 @@ import { clipped } from '../../../core/text.ts';
 import { instructionAt, pointsElsewhere } from './doubts.ts';
 import { Heard } from './heard.ts';
 import { type Lack, lackIn } from './lacks.ts';
-import { isSmall, NEGATIONS, OPENS_A_READ, QUALIFIERS } from './lexicon.ts';
+import { isSmall, NEGATIONS, OPENS_A_READ } from './lexicon.ts';
 import type { Request, Verdict } from './plan.ts';
 import { type Candidate, describe, type Hearing, rank, requestOf } from './rank.ts';
 import type { Pointing } from './spans.ts';
+import type { Vocabulary } from './vocabulary.ts';
 import { type Sentence, sentenceOf, trimEnd, typedOf, unquote, type Word, wordsOf } from './words.ts';
 
 const MOST_REQUESTS = 5;
@@ -27,14 +28,13 @@ interface Part {
 
 type Option = { label: string; requests: Request[] };
 
-export function sentenceIn(message: string, vocabulary: ReadonlySet<string>): Sentence {
+export function sentenceIn(message: string, vocabulary: Vocabulary): Sentence {
   const [only, ...others] = wordsOf(message);
   const text = only?.quoted && others.length === 0 ? unquote(message.trim()) : message;
   const words = wordsOf(text);
   // "Hey Robo, ...".
   const [greeting = '', name = ''] = words.slice(0, 2).map(({ key }) => key);
-  const isCalled =
-    /^(?:hey|hi|hello)$/.test(greeting) && words.length > 2 && !isSmall(name) && !QUALIFIERS.has(name) && !vocabulary.has(name);
+  const isCalled = /^(?:hey|hi|hello)$/.test(greeting) && words.length > 2 && !vocabulary.has(name);
   const sentence = sentenceOf(text, words);
   return isCalled && sentence.from === 1 && !lackIn(sentence) ? sentenceOf(text, words.slice(2)) : sentence;
 }
@@ -228,9 +228,9 @@ class Message {
     if (!best) return { kind: 'unknown' };
     const { unused, evidence } = best.reading;
     const keys = unused.map(({ from }) => sentence.words[from]?.key ?? '');
-    // "Why did you close it?" is no order, whatever its other words are.
+    // "Why did you close it?" is no order and "shred my mail" no question, whatever their other words are.
     const isNoOrder =
-      best.action.effect === 'write' && (unused[0]?.from === sentence.from || keys.some((key) => NEGATIONS.has(key)));
+      unused[0]?.from === sentence.from || (best.action.effect === 'write' && keys.some((key) => NEGATIONS.has(key)));
     const telling = evidence.filter((key) => !isSmall(key)).length + Object.keys(best.reading.values).length;
     if (isNoOrder || unused.length > telling + Number(order !== undefined)) return { kind: 'unknown' };
     const said = typedOf(sentence, unused[0]?.from ?? 0, unused.at(-1)?.to ?? 0);

@@ -1,0 +1,142 @@
+import { isTime, type Slot, type Value } from '../../../actions/slots.ts';
+import { merged } from '../../../actions/time/pieces.ts';
+import type { SaidTime } from '../../../actions/time/resolve.ts';
+import { freeTexts, type Reader } from './free-text.ts';
+import { ARTICLES, PREPOSITIONS } from './lexicon.ts';
+import { COST, isOwing, type Path } from './path.ts';
+import { keysOf, startsLine, trimEnd, typedOf } from './words.ts';
+
+/** Every way in which the next words can be a slot's value. */
+export function valueSteps(reader: Reader, path: Path): Path[] {
+  const paths = asCompound(reader, path);
+  for (const [name, slot] of Object.entries(reader.action.slots)) {
+    if ((path.values[name] === undefined || isTime(slot)) && mayFill(reader, path, name, slot))
+      paths.push(...asValue(reader, path, name, slot));
+  }
+  return paths;
+}
+
+function asCompound({ heard, action, grammar }: Reader, path: Path): Path[] {
+  const word = trimEnd(typedOf(heard.sentence, path.at, path.at + 1), '.,;:!?');
+  return grammar.compounds.flatMap(([prefix = '', ...parts]) => {
+    if (word.slice(0, prefix.length).toLowerCase() !== prefix.toLowerCase()) return [];
+    const values = { ...path.values };
+    let [start, name] = [prefix.length, ''];
+    for (let index = 0; index < parts.length; index += 2) {
+      const after = parts[index + 1] ?? '';
+      name = parts[index] ?? '';
+      const end = index + 2 < parts.length ? word.indexOf(after, start + 1) : word.length - after.length;
+      const slot = action.slots[name];
+      const value = end > start && word.startsWith(after, end) && slot && partOf(slot, word.slice(start, end));
+      if (value === undefined || value === false || values[name] !== undefined) return [];
+      values[name] = value;
+      start = end + after.length;
+    }
+    return { ...path, at: path.at + 1, values, last: `{${name}}`, debt: undefined };
+  });
+}
+
+function partOf(slot: Slot, text: string): Value | undefined {
+  if (slot.type === 'number') return /^\d{1,15}$/.test(text) ? Number(text) : undefined;
+  return isTime(slot) ? { text } : slot.parse ? slot.parse(text) : text;
+}
+
+function mayFill({ heard, action, grammar }: Reader, path: Path, name: string, slot: Slot): boolean {
+  const { debt, values, at, last } = path;
+  if (slot.late && Object.keys(values).length < 2) return false;
+  if (!debt || (!isOwing(path) && last !== debt.words.at(-1))) return true;
+  if (isTime(slot)) return action.slots[debt.slot]?.type === 'text';
+  const follows = grammar.neighbours.get(debt.slot)?.next.has(name) === true && (debt.words.length > 0 || !slot.distinct);
+  return follows || (slot.laterLines === true && startsLine(heard.sentence, at));
+}
+
+function asValue(reader: Reader, path: Path, name: string, slot: Slot): Path[] {
+  const { heard, grammar } = reader;
+  const { at } = path;
+  const inPlace = grammar.neighbours.get(name)?.before.has(path.last) === true;
+  const filled = (to: number, value: Value | undefined, cost: number): Path => {
+    return {
+      ...path,
+      at: to,
+      cost: path.cost + cost,
+      values: { ...path.values, [name]: value },
+      last: `{${name}}`,
+      debt: undefined,
+    };
+  };
+  switch (slot.type) {
+    case 'choice':
+      return [];
+    case 'text':
+    case 'message':
+    case 'name':
+      return freeTexts(reader, path, name, slot);
+    case 'period':
+    case 'time':
+      return asTime(reader, path, name, inPlace);
+    case 'item':
+      return heard.pointersAt(at).flatMap(({ to, pointer }) => {
+        const items = heard.itemsFor(pointer).filter(({ kind, data }) => (slot.of ? kind === slot.of : data?.details));
+        // "issue 2" is that issue, wherever it stands in the list.
+        const isOwnNumber = typeof pointer === 'number' && to === at + 1 && takesNumber(reader, path);
+        if (items.length === 0 || (isOwnNumber && /^\d/.test(heard.corrected[at] ?? ''))) return [];
+        return { ...filled(to, items[0], COST.item), among: items.length > 1 ? { slot: name, items } : undefined };
+      });
+    default:
+      if (!inPlace && !slot.distinct && !slot.possessive && !slot.noun) return [];
+      return heard
+        .valuesAt(
+          slot,
+          at,
+          (key, position) =>
+            grammar.vocabulary.has(grammar.fold(key)) ||
+            grammar.choices.has(key) ||
+            PREPOSITIONS.has(heard.corrected[position] ?? ''),
+        )
+        .flatMap(({ to, value }) => {
+          const isOwners = /['’]s$/.test(typedOf(heard.sentence, to - 1, to));
+          const previous = heard.corrected[at - 1] ?? '';
+          const isMine = isOwners || ARTICLES.has(previous) || PREPOSITIONS.has(previous);
+          if (slot.noun && (grammar.fold(heard.corrected[to] ?? '') !== slot.noun || !isMine)) return [];
+          if (slot.type === 'person' && /^an?$/.test(previous)) return [];
+          const standsAlone = slot.distinct || (isOwners && (slot.possessive || slot.noun));
+          if (!inPlace && !standsAlone) return [];
+          const isName = slot.type === 'person' || (slot.type === 'word' && !slot.distinct);
+          const entries =
+            slot.type === 'person' && !standsAlone && !slot.noun ? { ...path.entries, [name]: path.last } : path.entries;
+          const next = filled(to, value, (inPlace ? 0 : COST.outOfPlace / 2) + (isName ? COST.freeWord * 0.9 * (to - at) : 0));
+          return { ...next, entries };
+        });
+  }
+}
+
+function takesNumber({ action, grammar }: Reader, { last }: Path): boolean {
+  return Object.entries(action.slots).some(
+    ([name, { type }]) => type === 'number' && grammar.neighbours.get(name)?.before.has(last),
+  );
+}
+
+/** The pieces of one time add up, wherever they stand: "lunch at 1pm ... tomorrow". */
+function asTime({ heard, action, grammar }: Reader, path: Path, name: string, inPlace: boolean): Path[] {
+  const { at } = path;
+  const goesOn = path.last === `{${name}}`;
+  const hasRival = Object.values(action.slots).filter(isTime).length > 1;
+  if (hasRival && !inPlace && !goesOn) return [];
+  return heard.timesAt(at).flatMap(({ parts, words, faint }) => {
+    const all = merged(path.times[name] ?? {}, parts);
+    if (action.slots[name]?.past && parts.fromNow && parts.fromNow.at >= 0) return [];
+    if (!all || all.repeats || (faint && !goesOn && !heard.isTime(at + 1) && path.evidence.at(-1) !== 'my')) return [];
+    const said = trimEnd(typedOf(heard.sentence, at, at + words), '.,;:!?');
+    const earlier = (path.values[name] as SaidTime | undefined)?.text;
+    return {
+      ...path,
+      at: at + words,
+      values: { ...path.values, [name]: { text: earlier ? `${earlier} ${said}` : said } },
+      times: { ...path.times, [name]: all },
+      incidental: [...path.incidental, ...keysOf(said).map(grammar.fold)],
+      last: `{${name}}`,
+      // Words between a title and a time must still lead somewhere.
+      debt: path.debt?.words.length ? path.debt : undefined,
+    };
+  });
+}
