@@ -134,5 +134,7 @@ test.each(Object.entries(PROXIES))('%s carries the panel, the connect page and M
   expect((await fetch(link)).status).toBe(502);
   await dispatcher.destroy();
   await proxy.stop();
-  expect(proxy.log() + readFileSync(join(folder, 'access.log'), 'utf8')).not.toContain(new URL(link).pathname);
+  // nginx is told to log nothing here, so there may be no line at all.
+  const lines = (proxy.log() + readFileSync(join(folder, 'access.log'), 'utf8')).split('\n');
+  expect(lines.filter((line) => line.includes(new URL(link).pathname))).toEqual([]);
 });
