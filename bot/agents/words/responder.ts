@@ -93,6 +93,15 @@ export class WordsResponder implements Responder {
     return verdict?.kind === 'sure' && !verdict.plan.recalled ? 'sure' : 'unsure';
   }
 
+  /** Whether a model could add nothing: the request is `whole` in itself, or a `follow-up` on the last answer. */
+  async graspOf(task: AgentTask, tools: AgentTools): Promise<'whole' | 'follow-up' | undefined> {
+    const scope = await this.#scopeOf(task, tools);
+    const verdict = await this.#verdictOf(scope);
+    if (verdict.kind === 'reply') return verdict.memory || scope.hearing.memory?.choices.length ? 'follow-up' : undefined;
+    if (verdict.kind !== 'sure' || verdict.plan.partial) return undefined;
+    return verdict.plan.recalled ? 'follow-up' : 'whole';
+  }
+
   async #verdictOf(scope: Scope): Promise<Verdict> {
     const { sentence, hearing, tools } = scope;
     const verdict = understand(sentence, hearing);
