@@ -52,11 +52,15 @@ program
 
 program
   .command('eval')
-  .description('score the configured agent on everyday requests, against sample apps on this machine')
+  .description('score the configured agent on a week of everyday requests, against sample apps on this machine')
   .addOption(configOption())
   .option('--recipes', 'score the recipes agent, whatever is configured')
-  .action(async ({ config, recipes }) =>
-    untilStopped((await import('./commands/eval.ts')).evaluate(recipes ? undefined : config)),
+  .option('--requests <file>', 'play this conversation, or these labelled requests, in place of the built-in week')
+  .option('--setup <file>', 'the moment, sample data and extra turns for a conversation in a .tsv file')
+  .option('--part <name>', 'which labelled requests to run; only "study" prints its rows', 'study')
+  .option('--transcript', 'print the calls and the answer of every message, right or not')
+  .action(async ({ config, recipes, ...options }) =>
+    untilStopped((await import('./commands/eval.ts')).evaluate(recipes ? undefined : config, options)),
   );
 
 const spec = program.command('spec').description('try a spec, with no configuration and no running bot');

@@ -9,8 +9,8 @@ import { stopSignal } from '../process/signals.ts';
 /** It needs the servers of `dev/`, which do not ship. */
 const PROGRAM = packagePath('dist/dev/eval/main.js');
 
-/** With no `file`, it scores the recipes. */
-export async function evaluate(file: string | undefined): Promise<void> {
+/** With no `file`, it scores the recipes. `options` are the command's other flags. */
+export async function evaluate(file: string | undefined, options: object): Promise<void> {
   const agent = file === undefined ? undefined : await loadAgentConfig(file, process.env);
   if (agent && agent.kind !== 'recipes' && agent.kind !== 'model') {
     throw new Refusal('invalid', `eval scores a model or the recipes, and agent.kind is ${agent.kind}.`);
@@ -21,7 +21,7 @@ export async function evaluate(file: string | undefined): Promise<void> {
   }
   const child = fork(PROGRAM);
   // The settings hold the model's key, so they are no argument.
-  child.send({ model: agent?.kind === 'model' ? agent.model : undefined });
+  child.send({ ...options, model: agent?.kind === 'model' ? agent.model : undefined });
   void stopSignal().then(() => child.kill());
   const [code] = await once(child, 'exit');
   process.exitCode = code ?? 1;

@@ -3,25 +3,37 @@ import { createLink, mintPath } from '../../connections/sign-in/links.ts';
 import { beginPairing, pair, type Session } from '../../connections/sign-in/sessions.ts';
 import { openWorkspace, setTimezone } from '../../connections/workspaces.ts';
 import { seal } from '../../core/seal.ts';
-import type { Gitea } from '../servers/gitea.ts';
-import type { Google } from '../servers/google.ts';
+import { GOOGLE_ACCOUNTS } from '../servers/google-samples.ts';
 
 export const OWNER = '@owner:localhost';
 
-const GOOGLE_APPS = ['googlecalendar', 'gmail', 'googledrive'];
+export const APPS = ['gitea', 'googlecalendar', 'gmail', 'googledrive', 'slack'];
 /** As the connect page has them. */
 const levels = { reads: 'allow', writes: 'ask' } as const;
 
-/** Does what the owner's browser would, for each of the trial's apps. Returns the workspace's id. */
-export async function connectAll({ store, signIn }: Connections, gitea: Gitea, google: Google): Promise<string> {
-  const { workspace, session } = await store.write(async (tx) => {
+export interface Browser {
+  workspace: string;
+  session: Session;
+}
+
+/** Gives the owner a workspace in this zone, and a browser that is paired with it. */
+export function openBrowser({ store }: Connections, zone: string): Promise<Browser> {
+  return store.write(async (tx) => {
     const { id } = await openWorkspace(tx, OWNER);
-    // The sample events are at this machine's times.
-    await setTimezone(tx, id, Intl.DateTimeFormat().resolvedOptions().timeZone);
+    await setTimezone(tx, id, zone);
     const pairing = await pair(tx, OWNER, (await beginPairing(tx, 'eval', null)).session.code ?? '');
     return { workspace: id, session: (pairing as { session: Session }).session };
   });
-  for (const app of ['gitea', ...GOOGLE_APPS]) {
+}
+
+/** Does what the owner's browser would, for each of the apps. */
+export async function connect(
+  { store, signIn }: Connections,
+  { workspace, session }: Browser,
+  apps: readonly string[],
+  giteaToken: string,
+): Promise<void> {
+  for (const app of apps) {
     const path = await store.write(async (tx) =>
       mintPath(tx, await createLink(tx, { workspace, purpose: 'connect', apps: [{ name: app }] })),
     );
@@ -29,21 +41,23 @@ export async function connectAll({ store, signIn }: Connections, gitea: Gitea, g
     const form = { app, method: app === 'gitea' ? 'key' : 'oauth', fields: {}, levels } as const;
     const { key, publicKey, binding } = await signIn.prepare(token, session, form);
     if (form.method === 'key') {
-      const secrets = { access_token: await seal(publicKey, binding, 'access_token', gitea.token) };
+      const secrets = { access_token: await seal(publicKey, binding, 'access_token', giteaToken) };
       await signIn.submitKey(token, session, { ...form, key, secrets });
       continue;
     }
     const authorize = await signIn.beginOAuth(token, session, { ...form, key, secrets: {} });
-    const outcome = await signIn.finishOAuth(session, await consent(authorize, google.accounts[0]));
+    const outcome = await signIn.finishOAuth(session, await consent(authorize));
     if (outcome.kind === 'refused') throw new Error(`${app} was not connected: ${outcome.message}`);
   }
-  return workspace;
 }
 
-/** Presses the account's button on the emulator's page, and returns what the browser would be sent back with. */
-async function consent(authorize: string, email: string): Promise<Record<string, string>> {
+/** Presses the first account's button on an emulator's page, and returns what the browser would be sent back with. */
+async function consent(authorize: string): Promise<Record<string, string>> {
   const { origin, pathname, searchParams } = new URL(authorize);
-  searchParams.set('email', email);
+  const page = await (await fetch(authorize)).text();
+  // Google's page names an account by its address, and Slack's by an id.
+  searchParams.set('email', GOOGLE_ACCOUNTS[0]);
+  searchParams.set('user_id', /name="user_id" value="([^"]*)"/.exec(page)?.[1] ?? '');
   const response = await fetch(`${origin}${pathname}/callback`, { method: 'POST', body: searchParams, redirect: 'manual' });
   return Object.fromEntries(new URL(response.headers.get('location') ?? '').searchParams);
 }

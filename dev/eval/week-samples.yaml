@@ -1,4 +1,4 @@
-# Sample data for week.yaml. Times are in the week's zone. Next week, the inbox and storefront each fill more than a page.
+# Sample data for week.yaml. Times are in the week's zone. Next week, the inbox, the files and storefront each fill more than a page.
 calendars: [{ id: family, name: Family }]
 events:
   - { title: Sprint kickoff, start: 2027-03-08T09:30 }
@@ -23,14 +23,44 @@ events:
   - { title: Accessibility audit, start: 2027-03-18T09:00 }
   - { title: Press briefing, start: 2027-03-18T11:00 }
   - { title: Warehouse tour, start: 2027-03-18T14:00 }
+  - { title: Interview, start: 2027-03-18T16:00, copies: 16 }
   - { title: Payroll check, start: 2027-03-19T09:00 }
   - { title: Team dinner, start: 2027-03-19T18:30, minutes: 120 }
 mail:
-  - { from: Dana Whit <dana@example.com>, subject: Venue deposit, date: 2027-03-08T08:10, unread: true, body: The hall wants half by Friday. }
-  - { from: Priya Rao <priya@example.com>, subject: Launch checklist, date: 2027-03-08T07:30, unread: true, body: Three boxes are still unticked. }
-  - { from: Mateo Cruz <mateo@example.com>, subject: Contract redlines, date: 2027-03-07T18:00, unread: true, body: Clause nine needs your eye. }
-  - { from: Accounts <accounts@example.com>, subject: Invoice 2291, date: 2027-03-06T10:00, unread: true, body: Payment is due in thirty days. }
-  - { from: Facilities <facilities@example.com>, subject: Parking permit, date: 2027-03-05T15:00, body: Collect yours at the desk. }
+  - {
+      from: Dana Whit <dana@example.com>,
+      subject: Venue deposit,
+      date: 2027-03-08T08:10,
+      unread: true,
+      body: The hall wants half by Friday.,
+    }
+  - {
+      from: Priya Rao <priya@example.com>,
+      subject: Launch checklist,
+      date: 2027-03-08T07:30,
+      unread: true,
+      body: Three boxes are still unticked.,
+    }
+  - {
+      from: Mateo Cruz <mateo@example.com>,
+      subject: Contract redlines,
+      date: 2027-03-07T18:00,
+      unread: true,
+      body: Clause nine needs your eye.,
+    }
+  - {
+      from: Accounts <accounts@example.com>,
+      subject: Invoice 2291,
+      date: 2027-03-06T10:00,
+      unread: true,
+      body: Payment is due in thirty days.,
+    }
+  - {
+      from: Facilities <facilities@example.com>,
+      subject: Parking permit,
+      date: 2027-03-05T15:00,
+      body: Collect yours at the desk.,
+    }
   - { from: Priya Rao <priya@example.com>, subject: Offsite agenda, date: 2027-03-03T11:00, body: We start with a hike at nine. }
   - { from: Mateo Cruz <mateo@example.com>, subject: Taco day, date: 2027-03-02T09:00, body: The truck comes at noon. }
   - { from: Noor Aziz <noor@example.com>, subject: Contract signed, date: 2027-03-01T14:00, body: The printers have agreed. }
@@ -46,6 +76,7 @@ files:
   - { name: Lease agreement.pdf, type: pdf, modified: 2026-11-05T10:00 }
   - { name: Spring launch plan, type: presentation, modified: 2027-03-04T10:00 }
   - { name: Launch budget, type: spreadsheet, modified: 2027-02-22T10:00 }
+  - { name: Scan, type: image, modified: 2026-10-01T10:00, copies: 12 }
 repositories:
   - name: storefront
     issues:
@@ -60,6 +91,7 @@ repositories:
       - { title: Footer links are dead }
       - { title: Reviews cannot be sorted }
       - { title: Address form lacks a state }
+      - { title: Translate page, copies: 12 }
       - { title: Stock badge is stale }
       - { title: Gift card balance is wrong }
   - { name: billing, issues: [{ title: Webhook timeout on large orders }, { title: Tax table is out of date }] }

@@ -7,7 +7,12 @@ samples: week-samples.yaml
 turns:
   # Monday
   - { say: morning!, chat: true }
-  - { say: whats on for today, read: calendar.list, shows: [Sprint kickoff, Lunch with Noor, Vendor call], hides: [Roadmap review] }
+  - {
+      say: whats on for today,
+      read: calendar.list,
+      shows: [Sprint kickoff, Lunch with Noor, Vendor call],
+      hides: [Roadmap review],
+    }
   - { say: and tmrw?, read: calendar.list, shows: [Roadmap review, Physio], hides: [Sprint kickoff] }
   - { say: who's going to the roadmap review, read: calendar.details, shows: [priya@example.com, mateo@example.com] }
   - { say: what have I got after 2 today, read: calendar.list, shows: [Vendor call], hides: [Sprint kickoff, Lunch with Noor] }
@@ -17,7 +22,12 @@ turns:
   - { say: any unread mail?, read: mail.list, shows: [Venue deposit, Launch checklist], hides: [Parking permit] }
   - { say: "2", read: mail.read, shows: [Three boxes are still unticked] }
   - { say: reply and say I'll look at it tonight, decline: repl }
-  - { say: did mateo send me anything about the contract, read: mail.search, shows: [Contract redlines], hides: [Taco day, Contract signed] }
+  - {
+      say: did mateo send me anything about the contract,
+      read: mail.search,
+      shows: [Contract redlines],
+      hides: [Taco day, Contract signed],
+    }
   - { say: open it, read: mail.read, shows: [Clause nine] }
   - { say: how many unread do i have, read: mail.count, shows: ["4"] }
   - say: put coffee with Dana on thursday at 10
@@ -68,7 +78,11 @@ turns:
   - { say: find the pricing spreadsheet, read: files.search, shows: [Pricing model], hides: [Pricing memo] }
   - { say: share it with priya@example.com, decline: shar }
   - { say: which pdfs do I have in drive, read: files.search, shows: [Lease agreement], hides: [Pricing model] }
-  - { say: "post in #releases that build 413 is on staging", card: chat.post, with: { channel: releases, text: build 413 is on staging } }
+  - {
+      say: "post in #releases that build 413 is on staging",
+      card: chat.post,
+      with: { channel: releases, text: build 413 is on staging },
+    }
   - { say: y, write: chat.post, with: { channel: releases, text: build 413 is on staging } }
   - { say: remind me to call the bank at 4, decline: remind }
 
@@ -145,7 +159,12 @@ turns:
   # Friday
   - { at: 2027-03-12T13:20, say: anything else on today?, read: calendar.list, shows: [Friday wrap], hides: [haircut] }
   - { say: got any plans this weekend?, read: calendar.list, shows: [haircut, swim lesson], hides: [Quarter close] }
-  - { say: when do I next see Noor, read: [calendar.find, calendar.next, calendar.details], shows: [Climbing with Noor], hides: [Lunch with Noor] }
+  - {
+      say: when do I next see Noor,
+      read: [calendar.find, calendar.next, calendar.details],
+      shows: [Climbing with Noor],
+      hides: [Lunch with Noor],
+    }
   - { say: what's on the 16th from 1pm until 4, read: calendar.list, shows: [Support rota], hides: [Security training] }
   - say: put a sync with Tokyo on the calendar for march 17 at 9am tokyo time
     card: calendar.create
@@ -166,7 +185,11 @@ turns:
   - { say: storefront, card: tracker.create, with: { repo: storefront, title: slow dashboard } }
   - { say: "yes", write: tracker.create, with: { repo: storefront, title: slow dashboard } }
   - { say: delete all my spam, decline: true }
-  - { say: "tell #general have a good weekend everyone", card: chat.post, with: { channel: general, text: have a good weekend everyone } }
+  - {
+      say: "tell #general have a good weekend everyone",
+      card: chat.post,
+      with: { channel: general, text: have a good weekend everyone },
+    }
   - { say: "yes", write: chat.post, with: { channel: general, text: have a good weekend everyone } }
   - { say: I'm in Chicago next week, chat: true, shows: [Chicago] }
   - { say: cheers. see you monday, chat: true }

@@ -18,33 +18,38 @@ export interface Emulator {
 
 type Emulated = 'google' | 'github' | 'slack' | 'linear';
 
-/** Stands in for a part of the service that the package lacks. */
-type Amend = (url: URL, response: Response) => Promise<Response>;
+/** Puts the request to the emulator, at this URL. */
+export type Forward = (url: URL) => Promise<Response>;
+
+/** Stands in for a GET that the package lacks. `undefined` leaves the request to the emulator. */
+type StandIn = (url: URL, forward: Forward) => Promise<Response> | undefined;
 
 /** One service of the `emulate` package, behind a front that keeps a record. */
 export async function startEmulator(
   service: Emulated,
   tokenPath: string,
   seed: Record<string, unknown>,
-  amend?: Amend,
+  standIn?: StandIn,
 ): Promise<Emulator> {
   const record: Pick<Emulator, 'requests' | 'tokens' | 'revoked'> = { requests: [], tokens: [], revoked: [] };
   const port = await freePort();
   const behind = `http://127.0.0.1:${port}`;
   const front = await serveOnLoopback(async (request) => {
-    const { pathname, search } = new URL(request.url);
+    const url = new URL(request.url);
+    const { pathname, search } = url;
     record.requests.push({
       method: request.method,
       path: pathname + search,
       authorization: request.headers.get('authorization'),
     });
     if (pathname.endsWith('revoke')) record.revoked.push(...new URLSearchParams(await request.clone().text()).getAll('token'));
-    const response = await proxy(behind + pathname + search, { raw: request, redirect: 'manual' });
+    const forward: Forward = (to) => proxy(behind + to.pathname + to.search, { raw: request, redirect: 'manual' });
+    const response = await ((request.method === 'GET' && standIn?.(url, forward)) || forward(url));
     if (pathname === tokenPath && response.ok) {
       const { access_token, refresh_token, authed_user } = await response.clone().json();
       record.tokens.push(...[access_token, refresh_token, authed_user?.access_token].filter(Boolean));
     }
-    return amend ? amend(new URL(request.url), response) : response;
+    return response;
   });
   const emulator = await createEmulator({ service, port, baseUrl: front.url, seed: { [service]: seed } }).catch(async (error) => {
     await front.stop();

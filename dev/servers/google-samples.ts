@@ -16,8 +16,13 @@ const SAMPLE_EVENTS = [
   { account: WORK, day: 1, hour: 13, minutes: 90, summary: 'Sample: quarterly planning' },
 ];
 
-/** The emulator's seed. */
-export function googleSamples(): Record<string, object[]> {
+/** The emulator's seed. A file's `modified_time` is this project's addition, and needs its `id`. */
+export interface GoogleSeed {
+  [collection: string]: object[];
+  drive_items: { id?: string; name: string; modified_time?: string }[];
+}
+
+export function googleSamples(): GoogleSeed {
   const now = DateTime.now();
   return {
     users: [{ email: PERSONAL }, { email: WORK, name: 'Test User at work' }],

@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { type Emulator, startEmulator } from './emulator.ts';
-import { GOOGLE_ACCOUNTS, googleSamples } from './google-samples.ts';
+import { GOOGLE_ACCOUNTS, type GoogleSeed, googleSamples } from './google-samples.ts';
+import { standInsFor } from './google-stand-ins.ts';
 
 export interface Google extends Emulator {
   /** The bot's `apps.google` section. */
@@ -9,22 +10,19 @@ export interface Google extends Emulator {
   accounts: typeof GOOGLE_ACCOUNTS;
 }
 
-/** The emulator ignores Drive's `name contains`, so every search would find every file. */
-async function searchByName(url: URL, response: Response): Promise<Response> {
-  const quoted = /name contains '((?:[^'\\]|\\.)*)'/.exec(url.searchParams.get('q') ?? '')?.[1];
-  if (url.pathname !== '/drive/v3/files' || quoted === undefined || !response.ok) return response;
-  const part = quoted.replace(/\\(.)/g, '$1').toLowerCase();
-  const list = (await response.json()) as { files: { name: string }[] };
-  return Response.json({ ...list, files: list.files.filter(({ name }) => name.toLowerCase().includes(part)) });
-}
-
 /** An emulator of Google's OAuth, Calendar, Gmail and Drive, with an OAuth client for the bot at `publicUrl`. */
-export async function startGoogle({ publicUrl }: { publicUrl: string }): Promise<Google> {
+export async function startGoogle({
+  publicUrl,
+  seed = googleSamples(),
+}: {
+  publicUrl: string;
+  seed?: GoogleSeed;
+}): Promise<Google> {
   const client = { client_id: 'sample-client', client_secret: randomBytes(16).toString('hex') };
   const oauth_clients = [
     { ...client, name: 'the trial (a stand-in, not Google)', redirect_uris: [`${publicUrl}/oauth/callback`] },
   ];
-  const emulator = await startEmulator('google', '/oauth2/token', { oauth_clients, ...googleSamples() }, searchByName);
+  const emulator = await startEmulator('google', '/oauth2/token', { oauth_clients, ...seed }, standInsFor(seed));
   // The emulator's own event is an hour from now, which late in the evening is tomorrow.
   await emulator.arrange('DELETE', '/calendar/v3/calendars/primary/events/evt_standup');
   const { url } = emulator;
