@@ -5,7 +5,7 @@ import { onHandoffDeadline } from '../bot/agents/external/close.ts';
 import { ExternalAgentApi } from '../bot/agents/external/external-agent.ts';
 import { WordsResponder } from '../bot/agents/words/responder.ts';
 import { render } from '../bot/cards/render.ts';
-import { laneOf } from '../bot/handlers/commands/index.ts';
+import { isYesOrNo, laneOf } from '../bot/handlers/commands/index.ts';
 import { asksForPin } from '../bot/handlers/commands/trust.ts';
 import type { Context } from '../bot/handlers/context.ts';
 import type { Responder } from '../bot/handlers/responder.ts';
@@ -173,7 +173,7 @@ export class Bot {
     this.#standingBy = false;
     if (!transport.checksDevices) await store.write(dropPins);
     const isApp = (word: string): boolean => catalog.get(word.toLowerCase()) !== undefined;
-    await transport.start(new TaskIntake(this.#settings, { laneOf, isApp, asksForPin }), (tx) =>
+    await transport.start(new TaskIntake(this.#settings, { laneOf, isYesOrNo, isApp, asksForPin }), (tx) =>
       closePast(tx, this.#settings.people),
     );
     await store.write(planSweeps);

@@ -5,6 +5,7 @@ import { addJob } from '../store/jobs/add-job.ts';
 import { prepared } from '../store/prepared.ts';
 import type { Db, Tx } from '../store/store.ts';
 import type { Row } from '../store/tables.ts';
+import { endedAt, type Stay, staysOf } from './stays.ts';
 
 /** The topic that is notified whenever an account is deleted. */
 export const ACCOUNT_REMOVED = 'account-removed';
@@ -56,10 +57,24 @@ export async function lockOwner(tx: Tx, owner: string): Promise<void> {
   if (current && (await lockWorkspace(tx, current.id))?.retired_at !== null) await lockOwner(tx, owner);
 }
 
+export async function setStays(tx: Tx, workspace: Workspace, all: readonly Stay[]): Promise<Workspace> {
+  const stays = all.length > 0 ? JSON.stringify(all) : null;
+  await tx.db.updateTable('workspaces').set({ stays }).where('id', '=', workspace.id).execute();
+  return { ...workspace, stays };
+}
+
+/** It ends the owner's stays, the planned ones too. */
 export async function setTimezone(tx: Tx, workspace: string, name: string): Promise<string> {
   const timezone = zoneNamed(name);
   if (!timezone) throw new Refusal('invalid', `"${name}" is not a time zone that I know. Name one such as Europe/Berlin.`);
-  await tx.db.updateTable('workspaces').set({ timezone }).where('id', '=', workspace).execute();
+  const row = await tx.db
+    .updateTable('workspaces')
+    .set({ timezone })
+    .where('id', '=', workspace)
+    .returningAll()
+    .executeTakeFirst();
+  const begun = row ? staysOf(row).filter(({ from }) => from <= tx.now) : [];
+  if (row?.stays) await setStays(tx, row, endedAt(begun, tx.now));
   return timezone;
 }
 

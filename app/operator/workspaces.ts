@@ -1,6 +1,7 @@
 import { tell } from '../../bot/outbox/tell.ts';
 import { listAccounts } from '../../connections/accounts/accounts.ts';
 import { recordEvent } from '../../connections/gate/events.ts';
+import { staysOf } from '../../connections/stays.ts';
 import { listTokens } from '../../connections/tokens/tokens.ts';
 import { findWorkspace, lockWorkspace, resetWorkspace, type Workspace } from '../../connections/workspaces.ts';
 import { isOwner, type People } from '../../core/people.ts';
@@ -35,7 +36,8 @@ async function named(db: Db, owner: string): Promise<Workspace> {
 
 /** Every column is named, so that a new one with a secret in it stays out. */
 async function exportWorkspace({ db }: Store, _people: People, whose: string): Promise<object> {
-  const { id, owner, timezone, created_at } = await named(db, whose);
+  const workspace = await named(db, whose);
+  const { id, owner, timezone, created_at } = workspace;
   const accounts = await listAccounts(db, id);
   const levelsOf = (scope: string): Promise<object[]> =>
     db
@@ -55,6 +57,7 @@ async function exportWorkspace({ db }: Store, _people: People, whose: string): P
     owner,
     id,
     timezone,
+    stays: staysOf(workspace).map(({ zone, from, until }) => ({ zone, from: iso(from), until: until && iso(until) })),
     created_at: iso(created_at),
     connections: await Promise.all(
       connections.map(async (connection) => ({

@@ -76,7 +76,8 @@ export async function onMessage(
     return refusing(turn, 'unseen', () => confirmFirst(turn));
   if (asked?.task && (await takeAnswer(turn, asked.task, asked.state, responders))) return;
   if (!command && (await takeCorrection(turn, responders))) return;
-  if (asked || !command) return run({ kind: 'agent', text: task.text });
+  const isAside = asked?.task && ['small_talk', 'stay', 'back'].includes(intent?.command ?? '');
+  if ((asked && !isAside) || !command) return run({ kind: 'agent', text: task.text });
   await refusing(turn, command.reach, async () => {
     const outcome = await command.run(turn, intent);
     if (outcome === NOT_A_COMMAND && job.kind === 'message')
@@ -123,7 +124,7 @@ async function begin(
     task.plan ||
     (task.problem && task.problem !== 'pasted_key') ||
     task.unproven ||
-    ['cancel', 'pair', 'yes', 'no', 'okay'].includes(intent?.command ?? '');
+    ['cancel', 'pair', 'yes', 'no', 'small_talk'].includes(intent?.command ?? '');
   if (aside || (await promptFor(tx, task))?.kind !== 'follow_up') return { task, workspace, plan };
   // A message that this one has passed may be the answer.
   const passed = urgent && (await earlierTasks(tx.db, task)).some(({ room, pauses }) => room === task.room && pauses === 0);

@@ -13,7 +13,7 @@ import type { Turn } from './turn.ts';
 export type Asked = Prompt & { kind: 'follow_up' };
 
 /** Sentences that begin like these are as likely a title or a comment: "Disconnect button is broken". */
-const LOOSE: CommandName[] = ['done', 'yes', 'no', 'okay', 'connect', 'switch', 'disconnect', 'default'];
+const LOOSE: CommandName[] = ['done', 'yes', 'no', 'stay', 'back', 'connect', 'switch', 'disconnect', 'default'];
 
 /** The agent's question that this message may be the answer to. */
 export async function questionFor(tx: Tx, task: Task, intent: Intent | undefined): Promise<Asked | undefined> {
@@ -32,6 +32,8 @@ async function yields(db: Db, task: Task, { command, args, sentence, weak }: Int
     const repliedTo = task.reply_to ? (await rowByEvent(db, task.reply_to))?.task : undefined;
     return asker !== undefined && repliedTo === asker;
   }
+  // Thanks answer no question of a model's, while "OK" may.
+  if (command === 'small_talk') return asker !== undefined || args !== 'thanks';
   return weak === true || (asker !== undefined && sentence === true && LOOSE.includes(command));
 }
 

@@ -3,6 +3,7 @@ import type { Memory } from '../../actions/memory.ts';
 import type { Toolset } from '../../catalog/operation.ts';
 import type { App } from '../../catalog/spec/spec.ts';
 import type { NeedsApp } from '../../connections/gate/call.ts';
+import { zoneAt } from '../../connections/stays.ts';
 import type { Tx } from '../../store/store.ts';
 import type { Task } from '../state/tasks.ts';
 import type { Context } from './context.ts';
@@ -105,5 +106,5 @@ export async function inTurn<T>(
 }
 
 export function agentTaskOf({ task, workspace }: Turn, text: string): AgentTask {
-  return { id: task.id, text, sentAt: task.sent_at, timezone: workspace.timezone ?? 'UTC' };
+  return { id: task.id, text, sentAt: task.sent_at, timezone: zoneAt(workspace, task.sent_at) };
 }

@@ -1,5 +1,7 @@
-import type { Db } from '../../store/store.ts';
+import type { Db, Tx } from '../../store/store.ts';
 import { rowByEvent } from '../outbox/outbox.ts';
+import { tell } from '../outbox/tell.ts';
+import { unfinishedCards } from '../state/cards.ts';
 import type { ParsedEvent } from './parse-event.ts';
 
 /** In a shared room it takes a real mention, a `!command`, a reply to the bot, or a thread of this sender and the bot alone. */
@@ -7,6 +9,16 @@ export async function isAddressed(db: Db, sender: string, said: ParsedEvent & { 
   if (said.mentionsBot || /^![a-z]/i.test(said.text ?? '')) return true;
   if (said.replyTo && (await rowByEvent(db, said.replyTo))) return true;
   return said.thread !== undefined && isTheirThread(db, sender, said.thread);
+}
+
+/** A bare "yes" in the room that asked may be meant for anybody, so it settles nothing. Its sender is told so, once for each card. */
+export async function hintAtDm(tx: Tx, owner: string, room: string): Promise<void> {
+  const open = await unfinishedCards(tx.db, owner);
+  const asked = open.findLast(({ card, origin }) => card.kind === 'approval' && origin?.room === room);
+  if (asked?.card.kind !== 'approval') return;
+  const { number } = asked.card;
+  const markdown = `If what you said in the room was meant for me, please answer here, in our DM: “yes ${number}” or “no ${number}”.`;
+  await tell(tx, owner, markdown, { key: `${asked.id}:hint` });
 }
 
 async function isTheirThread(db: Db, sender: string, root: string): Promise<boolean> {

@@ -12,17 +12,19 @@ import type { Content, Incoming, Intake, RoomEvent } from '../transport.ts';
 import { tellUnencryptedDm, tellUnencryptedMessage, tellUnsigned } from '../trust/notices.ts';
 import { codeOf, noteKeys, type Pin, readPin, turnOn } from '../trust/pins.ts';
 import { doubtOf } from '../trust/proof.ts';
-import { isAddressed } from './addressed.ts';
+import { hintAtDm, isAddressed } from './addressed.ts';
 import { type EditProblem, redact, requestAt, supersede } from './amendments.ts';
-import { isThanks, type ParsedEvent, parseEvent } from './parse-event.ts';
+import { type ParsedEvent, parseEvent } from './parse-event.ts';
 import { MASK, maskContent } from './pasted-keys.ts';
 import { measurePace } from './rate-limit.ts';
+import { smallTalkOf } from './small-talk.ts';
 
 /** What the intake must know of words before any job has read them. */
 export interface Vocabulary {
   /** The lane in which an owner's message passes the queue, if it does. */
   laneOf(text: string): string | undefined;
   isApp(word: string): boolean;
+  isYesOrNo(text: string): boolean;
   /** It asks for the check of devices to be turned on. */
   asksForPin(text: string): boolean;
 }
@@ -115,11 +117,11 @@ export class TaskIntake implements Intake {
   async #read(tx: Tx, { event: { type, content }, task }: Heard): Promise<ParsedEvent> {
     const masked = this.mask(content);
     const wasAsked = JSON.stringify(masked).includes(MASK) && (await promptFor(tx, task))?.kind === 'follow_up';
-    return parseEvent(
-      type,
-      wasAsked ? maskContent(content, { isApp: this.#words.isApp, wasAsked }) : masked,
-      this.#settings.user,
-    );
+    const rules = { isApp: this.#words.isApp, wasAsked };
+    const said = parseEvent(type, wasAsked ? maskContent(content, rules) : masked, this.#settings.user);
+    // A composer's escapes may have hidden a key, which shows now that they are gone.
+    if (said.kind !== 'message' || !said.text || said.text === content.body) return said;
+    return { ...said, text: String(maskContent({ body: said.text, 'm.relates_to': content['m.relates_to'] }, rules).body) };
   }
 
   async #message(tx: Tx, heard: Heard, said: Message): Promise<void> {
@@ -133,7 +135,8 @@ export class TaskIntake implements Intake {
         .values(post)
         .onConflict((conflict) => conflict.doNothing())
         .execute();
-      if (!(await isAddressed(tx.db, sender, said))) return;
+      if (!(await isAddressed(tx.db, sender, said)))
+        return this.isOwner(sender) && this.#words.isYesOrNo(said.text ?? '') ? hintAtDm(tx, sender, room) : undefined;
       await tx.db.updateTable('posts').set({ addressed: 1 }).where('id', '=', id).execute();
     }
     // A message whose key was slow may have had its answer: the note that it could not be read, or that of its own edit.
@@ -171,7 +174,8 @@ export class TaskIntake implements Intake {
     const owner = this.isOwner(event.sender);
     // Part of the old request may have been done, which its sender hears whatever the new words are.
     const mustTell = refusal === 'edit_begun';
-    if (!mustTell && (await isOnlyThanks(tx, task, words))) return;
+    const getsReply = owner && task.channel_kind === 'dm' && !refusal;
+    if (!mustTell && !getsReply && (await isOnlyThanks(tx, task, words))) return;
     const inWords = this.#problemOf(words);
     if (inWords === 'pasted_key') await takeKeyDown(tx, event, owner);
     // The owner has been asked to send it again, and may have done so.
@@ -229,7 +233,7 @@ export class TaskIntake implements Intake {
 
 /** Thanks are no request, unless a question is open: they may be what a comment is to say. */
 async function isOnlyThanks(tx: Tx, task: Heard['task'], words: string | undefined): Promise<boolean> {
-  if (words === undefined || !isThanks(words)) return false;
+  if (words === undefined || smallTalkOf(words) !== 'thanks') return false;
   const prompt = await promptFor(tx, task);
   return prompt?.kind !== 'follow_up' || !prompt.task;
 }

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { decodeEntities } from '../../core/entities.ts';
 import type { Content } from '../transport.ts';
+import { withoutInvisible, withoutMarkup } from './typed-text.ts';
 
 /** Anyone in a room can send anything, so a part that does not read counts as absent. */
 const maybe = <T extends z.ZodType>(schema: T): z.ZodCatch<z.ZodOptional<T>> => schema.optional().catch(undefined);
@@ -55,9 +56,11 @@ export function parseEvent(type: string, raw: Content, bot: string): ParsedEvent
   if (ignored || (type !== 'm.sticker' && !content.msgtype)) return { kind: 'nothing' };
 
   const quoted = relation?.['m.in_reply_to']?.event_id;
-  const body = quoted ? withoutQuote(content.body ?? '') : (content.body ?? '');
-  const pill = pillOf(content.formatted_body?.split('</mx-reply>').at(-1) ?? '', bot);
-  const text = withoutName(body, [bot, pill ?? '', bot.slice(0, bot.indexOf(':')), bot.slice(1, bot.indexOf(':'))]);
+  const body = withoutInvisible(quoted ? withoutQuote(content.body ?? '') : (content.body ?? ''));
+  const html = withoutInvisible(content.formatted_body?.split('</mx-reply>').at(-1) ?? '');
+  const pill = pillOf(html, bot);
+  const names = [bot, pill ?? '', bot.slice(0, bot.indexOf(':')), bot.slice(1, bot.indexOf(':'))];
+  const text = withoutMarkup(withoutName(body, names), html);
   // Clients that predate `m.mentions` have only the pill or the id itself.
   const listed =
     content['m.mentions']?.user_ids?.includes(bot) ?? (!content['m.mentions'] && (pill !== undefined || namesId(body, bot)));
@@ -92,7 +95,9 @@ function namesId(text: string, bot: string): boolean {
 
 /** The name under which the sender's client shows the bot. */
 function pillOf(html: string, bot: string): string | undefined {
-  const pills = Array.from(html.matchAll(/<a href="https:\/\/matrix\.to\/#\/([^"]{1,300})">([^<]{0,100})<\/a>/g));
+  const pills = Array.from(
+    html.matchAll(/<a [^<>]{0,100}?href="https:\/\/matrix\.to\/#\/([^"]{1,300})"[^<>]{0,100}>([^<]{0,100})<\/a>/g),
+  );
   const name = pills.find(([, id]) => id === bot || id === encodeURIComponent(bot))?.[2];
   return name && decodeEntities(name);
 }
@@ -108,11 +113,4 @@ function withoutName(body: string, [id = '', pill = '', ...short]: string[]): st
   );
   const text = body.trim();
   return (start.test(text) ? text.replace(start, '') : text.replace(new RegExp(`,? (?:${certain})$`, 'i'), '')).trim();
-}
-
-const THANKS =
-  /^(?:(?:ok(?:ay)?|great|cool|nice|perfect|awesome)[,.!]? )?(?:(?:many )?thanks?(?: you)?(?: (?:a lot|so much|very much))?|thx|ty|cheers|🙏)(?:[\s.!\p{Extended_Pictographic}]|\p{Emoji_Modifier}|\uFE0F){0,20}$/iu;
-
-export function isThanks(text: string): boolean {
-  return THANKS.test(text);
 }

@@ -61,7 +61,17 @@ export async function makeDefault(
   await lockWorkspace(tx, workspace);
   await tx.db
     .updateTable('accounts')
-    .set((row) => ({ is_default: row.case().when('id', '=', id).then(1).else(0).end() }))
+    .set((row) => ({
+      is_default: row.case().when('id', '=', id).then(1).else(0).end(),
+      replaced_at: row
+        .case()
+        .when('id', '=', id)
+        .then(null)
+        .when('is_default', '=', 1)
+        .then(tx.now)
+        .else(row.ref('replaced_at'))
+        .end(),
+    }))
     .where('connection', '=', connection)
     .where(({ exists, selectFrom }) => exists(selectFrom('accounts as chosen').select('chosen.id').where('chosen.id', '=', id)))
     .execute();

@@ -49,7 +49,8 @@ export async function storeSignIn(tx: Tx, step: Step, proven: Proven): Promise<C
   const label = labelFor(proven.label, existing, accounts);
   const id = await saveAccount(tx, { ...proven, workspace, connection, label }, existing);
   // The new credential is kept even so: some providers end the old one when they issue it.
-  if (link.purpose === 'switch' && same?.status === 'active') {
+  // A wait is ready only with a new account, while Switch in Settings takes any but the default.
+  if (link.purpose === 'switch' && same?.status === 'active' && (link.wait || same.is_default)) {
     return new Refusal('rejected', `${label} is connected already. To switch, sign in with another ${spec.label} account.`);
   }
 

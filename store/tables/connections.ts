@@ -8,6 +8,8 @@ export interface ConnectionTables {
     /** Raised to lock the row. */
     revision: number;
     timezone: string | null;
+    /** JSON: the times that the owner spends in other zones. */
+    stays: string | null;
     created_at: number;
     retired_at: number | null;
   };
@@ -30,6 +32,8 @@ export interface ConnectionTables {
     identity: string | null;
     status: 'active' | 'signed_out';
     is_default: number;
+    /** When another account took its place as the default. */
+    replaced_at: number | null;
     credential: string;
     /** Changes with the credential, so that a late refresh cannot overwrite a newer one. */
     revision: number;

@@ -89,8 +89,6 @@ test('an image gets one sentence', async () => {
 test.each([
   ['a notice', { msgtype: 'm.notice' }],
   ['an edit with no new content', { 'm.relates_to': { rel_type: 'm.replace', event_id: '$x' } }],
-  ['thanks', { body: 'Thanks!' }],
-  ['warmer thanks', { body: 'great, thank you so much 🙏' }],
   ['a redacted message', { msgtype: undefined, body: undefined }],
 ])('%s is no request', async (_, content) => {
   await ada.says('list my widgets', { content });

@@ -52,11 +52,18 @@ function integrationCard(integration: Integration): Html {
     agent: `Written by an agent, as ${app}`,
     app: 'An app of your own',
   }[connection.origin];
+  const [other, third] = accounts.filter(({ is_default, status }) => !is_default && status === 'active');
   const signIns =
     accounts.length > 0
       ? [
           signInButton('Add account', `Add account to ${label}`, { purpose: 'add', app }, 'quiet add'),
-          signInButton('Switch', `Switch account of ${label}`, { purpose: 'switch', app }, 'quiet add'),
+          other && !third
+            ? action('Switch', {
+                path: `/settings/accounts/${other.id}/default`,
+                label: `Switch ${label} to ${other.label}`,
+                style: 'quiet add',
+              })
+            : signInButton('Switch', `Switch account of ${label}`, { purpose: 'switch', app }, 'quiet add'),
         ]
       : signInButton('Connect', `Connect an account to ${label}`, { purpose: 'connect', app }, 'primary');
   return html`<article class="card rows" aria-label="${label}">

@@ -5,8 +5,10 @@ import { listAccounts } from '../../connections/accounts/accounts.ts';
 import { type Disconnected, removeAccounts } from '../../connections/accounts/disconnect.ts';
 import type { Connections } from '../../connections/connections.ts';
 import { endSessions, listSessions, type Session } from '../../connections/sign-in/sessions.ts';
+import { staySentences } from '../../connections/stays.ts';
 import { type ListedToken, listTokens, revokeToken } from '../../connections/tokens/tokens.ts';
 import { lockWorkspace, resetWorkspace, setTimezone, type Workspace } from '../../connections/workspaces.ts';
+import { allZones } from '../../core/zones.ts';
 import { formOf } from '../guard.ts';
 import { banner, type Html, messagePage, SETTINGS_LINK } from '../layout.ts';
 import { action, badge, confirmation, dateOf, type Signed, settingsPage } from './frame.ts';
@@ -22,7 +24,7 @@ export function workspaceRoutes(connections: Connections): Hono<Signed> {
   return new Hono<Signed>()
     .get('/', async (c) => {
       const { workspace, session } = c.var;
-      const content = html`${timezone(workspace)}
+      const content = html`${timezone(workspace, store.clock.now())}
         ${await identitySection(store, session, workspace)}
         ${browsers(await listSessions(store.db, workspace.owner, store.clock.now()), session, workspace)}
         ${tokens(await listTokens(store.db, workspace.owner), workspace)}
@@ -76,13 +78,16 @@ function startedOver(disconnected: Disconnected[]): Html {
   });
 }
 
-function timezone({ timezone: current }: Workspace): Html {
-  const zones = [...new Set([current ?? 'UTC', 'UTC', ...Intl.supportedValuesOf('timeZone')])].sort();
+function timezone(workspace: Workspace, now: number): Html {
+  const current = workspace.timezone;
+  const stays = staySentences(workspace, now);
+  const zones = [...new Set([current ?? 'UTC', 'UTC', ...allZones()])].sort();
   const options = zones.map(
     (zone) => html`<option value="${zone}" ${zone === (current ?? 'UTC') && 'selected'}>${zone.replaceAll('_', ' ')}</option>`,
   );
   return html`<section>
     <header><h2><label for="zone">Time zone</label></h2><p class="muted">It decides what “tomorrow” and “9 am” mean.</p></header>
+    ${stays.length > 0 && html`<p>${stays.join(' ')} Saving a zone here ends that.</p>`}
     <form class="search" method="post" action="${HERE}/timezone" data-in-place>
       <select id="zone" name="zone">${options}</select><button id="save-zone">Save</button>
     </form>

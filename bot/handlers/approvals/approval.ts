@@ -80,7 +80,10 @@ export async function onApprovalDeadline(tx: Tx, _context: Context, job: JobOf<'
   if (approval) await settleApproval(tx, approval, 'lapsed');
 }
 
-const REACTIONS: Record<string, 'approved' | 'declined'> = {
+const REACTIONS: Record<string, 'approved' | 'declined' | 'unclear'> = {
+  '👍': 'unclear',
+  '👌': 'unclear',
+  '👎': 'declined',
   '✅': 'approved',
   '✔': 'approved',
   '☑': 'approved',
@@ -89,7 +92,7 @@ const REACTIONS: Record<string, 'approved' | 'declined'> = {
 };
 
 export async function onReaction(tx: Tx, _context: Context, job: JobOf<'reaction'>): Promise<void> {
-  const answer = Object.entries(REACTIONS).find(([sign]) => sign === job.key.replaceAll('\uFE0F', ''))?.[1];
+  const answer = Object.entries(REACTIONS).find(([sign]) => sign === job.key.replace(/\uFE0F|\p{Emoji_Modifier}/gu, ''))?.[1];
   if (!answer || (await roomById(tx.db, job.room))?.dm_of !== job.sender) return;
   // In this order: a send that ends between the two reads is then seen by the second.
   const sending = await isSendingInto(tx.db, job.room);
@@ -98,6 +101,8 @@ export async function onReaction(tx: Tx, _context: Context, job: JobOf<'reaction
   if (!card && sending) return addJob(tx, job.event, job, tx.now + SECOND);
   const approval = card?.owner === job.sender ? await approvalById(tx.db, card.id) : undefined;
   if (approval?.state !== 'open' || card?.card.kind !== 'approval') return;
+  if (answer === 'unclear')
+    return tell(tx, job.sender, `If that is a yes, please say “yes ${card.card.number}”.`, { key: `${card.id}:unclear` });
   if (answer === 'declined' || !job.unproven) return void (await settleApproval(tx, approval, answer));
   const markdown = `A reaction can’t approve, since I can’t tell which device sent it. Answer “yes ${card.card.number}”.`;
   await tell(tx, job.sender, markdown, { key: `${card.id}:reaction` });

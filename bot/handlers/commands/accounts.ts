@@ -4,7 +4,7 @@ import { md } from '../../../core/markdown.ts';
 import { Refusal } from '../../../core/refusal.ts';
 import { listed } from '../../cards/wording.ts';
 import { updateTask } from '../../state/tasks.ts';
-import { appNamed, cardApp, leadingApps, unknownApp } from '../app-names.ts';
+import { cardApp, leadingApps, unknownApp } from '../app-names.ts';
 import type { Turn } from '../turn.ts';
 import { startWait } from '../waits/start-wait.ts';
 import { settingsLink } from './browser.ts';
@@ -51,21 +51,6 @@ export async function connect(turn: Turn, intent: Intent): Promise<unknown> {
   });
 }
 
-export async function switchAccount(turn: Turn, intent: Intent): Promise<unknown> {
-  const apps = await appsIn(turn, intent);
-  if (!apps) return NOT_A_COMMAND;
-  return turn.finish(async (tx) => {
-    const { afterwards } = intent;
-    await updateTask(tx, turn.task.id, { plan: afterwards ? { kind: 'agent', text: afterwards } : { kind: 'report', apps } });
-    const any = (await listAccounts(tx.db, turn.workspace.id)).some(({ app }) => apps.includes(app));
-    return startWait(tx, turn, {
-      mode: any ? 'switch' : 'connect',
-      apps,
-      promise: afterwards ? undefined : 'use it from then on',
-    });
-  });
-}
-
 export function disconnect(turn: Turn): Promise<void> {
   const markdown = `I never disconnect an account myself. You can do that in ${settingsLink(turn)}.`;
   return turn.finish(async () => ({ reach: 'unseen', markdown }));
@@ -77,10 +62,6 @@ export async function setDefault(turn: Turn, { args, sentence }: Intent): Promis
     apps: [name],
     rest,
   } = await leadingApps(context, context.store.db, workspace.id, args, 1);
-  // "Switch to my Google Drive account" names an app and no account.
-  const app = /^switch to (?:my|the) (.+) account\W*$/i.exec(turn.task.text)?.[1];
-  if (app && (await appNamed(context, context.store.db, workspace.id, app)))
-    return switchAccount(turn, { command: 'switch', args: app });
   if (!name && sentence) return NOT_A_COMMAND;
   if (!name && args) throw unknownApp(context, args.split(/\s/, 1)[0] ?? '');
   if (!name || !rest) throw usage('!default APP ACCOUNT', '!default gmail work');

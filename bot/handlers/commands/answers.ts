@@ -1,4 +1,4 @@
-import { settleApproval } from '../../../connections/gate/approvals.ts';
+import { type Approval, settleApproval } from '../../../connections/gate/approvals.ts';
 import { MINUTE } from '../../../core/clock.ts';
 import { md } from '../../../core/markdown.ts';
 import type { Db, Tx } from '../../../store/store.ts';
@@ -20,47 +20,43 @@ import { type Answer, type Candidate, type Meant, meantBy } from './which-card.t
 /** For this long after a card was turned down or withdrawn, the owner may still be answering it. */
 const JUST_GONE = 2 * MINUTE;
 
+export const ONLY_IN_DM = 'I take a yes only here, in our DM.';
+
 const unseen = (markdown: string): Reply => ({ reach: 'unseen', markdown });
 
 export async function answerYesOrNo(turn: Turn, { command, args }: Intent): Promise<unknown> {
   const { context, task } = turn;
   const repliedTo = task.reply_to ? await rowByEvent(context.store.db, task.reply_to) : undefined;
   if (repliedTo && (await isAgentSpeaking(context, context.store.db, repliedTo))) return NOT_A_COMMAND;
-  return turn.finish((tx) => answer(tx, turn, command === 'yes', args ? Number(args) : undefined));
+  return turn.finish((tx) => answer(tx, turn, command === 'yes', [...new Set(args.match(/\d+/g)?.map(Number))]));
 }
 
-/** "OK" is too idle a word to approve anything. */
-export function answerOkay(turn: Turn): Promise<void> {
-  return turn.finish(async (tx) => {
-    const asked =
-      (await openApprovalCards(tx.db, turn.task.user_id)).length > 0 || (await promptFor(tx, turn.task)) !== undefined;
-    if (asked && turn.task.channel_kind === 'dm') return unseen('If that is a yes, please say “yes”.');
-    await closeTask(tx, turn.task.id, 'acknowledged');
-    return undefined;
-  });
-}
-
-async function answer(tx: Tx, { context, task }: Turn, yes: boolean, number: number | undefined): Promise<Reply | undefined> {
+async function answer(tx: Tx, { context, task }: Turn, yes: boolean, numbers: number[]): Promise<Reply | undefined> {
   const { db } = tx;
-  if (task.channel_kind !== 'dm') return unseen('I take a yes or a no only here, in our DM.');
+  const [number] = numbers;
+  if (task.channel_kind !== 'dm') return answerInRoom(tx, task, yes, numbers);
   if (yes && task.unproven)
     return unseen('That “yes” settles nothing, since I take one only from a verified device of yours, here in our encrypted DM.');
   const prompt = await promptFor(tx, task);
-  const open = [];
+  const open: { card: StoredCard; approval: Approval; candidate: Candidate }[] = [];
   for (const each of await openApprovalCards(db, task.user_id)) {
     // The card of a request that was just deleted or edited has yet to be withdrawn.
     const request = each.card.task ? await openTask(db, each.card.task) : undefined;
     if (request || !each.card.task) open.push({ ...each, candidate: await candidateOf(tx, context, task, each.card, request) });
   }
   const said: Answer = { yes, number, replyTo: await repliedToBy(db, task), outer: task.outer_relation === 1 };
-  const meant = meantBy(
-    said,
-    open.map(({ candidate }) => candidate),
-    // A question for a value takes no yes or no.
-    prompt?.kind === 'follow_up' && prompt.task ? undefined : prompt?.kind,
+  const verdicts = (numbers.length > 1 ? numbers : [number]).map((each) =>
+    meantBy(
+      { ...said, number: each, replyTo: numbers.length > 1 ? undefined : said.replyTo },
+      open.map(({ candidate }) => candidate),
+      // A question for a value takes no yes or no.
+      prompt?.kind === 'follow_up' && prompt.task ? undefined : prompt?.kind,
+    ),
   );
-  const chosen = meant.kind === 'card' ? open.find(({ card }) => card.id === meant.id) : undefined;
-  if (chosen) await settleApproval(tx, chosen.approval, yes ? 'approved' : 'declined');
+  // One wrong number puts the others in doubt, so all are settled or none.
+  const meant = verdicts.find(({ kind }) => kind !== 'card');
+  const chosen = open.filter(({ card }) => verdicts.some((each) => each.kind === 'card' && each.id === card.id));
+  if (!meant) for (const { approval } of chosen) await settleApproval(tx, approval, yes ? 'approved' : 'declined');
   else if (meant.kind === 'offer' && prompt?.kind === 'offer') {
     await clearPrompt(tx, task.user_id);
     if (!yes) return unseen('All right, I’ll leave it.');
@@ -77,10 +73,25 @@ async function answer(tx: Tx, { context, task }: Turn, yes: boolean, number: num
     return unseen([UNSETTLED[meant.kind], advice, offer].filter(Boolean).join('\n\n'));
   }
   // The no may have been meant for the question too, and the next words must not be taken for its answer.
-  if (chosen && !yes && prompt?.kind === 'follow_up' && prompt.task && number === undefined && !said.replyTo) {
+  if (!meant && !yes && prompt?.kind === 'follow_up' && prompt.task && number === undefined && !said.replyTo) {
     await clearPrompt(tx, task.user_id);
     return unseen('I’ve dropped my question too.');
   }
+  await closeTask(tx, task.id, 'acknowledged');
+  return undefined;
+}
+
+/** A shared room approves nothing. A no there declines the cards that it names, or the one card that was asked for there. */
+async function answerInRoom(tx: Tx, task: Task, yes: boolean, numbers: number[]): Promise<Reply | undefined> {
+  const here = (await openApprovalCards(tx.db, task.user_id)).filter(({ card }) => card.origin?.room === task.room);
+  const named = here.filter(
+    ({ card: { card } }) => numbers.length === 0 || (card.kind === 'approval' && numbers.includes(card.number ?? 0)),
+  );
+  if (yes || named.length !== (numbers.length || 1)) {
+    const cards = here.map(({ card }) => card);
+    return unseen([yes ? ONLY_IN_DM : 'Please answer here, in our DM.', choicesOf(cards, yes)].filter(Boolean).join('\n\n'));
+  }
+  for (const { approval } of named) await settleApproval(tx, approval, 'declined');
   await closeTask(tx, task.id, 'acknowledged');
   return undefined;
 }
@@ -173,7 +184,7 @@ async function hasAgentSpokenSince(context: Context, db: Db, { id, user_id }: Ou
   return false;
 }
 
-async function isAgentSpeaking({ converses }: Context, db: Db, { payload, task, urgency }: OutboxRow): Promise<boolean> {
+export async function isAgentSpeaking({ converses }: Context, db: Db, { payload, task, urgency }: OutboxRow): Promise<boolean> {
   if (!converses || !task || payload.kind !== 'message' || payload.message.card.kind !== 'text') return false;
   if ((await listHandoffs(db, task)).length > 0) return true;
   const intent = intentOf((await taskById(db, task))?.text ?? '');

@@ -6,7 +6,9 @@ import { usage } from './command.ts';
 import type { Intent } from './intent.ts';
 
 export async function call(turn: Turn, { args }: Intent): Promise<void> {
-  const [, tool = '', rest = ''] = /^`?([a-z][a-z\d-]*_\w+)`?(?:\s+([\s\S]*))?$/i.exec(args) ?? [];
+  // A composer may have escaped the name's underscores, and a phone may have ended it with a full stop.
+  const named = args.replace(/^\S+/, (word) => word.replace(/\\(?=_)|\.$/g, ''));
+  const [, tool = '', rest = ''] = /^`?([a-z][a-z\d-]*_\w+)`?(?:\s+([\s\S]*))?$/i.exec(named) ?? [];
   const { connection: app, operation } = splitTool(tool);
   if (!operation) throw usage('!call TOOL, then JSON or key=value pairs', '!call gitea_repo_search q=notes');
   const name = await appNamed(turn.context, turn.context.store.db, turn.workspace.id, app);

@@ -1,17 +1,20 @@
 import { settleApproval } from '../../../connections/gate/approvals.ts';
+import { MINUTE } from '../../../core/clock.ts';
 import { md } from '../../../core/markdown.ts';
 import { abridged, clipped } from '../../../core/text.ts';
 import type { Db, Tx } from '../../../store/store.ts';
 import { approvalLine, summaryOf } from '../../cards/wording.ts';
-import { cardById, type StoredCard } from '../../state/cards.ts';
+import { cardById, type StoredCard, unfinishedCards } from '../../state/cards.ts';
 import { clearPrompt, promptFor } from '../../state/prompts.ts';
 import { earlierTasks, mayHaveActed, type Task } from '../../state/tasks.ts';
 import { openWaits, type Wait } from '../../state/waits.ts';
 import { cardApp, leadingApps, unknownApp } from '../app-names.ts';
 import { cardAt, openApprovalCards, withdrawApprovalsOf } from '../approvals/approval.ts';
+import { findLastAnswer, recall } from '../memory.ts';
 import { closeTask } from '../reply.ts';
 import type { Turn } from '../turn.ts';
 import { endWait, findSupersedingWait } from '../waits/end-wait.ts';
+import { NOT_A_COMMAND } from './command.ts';
 import { type CommandName, type Intent, intentOf } from './intent.ts';
 import { meant } from './waiting.ts';
 
@@ -27,8 +30,24 @@ interface Chosen {
   requests: Task[];
 }
 
-export function cancel(turn: Turn, { args }: Intent): Promise<void> {
+/** For so long after an answer, "cancel that" may be about the thing in it. */
+const JUST_ANSWERED = 30 * MINUTE;
+
+/** With nothing to take back, "cancel that" asks to remove what the last answer was about, which is a responder's work. */
+async function isAboutItem({ context, task, write }: Turn): Promise<boolean> {
+  if (!/^[^!]*\bcancel\s+(?:it|that|this)(?!\s+(?:request|all))\b/i.test(task.text)) return false;
+  const { db } = context.store;
+  const last = await findLastAnswer(db, task);
+  if (!last || last.at < task.created_at - JUST_ANSWERED || !(await recall(db, task))?.focus) return false;
+  // The card may be this very message's, if its job in the queue has overtaken the urgent one.
+  const cards = (await unfinishedCards(db, task.user_id)).filter((card) => card.task !== task.id);
+  if (cards.length > 0 || (await listUnderWay(db, task)).length > 0) return false;
+  return (await write((tx) => promptFor(tx, task))) === undefined;
+}
+
+export async function cancel(turn: Turn, { args }: Intent): Promise<unknown> {
   const { task } = turn;
+  if (!args && (await isAboutItem(turn))) return NOT_A_COMMAND;
   return turn.finish(async (tx) => {
     const waits = await openWaits(tx.db, task.user_id);
     const approvals = await openApprovalCards(tx.db, task.user_id);

@@ -1,8 +1,8 @@
 import { closest, distance } from 'fastest-levenshtein';
 import { codeSpan } from '../../../core/markdown.ts';
 import type { Turn } from '../turn.ts';
-import { connect, disconnect, setDefault, switchAccount } from './accounts.ts';
-import { answerOkay, answerYesOrNo } from './answers.ts';
+import { connect, disconnect, setDefault } from './accounts.ts';
+import { answerYesOrNo } from './answers.ts';
 import { pairBrowser, settings, signOut } from './browser.ts';
 import { call } from './call.ts';
 import { cancel } from './cancel.ts';
@@ -10,7 +10,9 @@ import type { Command } from './command.ts';
 import { type CommandName, type Intent, intentOf, TYPED } from './intent.ts';
 import { apps, help, status } from './overview.ts';
 import { panel, share } from './room.ts';
-import { timezone } from './timezone.ts';
+import { smallTalk } from './small-talk.ts';
+import { switchAccount } from './switch.ts';
+import { beginStay, endStay, timezone } from './timezone.ts';
 import { level, makePrivate, makePublic, tools } from './tools.ts';
 import { trust } from './trust.ts';
 import { done } from './waiting.ts';
@@ -26,7 +28,7 @@ export const COMMANDS: Record<CommandName, Command> = {
   done: { reach: 'unseen', run: done },
   yes: { reach: 'unseen', run: answerYesOrNo, lane: 'cards' },
   no: { reach: 'unseen', run: answerYesOrNo, lane: 'cards' },
-  okay: { reach: 'unseen', run: answerOkay },
+  small_talk: { reach: 'unseen', run: smallTalk },
   pair: { reach: 'unseen', run: pairBrowser, lane: 'browsers' },
   panel: { reach: 'unseen', run: panel, widens: always },
   help: { reach: 'private', run: help },
@@ -42,6 +44,8 @@ export const COMMANDS: Record<CommandName, Command> = {
   call: { reach: 'private', run: call },
   share: { reach: 'private', run: share },
   timezone: { reach: 'private', run: timezone, widens: ({ args }) => args !== '' },
+  stay: { reach: 'private', run: beginStay, widens: always },
+  back: { reach: 'private', run: endStay, widens: always },
   trust: { reach: 'private', run: trust },
   mistyped: { reach: 'private', run: mistyped },
 };
@@ -49,6 +53,12 @@ export const COMMANDS: Record<CommandName, Command> = {
 export function laneOf(text: string): Command['lane'] {
   const intent = intentOf(text);
   return intent && COMMANDS[intent.command].lane;
+}
+
+/** It reads as an answer to an approval. */
+export function isYesOrNo(text: string): boolean {
+  const { command, args } = intentOf(text) ?? {};
+  return command === 'yes' || command === 'no' || (command === 'small_talk' && args === 'noted');
 }
 
 function mistyped(turn: Turn, { args }: Intent): Promise<void> {

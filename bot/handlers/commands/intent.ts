@@ -1,5 +1,6 @@
 import { codeIn } from '../../../connections/sign-in/sessions.ts';
-import { isThanks } from '../../intake/parse-event.ts';
+import { smallTalkOf } from '../../intake/small-talk.ts';
+import { stayIn } from './stay-words.ts';
 import { takenBackBy } from './take-back.ts';
 
 /** What can be typed after a `!`. */
@@ -25,7 +26,7 @@ export const TYPED = [
   'trust',
 ] as const;
 
-export type CommandName = (typeof TYPED)[number] | 'pair' | 'done' | 'yes' | 'no' | 'okay' | 'mistyped';
+export type CommandName = (typeof TYPED)[number] | 'pair' | 'done' | 'yes' | 'no' | 'small_talk' | 'stay' | 'back' | 'mistyped';
 
 export interface Intent {
   command: CommandName;
@@ -40,6 +41,9 @@ export interface Intent {
 
 /** Longer messages are requests, but for a switch that leads one. */
 const LONGEST_SENTENCE = 200;
+
+const NUMBERS = /((?:number |no\.? |#)?\d{1,4}(?:(?:,? (?:and|&) |, ?| )(?:number |#)?\d{1,4}){0,19})/.source;
+const I_AM = /(?:i'?m|i am|i'?ll be|i will be|we'?re|we are)(?: (?:now|currently|still|staying|working|travell?ing))?/.source;
 
 /** Tried in order on a message without its courtesies. The groups, joined, are the arguments. */
 const SENTENCES: [CommandName, RegExp][] = [
@@ -57,10 +61,14 @@ const SENTENCES: [CommandName, RegExp][] = [
     /^(?:y|yes|yep|yeah|sure|approved?|confirm(?:ed)?|✅|✔|(?:(?:yes|yep|yeah|sure|ok|okay)[,.!]? (?:please )?)?(?:go ahead|do it|send it|approve it))$/iu,
   ],
   ['no', /^(?:n|no|nope|deny|decline|reject|don'?t|do not|❌)(?:,? (?:thanks|thank you|don'?t|do it))?$/iu],
-  ['yes', /^(?:y|yes|approve|confirm)[,:]? (?:to |for )?(?:number |no\.? |#)?(\d{1,4})$/i],
-  ['no', /^(?:n|no|deny|decline|reject|cancel)[,:]? (?:to |for )?(?:number |#)?(\d{1,4})$/i],
-  ['okay', /^(?:ok|okay|k|great|cool|nice|👍)$/iu],
-  ['help', /^(?:help(?: me)?|hi|hello|hey|what can (?:you do|i ask(?: you)?)|how does this work)$/i],
+  ['yes', new RegExp(`^(?:y|yes|approve|confirm)[,:]? (?:to |for )?${NUMBERS}$`, 'i')],
+  ['no', new RegExp(`^(?:n|no|deny|decline|reject|cancel)[,:]? (?:to |for )?${NUMBERS}$`, 'i')],
+  // With several cards open, a bare yes has them listed.
+  ['yes', /^(?:yes|approve),? (?:to )?(?:both|all)$/i],
+  ['help', /^(?:help(?: me)?|what can (?:you do|i ask(?: you)?)|how does this work|who are you)$/i],
+  ['back', /^(?:(?:i'?m|i am) (?:back(?: home)?|home again)|back home)(?: now| again)?$/i],
+  ['stay', new RegExp(`^${I_AM} (?:back )?(?:in|on|visiting) (.+)$`, 'i')],
+  ['stay', /^i(?:'ve| have)? (?:just )?(?:landed|arrived) in (.+)$/i],
   [
     'status',
     /^(?:(?:which|what) (?:apps|accounts|services) (?:am i connected to|are connected|have i connected|do i have(?: connected)?)|what(?:'?s| is) connected|what am i connected to|(?:(?:show|list)(?: me)? )?(?:my )?(?:connections|connected (?:apps|accounts))|(?:show|list)(?: me)? my apps|status|is (?:my )?\S+(?: \S+)? connected|am i connected to \S+(?: \S+)?)$/i,
@@ -70,7 +78,7 @@ const SENTENCES: [CommandName, RegExp][] = [
     /^(?:(?:which|what) (?:apps|services) (?:can (?:i|you) (?:connect|use)(?: to)?|are (?:there|available)|do you (?:support|know|have))|what can i connect(?: to)?|(?:(?:list|show)(?: me)? (?:the |all |available )*)?apps)$/i,
   ],
   ['settings', /^(?:(?:open|show)(?: me)? (?:my |the )?)?(?:settings|integrations)$/i],
-  ['share', /^share (?:this|that|it)(?: (?:with|in|to) the room)?$/i],
+  ['share', /^share (?:this|that|it)(?: answer)?(?: (?:with|in|to) (?:the (?:room|group)|everyone))?$/i],
   ['timezone', /^(?:my time ?zone is|(?:set|change) (?:my |the )?time ?zone to) (.+)$/i],
   ['timezone', /^what(?:'?s| is) my time ?zone$/i],
   ['default', /^(?:make|set|use) (?<last>.+?) (?:as )?(?:my|the) default (.+?)(?: account)?$/i],
@@ -79,33 +87,58 @@ const SENTENCES: [CommandName, RegExp][] = [
     'switch',
     /^(?:use|switch to|connect|add|sign in (?:with|to)) (?:my other|another|a different|a second|my second) (.+?) accounts?$/i,
   ],
-  ['default', /^switch to (?:my|the) (?<last>\S+) (.+?) account$/i],
+  ['switch', /^switch (back)(?: to (?:my |the )?(?:previous|last|old|other) (?:(.+) )?accounts?)?$/i],
+  ['switch', /^switch (back) to (?:my |the )?(.+?)(?: accounts?)?$/i],
+  ['switch', /^switch (?:my )?(?<last>.+?)(?: accounts?)? (back)$/i],
+  ['switch', /^(?:switch|change) (?:over )?to (?:my |the )?(.+?) account (?:on|in|for) (.+)$/i],
+  ['switch', /^switch (?!over )(?:my )?(?!accounts? )(.+?)(?: account)? to (?:my |the )?(.+?)(?: account)?$/i],
   ['switch', /^switch (?:my )?accounts?()$/i],
-  ['switch', /^(?:switch(?: to)?|change) (?:my |the )?(.+?) accounts?$/i],
-  ['switch', /^switch (?:accounts? (?:on|in|for) |to )?(.+)$/i],
+  ['switch', /^(?:switch|change)(?: over)?(?: to)? (?:my |the )?(.+?) accounts?$/i],
+  ['switch', /^switch (?:accounts? (?:on|in|for|to) |to )?(?:my )?(.+)$/i],
   ['connect', /^(?:(?:re)?connect(?: me)?(?: to| with)?|(?:sign|log) (?:me )?in ?to) (?:my )?(.+?)(?: accounts?)?$/i],
 ];
 
 /** The command that a message is, if it is one. Anything else is a request for the agent. */
-export function intentOf(text: string): Intent | undefined {
-  const code = codeIn(text);
+export function intentOf(message: string): Intent | undefined {
+  const text = /^(\*\*|__|[`*_])([^`*\n]{1,200})\1$/.exec(message)?.[2] ?? message;
+  const code = codeIn(text.length > LONGEST_SENTENCE ? text : straightened(text));
   if (code) return { command: 'pair', args: code };
-  if (isThanks(text)) return { command: 'okay', args: '', sentence: true };
-  const typed = /^!(\S*)\s*([\s\S]*)$/.exec(text);
-  if (!typed) return switchFirst(text) ?? sentenceOf(text);
-  const [, word = '', args = ''] = typed;
-  const name = word.toLowerCase();
+  const pleasantry = smallTalkOf(text);
+  if (pleasantry) return { command: 'small_talk', args: pleasantry, sentence: true };
+  return typedOf(text) ?? switchFirst(text) ?? sentenceOf(text);
+}
+
+/** With the signs of a plain keyboard, in place of those that a phone puts in. Never for what is sent to a service. */
+function straightened(text: string): string {
+  return text
+    .normalize('NFKC')
+    .replace(/\uFE0F/g, '')
+    .replace(/[’‘]/g, "'")
+    .replace(/[“”„]/g, '"')
+    .replace(/\p{Pd}/gu, '-')
+    .replace(/\s+/g, ' ');
+}
+
+/** Phones put a space after the `!`, and a full stop at the end. */
+function typedOf(text: string): Intent | undefined {
+  const [, gap, word, rest = ''] = /^[!！]( ?)(\S*)\s*([\s\S]*)$/.exec(text) ?? [];
+  if (word === undefined) return undefined;
+  const name = word.toLowerCase().replace(/(?<=\w)[.…!?,:]{1,3}$/, '');
   const command = name === 'stop' ? 'cancel' : TYPED.find((each) => each === name);
-  if (command === 'cancel' && /^#?\d{1,4}$/.test(args.trim())) return { command: 'no', args: args.replace(/\D/g, '') };
-  return command ? { command, args: args.trim() } : { command: 'mistyped', args: word };
+  if (!command) return { command: 'mistyped', args: gap ? '' : word };
+  if (command === 'call') return { command, args: rest.trim() };
+  const args = straightened(rest)
+    .trim()
+    .replace(/(?<=[^.])\.{1,3}$/, '')
+    .replace(/\\(?=[_*])|["`]/g, '');
+  return command === 'cancel' && /^#?\d{1,4}$/.test(args) ? { command: 'no', args } : { command, args };
 }
 
 function sentenceOf(text: string): Intent | undefined {
   if (text.length > LONGEST_SENTENCE) return undefined;
-  const plain = text
-    .replace(/\uFE0F/g, '')
-    .replace(/[’‘]/g, "'")
-    .replace(/\s+/g, ' ')
+  const plain = straightened(text)
+    .replace(/(?<=^(?:yes|no|ok|okay|wait))(?: ?-+ ?|\.{3} ?)(?=\S)/i, ', ')
+    .replace(/^(?:hi|hello|hey|good (?:morning|afternoon|evening))(?: there)?[,.!]* (?:- )?/i, '')
     .replace(/^(?:(?:please|can you|could you|would you|i want to|i'd like to|let's),? )+/i, '')
     .replace(/(?:,? (?:please|thanks|thank you|for me)){0,2}[ .!?]*$/i, '');
   if (!plain) return undefined;
@@ -114,8 +147,9 @@ function sentenceOf(text: string): Intent | undefined {
   for (const [command, form] of SENTENCES) {
     const found = form.exec(plain);
     // "Sure?" and "could you do it" ask; they do not approve.
-    if (!found || (command === 'yes' && /\?|^(?:can|could|would) you/i.test(text))) continue;
-    const args = (found.groups?.last ? found.slice(1).reverse() : found.slice(1)).join(' ');
+    if (!found || (command === 'yes' && /\?|\b(?:can|could|would) you/i.test(text))) continue;
+    const args = (found.groups?.last ? found.slice(1).reverse() : found.slice(1)).join(' ').trim();
+    if (command === 'stay' && (text.endsWith('?') || !stayIn(args))) continue;
     return { command, args, sentence: true, weak: !plain.includes(' ') };
   }
   return undefined;
@@ -123,7 +157,7 @@ function sentenceOf(text: string): Intent | undefined {
 
 /** "Use my other Linear account and list my issues". */
 function switchFirst(text: string): Intent | undefined {
-  const lead = /^(.{1,100}? accounts?)(?:,? (?:and then|and|then|to)|[,.;:]) /i.exec(text);
+  const lead = /^(.{1,100}? accounts?|switch back(?! to))(?:,? (?:and then|and|then|to)|[,.;:]) /i.exec(text);
   const intent = lead?.[1] ? sentenceOf(lead[1]) : undefined;
   return lead && intent?.command === 'switch' ? { ...intent, afterwards: text.slice(lead[0].length).trim() } : undefined;
 }

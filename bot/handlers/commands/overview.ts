@@ -25,7 +25,8 @@ const HELP = `Ask me for something, such as “what’s on my calendar tomorrow?
 
 **You**
 - \`!share\` in reply to an answer: post it in the room that asked
-- \`!timezone ZONE\`, \`!settings\`, \`!signout\`
+- \`!timezone ZONE\`, or “I’m in New York this week”
+- \`!settings\`, \`!signout\`
 - \`!trust\` whether only your verified devices speak for you
 - \`!panel\` in a shared room: show your private cards beside it`;
 

@@ -3,7 +3,7 @@ import type { JsonSchema } from '../../../catalog/operation.ts';
 import { Refusal } from '../../../core/refusal.ts';
 
 /** Phones turn straight quotes into curly ones. */
-const PAIR = /\s*([^\s="“]+)=(?:"([^"]*)"|“([^”]*)”|'([^']*)'|(?!["“])(\S*))(?=\s|$)/y;
+const PAIR = /\s*([^\s="“]+)=(?:"([^"]*)"|[“”„]([^”]*)[”“]|['‘’](.*?)['’]|(?!["“”„])(\S*))(?=\s|$)/y;
 
 /** The parameters that were typed after a tool's name: a JSON object, or `key=value` pairs with dots for nesting. */
 export function paramsOf(typed: string, schema: JsonSchema): unknown {

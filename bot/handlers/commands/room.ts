@@ -18,8 +18,9 @@ const OUTER_REPLY = 'Your app did not encrypt which answer you replied to, so I 
 export function share(turn: Turn): Promise<void> {
   const { task } = turn;
   return turn.finish(async (tx) => {
-    const pointedAt = task.reply_to ? await rowByEvent(tx.db, task.reply_to) : undefined;
-    const meant = task.reply_to ? pointedAt?.urgency === 'answer' && pointedAt.task : await lastAnswerShown(tx.db, task);
+    const event = task.reply_to ?? task.thread_root;
+    const pointedAt = event ? await rowByEvent(tx.db, event) : undefined;
+    const meant = event ? pointedAt?.urgency === 'answer' && pointedAt.task : await lastAnswerShown(tx.db, task);
     const asked = meant && task.channel_kind === 'dm' ? await taskById(tx.db, meant) : undefined;
     if (asked?.user_id !== task.user_id) {
       throw new Refusal('invalid', 'Send !share here in our DM, as a reply to one of my answers of the last seven days.');
@@ -57,15 +58,23 @@ export function share(turn: Turn): Promise<void> {
   });
 }
 
-/** The task of the last thing that the owner had been sent when they wrote, if that is an answer. */
-async function lastAnswerShown(db: Db, { user_id, created_at }: Task): Promise<string | null | undefined> {
-  const sent = db.selectFrom('outbox').select(['task', 'urgency']).where('user_id', '=', user_id).where('room', 'is', null);
-  const last = await sent
-    .where('done_at', '<=', created_at)
+/** The task of the last message that the DM showed when the owner wrote, if that is an answer. Small talk does not count. */
+async function lastAnswerShown(db: Db, { user_id, room, sent_at, created_at }: Task): Promise<string | null | undefined> {
+  const last = await db
+    .selectFrom('outbox')
+    .leftJoin('endings', 'endings.id', 'outbox.task')
+    .select(['task', 'urgency', 'event_id', 'shown_at'])
+    .where('user_id', '=', user_id)
+    .where('tried_room', '=', room)
+    .where('tried_at', '<=', created_at)
     .where('urgency', 'in', ['answer', 'card'])
-    .orderBy('id', 'desc')
+    .where((row) => row('endings.kind', 'is', null).or('endings.kind', '!=', 'acknowledged'))
+    .orderBy('tried_at', 'desc')
+    .orderBy('outbox.id', 'desc')
+    .limit(1)
     .executeTakeFirst();
-  return last?.urgency === 'answer' ? last.task : undefined;
+  // Where a message has crossed the owner's, nobody can tell which they were looking at.
+  return last?.urgency === 'answer' && last.event_id && (last.shown_at ?? 0) <= sent_at ? last.task : undefined;
 }
 
 const WIDGET_ID = 'connect-bot-panel';
