@@ -36,6 +36,7 @@ const MOST_PAUSES = 20;
 /** An agent's reach into the workspace. It keeps count of what the agent has seen, which decides where the answer goes. */
 export class WatchedTools implements AgentTools, Watched {
   readonly #turn: Turn;
+  readonly called = new Set<string>();
   tainted: boolean;
   reconnect: NeedsApp['reconnect'];
   spec: string | undefined;
@@ -65,6 +66,7 @@ export class WatchedTools implements AgentTools, Watched {
   }
 
   async call({ step, ...order }: ToolOrder): Promise<ToolResult> {
+    this.called.add(order.app);
     const result = await this.#turn.context.connections.gate.call(callerAt(this.#turn, step), order);
     if (result.kind === 'needs_approval') return result;
     if (result.kind === 'needs_app') {

@@ -47,6 +47,8 @@ export interface AgentTools {
 /** What a responder has been shown, which decides where its answer goes, and what its Connect card is to ask for. */
 export interface Watched {
   tainted: boolean;
+  /** The apps that it has called in this run. */
+  called: ReadonlySet<string>;
   reconnect: NeedsApp['reconnect'];
   /** One that a model wrote, for the app that it needs. */
   spec: string | undefined;

@@ -23,7 +23,7 @@ export async function setPrompt(tx: Tx, owner: string, room: string | null, prom
 
 /** The prompt that this task may be the answer to: one asked in the place where the task was written. */
 export async function promptFor(
-  { db, now }: Tx,
+  { db, now }: Pick<Tx, 'db' | 'now'>,
   task: Pick<Task, 'user_id' | 'room' | 'channel_kind'>,
 ): Promise<Prompt | undefined> {
   const row = await db

@@ -1,5 +1,6 @@
 import type { SelectQueryBuilder } from 'kysely';
 import { randomId } from '../../core/ids.ts';
+import { Refusal } from '../../core/refusal.ts';
 import type { Binding, Credential } from '../../egress/protocol.ts';
 import { prepared } from '../../store/prepared.ts';
 import type { Db, Tx } from '../../store/store.ts';
@@ -120,4 +121,12 @@ export async function saveAccount(tx: Tx, signedIn: SignedIn, existing: Account 
     .values({ ...fresh, id, workspace, connection, is_default: 0, created_at: tx.now })
     .execute();
   return id;
+}
+
+/** The one that the words name, or with none the default. */
+export function chosenAccount(accounts: Account[], words: string | undefined, label: string): Account {
+  const found = words ? accountsNamed(accounts, words) : accounts.filter(({ is_default }) => is_default);
+  if (found[0] && found.length === 1) return found[0];
+  const labels = (found.length > 0 ? found : accounts).map((account) => account.label).join(', ');
+  throw new Refusal('invalid', `Which ${label} account is meant? There ${accounts.length > 1 ? 'are' : 'is only'}: ${labels}.`);
 }

@@ -1,6 +1,8 @@
 import { matchesPattern } from '../../catalog/names.ts';
 import type { Level } from '../../core/levels.ts';
+import { Refusal } from '../../core/refusal.ts';
 import type { Db, Tx } from '../../store/store.ts';
+import type { Caller } from '../gate/call.ts';
 import { recordEvent } from '../gate/events.ts';
 import { expose, readExposures } from '../toolsets/levels.ts';
 import type { Workspace } from '../workspaces.ts';
@@ -20,6 +22,20 @@ export const BUILTIN_TOOLS: Readonly<Record<string, Level>> = {
 export async function readBuiltinLevels(db: Db, workspace: string): Promise<Map<string, Level>> {
   const set = await readExposures(db, workspace);
   return new Map(Object.entries(BUILTIN_TOOLS).map(([name, level]) => [name, set.get(name)?.level ?? level]));
+}
+
+/** Throws unless the caller may use the tool. */
+export async function builtinLevelOf(db: Db, caller: Caller, name: string): Promise<'ask' | 'allow'> {
+  if (caller.tier !== 'owner') throw new Refusal('denied', "Only a workspace's owner can use its tools.");
+  const level = (await readBuiltinLevels(db, caller.workspace)).get(name);
+  if (!level) {
+    throw new Refusal(
+      'unknown_tool',
+      `There is no tool named ${name.slice(0, 100)}. A connection's tools run through tool_call.`,
+    );
+  }
+  if (level === 'deny') throw new Refusal('denied', `${name} is at deny. Only the owner can expose it.`);
+  return level;
 }
 
 /** The built-in tools are meant only by a pattern that starts as they do, so that `*` cannot lock an agent out or let it loose. */

@@ -3,6 +3,7 @@ import type { ServiceRequest } from '../../core/http.ts';
 import { digest } from '../../core/ids.ts';
 import { Refusal } from '../../core/refusal.ts';
 import type { Write } from '../../store/store.ts';
+import { resumeAction } from '../action-tools/unattended.ts';
 import type { Connections } from '../connections.ts';
 import type { Approval, Subject } from '../gate/approvals.ts';
 import type { Caller, CallResult, Finished } from '../gate/call.ts';
@@ -15,7 +16,7 @@ import { isRevoked } from '../tokens/tokens.ts';
 import { type BuiltinResult, type BuiltinTool, type BuiltinToolInfo, checked, type ToolContext } from './builtin-tool.ts';
 import { connectionAsk } from './connection-ask.ts';
 import { connectionArchive, connectionSearch, connectionShow } from './connections.ts';
-import { readBuiltinLevels } from './levels.ts';
+import { builtinLevelOf } from './levels.ts';
 import { callTool, toolCall } from './tool-call.ts';
 import { toolLevelSet } from './tool-level.ts';
 import { toolSearch } from './tool-search.ts';
@@ -29,7 +30,7 @@ const PLANNED = new Map<string, BuiltinTool>([
   ['tool_level_set', toolLevelSet],
 ]);
 
-/** All that an agent's tool list holds. */
+/** What an agent's tool list holds beside the actions. */
 export const BUILTIN_TOOL_LIST: ReadonlyMap<string, BuiltinToolInfo> = new Map<string, BuiltinToolInfo>([
   ...PLANNED,
   ['tool_call', toolCall],
@@ -46,7 +47,7 @@ export async function callBuiltinTool(
   const { store } = connections;
   const tool = PLANNED.get(name);
   const outcome = await refusing(store, caller, name, async (): Promise<BuiltinResult> => {
-    const level = await levelOf(context, name);
+    const level = await builtinLevelOf(store.db, caller, name);
     if (!tool) return callTool(context, checked(toolCall.input, given), level === 'ask');
     if (caller.preview && (tool.effect === 'write' || level === 'ask')) {
       throw new Refusal('preview', `A preview changes nothing and asks the owner nothing, so it cannot call ${name}.`);
@@ -77,7 +78,9 @@ export function relayCall(
 ): Promise<CallResult> {
   return refusing(connections.store, caller, 'tool_call', async () => {
     const caution =
-      (await levelOf({ connections, caller }, 'tool_call')) === 'ask' ? 'I ask because tool_call is at ask.' : undefined;
+      (await builtinLevelOf(connections.store.db, caller, 'tool_call')) === 'ask'
+        ? 'I ask because tool_call is at ask.'
+        : undefined;
     return connections.gate.relay({ ...caller, caution }, order, given);
   });
 }
@@ -88,7 +91,7 @@ export function runApproved(connections: Connections, approval: Approval, write:
   const { actor, conversation } = subject;
   const name = subject.kind === 'own' ? subject.tool : 'tool_call';
   if (subject.kind === 'own' && name === CONFIRM_TOKEN) return write((tx) => confirmToken(tx, approval, String(subject.params)));
-  const request = { id, step: 0, write };
+  const request = { id, step: (subject.kind === 'call' && subject.frozen?.step) || 0, write };
   const context: ToolContext = { connections, caller: { workspace, tier: 'owner', actor, conversation, request } };
   const { store } = connections;
   return refusing(store, context.caller, name, async () => {
@@ -96,8 +99,9 @@ export function runApproved(connections: Connections, approval: Approval, write:
     // What has been started is past refusing: the caller must hear what became of it.
     if (!entry && (await isRevoked(store.db, subject)))
       throw new Refusal('not_signed_in', 'The token that asked for this has been revoked, so it was not done.');
-    if (!entry) await levelOf(context, name);
+    if (!entry) await builtinLevelOf(store.db, context.caller, name);
     if (subject.kind === 'message') throw new Error('A message is confirmed only for its own request.');
+    if (subject.kind === 'call' && subject.frozen) return resumeAction(context, subject, subject.frozen);
     const replay = replayOf(entry, fingerprint);
     if (replay) return replay;
     if (subject.kind === 'call') return connections.gate.runApproved(context.caller, subject, fingerprint);
@@ -109,19 +113,6 @@ interface Call {
   name: string;
   tool: BuiltinTool;
   fingerprint: string;
-}
-
-async function levelOf({ connections, caller }: ToolContext, name: string): Promise<'ask' | 'allow'> {
-  if (caller.tier !== 'owner') throw new Refusal('denied', "Only a workspace's owner can use its tools.");
-  const level = (await readBuiltinLevels(connections.store.db, caller.workspace)).get(name);
-  if (!level) {
-    throw new Refusal(
-      'unknown_tool',
-      `There is no tool named ${name.slice(0, 100)}. A connection's tools run through tool_call.`,
-    );
-  }
-  if (level === 'deny') throw new Refusal('denied', `${name} is at deny. Only the owner can expose it.`);
-  return level;
 }
 
 async function begin(context: ToolContext, call: Call, input: unknown, levelAsks: boolean): Promise<CallResult> {

@@ -78,7 +78,7 @@ export async function callTool({ connections, caller }: ToolContext, given: Inpu
   return { ...result, data, note: notes.filter(Boolean).join(' ') || undefined };
 }
 
-function replayNote(at: number): string {
+export function replayNote(at: number): string {
   const cure = 'If a second one is really meant, call again with repeat: 2, or the next number.';
   return `Nothing was sent: the same write was made at ${new Date(at).toISOString()} for a task that is still open, and this is its answer. ${cure}`;
 }

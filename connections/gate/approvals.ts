@@ -20,6 +20,13 @@ const OUTCOME_GRACE = 2 * MINUTE;
 /** So that an agent in a loop cannot bury the owner in cards. */
 const MOST_OPEN = 20;
 
+/** The action of a caller with no request, as far as it got. `step` and `fingerprint` are those of the call that asked. */
+export interface FrozenAction {
+  step: number;
+  fingerprint: string;
+  progress: string;
+}
+
 /** Exactly what runs if the owner says yes. */
 export type Subject = Pick<Caller, 'actor' | 'conversation'> &
   (
@@ -34,6 +41,7 @@ export type Subject = Pick<Caller, 'actor' | 'conversation'> &
         /** What the tool did when the owner was asked. */
         impact?: Impact;
         taskWrite?: TaskWrite;
+        frozen?: FrozenAction;
         /** What else of the same action runs on this account, at the steps before `until`: its reads, or these very calls. */
         covers?: { until: number; reads: boolean; calls: string[] };
       }
@@ -97,8 +105,14 @@ export async function isCovered(
   call: { account: string; fingerprint: string; isFreeRead: boolean },
 ): Promise<boolean> {
   if (!request) return false;
-  const earlier = db.selectFrom('approvals').selectAll().where('workspace', '=', workspace).where('request', '=', request.id);
-  const approved = await earlier.where('state', '=', 'approved').where('step', '<=', request.step).execute();
+  const approved = await db
+    .selectFrom('approvals')
+    .selectAll()
+    .where('workspace', '=', workspace)
+    .where('state', '=', 'approved')
+    // An approval that has no request stands in for one.
+    .where((row) => row.or([row('id', '=', request.id), row('request', '=', request.id).and('step', '<=', request.step)]))
+    .execute();
   return approved.map(parsed).some(({ subject }) => {
     const covers = subject.kind === 'call' && subject.account === call.account ? subject.covers : undefined;
     return (
@@ -181,7 +195,7 @@ export async function forgetApprovals(tx: Tx, workspace: string, request?: strin
   for (const { id, subject, question } of (await own.execute()).map(parsed)) {
     const emptied: Subject =
       subject.kind === 'call'
-        ? { ...subject, request: { method: '', url: '', headers: {} } }
+        ? { ...subject, request: { method: '', url: '', headers: {} }, frozen: undefined }
         : { ...subject, ...(subject.kind === 'own' && { params: null }) };
     await tx.db
       .updateTable('approvals')

@@ -14,6 +14,8 @@ export interface Caller {
   conversation: string;
   /** The request that the call is journalled under. Its `write` throws once the request has ended. */
   request?: { id: string; step: number; write: Write };
+  /** From a caller with no request of its own: the action that the call is a step of, for which an approval then stands. */
+  action?: { fingerprint: string; step: number; progress(): string };
   preview?: boolean;
   /** The owner is asked whatever the level, and is given this reason. */
   caution?: string;
@@ -43,7 +45,7 @@ export type Finished =
   /** `replayOf`: nothing was sent, and this is the answer to an outside agent's same write of that time. */
   | { kind: 'ok'; data: unknown; visibility: Visibility; replayOf?: number }
   /** Always private. `message` is plain text; `data` is the service's own answer. */
-  | { kind: 'failed'; code: RefusalCode | 'service_error' | 'unknown_outcome'; message: string; data?: unknown };
+  | { kind: 'failed'; code: RefusalCode | 'service_error' | 'unknown_outcome' | 'question'; message: string; data?: unknown };
 
 export interface NeedsApp {
   kind: 'needs_app';

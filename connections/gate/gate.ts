@@ -5,7 +5,7 @@ import type { ServiceRequest } from '../../core/http.ts';
 import { digest } from '../../core/ids.ts';
 import { isWider } from '../../core/levels.ts';
 import { Refusal } from '../../core/refusal.ts';
-import { type Account, accountsNamed, bindingOf, credentialOf, listAccounts } from '../accounts/accounts.ts';
+import { bindingOf, chosenAccount, credentialOf, listAccounts } from '../accounts/accounts.ts';
 import { type Connection, liveConnection } from '../accounts/connections.ts';
 import type { Refresher } from '../accounts/refresh.ts';
 import type { Parts } from '../parts.ts';
@@ -54,7 +54,7 @@ export class Gate {
           const isAnother = subject.covers?.reads && approved !== fingerprint;
           return isAnother ? this.#begin(caller, order, fingerprint) : this.#runSubject(caller, subject, approved);
         },
-        isSpent: (approval) => this.#servedEarlierTasks(caller, approval),
+        isSpent: (approval) => this.servedEarlierTasks(caller, approval),
       });
     });
   }
@@ -151,7 +151,7 @@ export class Gate {
       return { kind: 'needs_app', app: order.app };
     }
     const spec = this.#specs.of(connection);
-    const account = chosen(accounts, order.account, spec.label);
+    const account = chosenAccount(accounts, order.account, spec.label);
     const signedOut: NeedsApp = { kind: 'needs_app', app: order.app, reconnect: { account: account.id, cause: 'credential' } };
     const bundled = this.#toolsets.bundled(spec).get(order.operation);
     const usable = bundled ? account : await this.#toolsets.lister(spec, account);
@@ -180,13 +180,13 @@ export class Gate {
 
   /** How a write is journalled while an outside agent has tasks open. */
   async #taskWrite(caller: Caller, order: Order, { operation, account }: Found): Promise<TaskWrite | undefined> {
-    if (caller.request || operation.effect === 'read') return undefined;
+    if ((caller.request && !caller.action) || operation.effect === 'read') return undefined;
     const tasks = await this.#parts.agentWatch?.().openTasks(caller, order.task);
     return tasks?.length ? { fingerprint: writeFingerprint(account.id, order), tasks } : undefined;
   }
 
   /** Whether the approval is over and was for tasks that have ended, so that the same call for a later task is a new one. */
-  async #servedEarlierTasks(caller: Caller, { subject, state, outcome }: Approval): Promise<boolean> {
+  async servedEarlierTasks(caller: Caller, { subject, state, outcome }: Approval): Promise<boolean> {
     const served = subject.kind === 'call' ? subject.taskWrite?.tasks : undefined;
     if (!served || state === 'open' || (state === 'approved' && outcome === null)) return false;
     const open = (await this.#parts.agentWatch?.().openTasks(caller)) ?? [];
@@ -210,6 +210,7 @@ export class Gate {
       verbatim: order.relayed !== undefined,
       impact: impactOf(operation),
       taskWrite,
+      frozen: caller.action && { step: caller.action.step, fingerprint, progress: caller.action.progress() },
       covers: action && {
         until: action.until,
         reads: isFreeRead(operation),
@@ -260,13 +261,6 @@ function isFreeRead({ effect, claimed, price }: Operation): boolean {
 function admit(caller: Caller): void {
   if (caller.tier !== 'owner') throw new Refusal('denied', "Only a workspace's owner can use its apps.");
   if (caller.preview) throw new Refusal('preview', 'A preview never opens a connection.');
-}
-
-function chosen(accounts: Account[], words: string | undefined, label: string): Account {
-  const found = words ? accountsNamed(accounts, words) : accounts.filter(({ is_default }) => is_default);
-  if (found[0] && found.length === 1) return found[0];
-  const labels = (found.length > 0 ? found : accounts).map((account) => account.label).join(', ');
-  throw new Refusal('invalid', `Which ${label} account is meant? There ${accounts.length > 1 ? 'are' : 'is only'}: ${labels}.`);
 }
 
 function fingerprintOf({ actor }: Caller, { app, operation, account, params, task, repeat = 1 }: Order): string {

@@ -37,8 +37,16 @@ export async function askOwner(
   caller: Caller,
   { fingerprint, subject, question }: Pick<Approval, 'fingerprint' | 'subject' | 'question'>,
 ): Promise<CallResult> {
-  const asker = caller.request ? undefined : caller.actor;
-  const approval = await askApproval(tx, caller, { fingerprint, subject, question: { ...question, asker } });
+  const { action } = caller;
+  // An action's request is its earlier approval, whose place the new one takes.
+  if (action && caller.request) await expireOutcome(tx, caller.request.id);
+  const request = action ? undefined : caller.request;
+  const ask = {
+    fingerprint: action?.fingerprint ?? fingerprint,
+    subject,
+    question: { ...question, asker: request ? undefined : caller.actor },
+  };
+  const approval = await askApproval(tx, { ...caller, request }, ask);
   await recordEvent(tx, callEvent(caller, question.tool, 'asked'));
   return { kind: 'needs_approval', approval };
 }

@@ -12,6 +12,17 @@ export interface MemoryTables {
     private: number;
     at: number;
   };
+  /** The same for an MCP client: a row for each item and each unfinished list, and one with no account that counts the items. */
+  token_memories: {
+    workspace: string;
+    /** The token's. */
+    conversation: string;
+    name: string;
+    account: string | null;
+    content: string;
+    private: number;
+    at: number;
+  };
   /** Whose data a model had seen when it wrote an answer. The words of a conversation are in `tasks` and `outbox`. */
   answer_sources: {
     /** The task's. */

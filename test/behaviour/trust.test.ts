@@ -345,6 +345,17 @@ describe('with a model', () => {
     expect(dm.answersTo(request)).toEqual(['Once upon a time.']);
   });
 
+  test.each([
+    ['a follow-up', 'more'],
+    ['a request with a value missing', 'make a widgets'],
+  ])('unproven, %s is confirmed first, as with no model', async (_, text) => {
+    await ada.connects('acme');
+    await isPinned();
+    await ada.says('list my widgets');
+    await ada.says(text, THIEF);
+    expect(dm.last.content.body).toContain('Shall I act on it?');
+  });
+
   test('what was never confirmed is no part of its memory', async () => {
     await isPinned();
     await ada.says('list my widgets', THIEF);

@@ -14,7 +14,7 @@ const ALLOWED = {
   catalog: '',
   actions: 'catalog',
   egress: 'network',
-  connections: 'catalog store egress/client',
+  connections: 'actions catalog store egress/client',
   ...Object.fromEntries(BOT_CORE.map((part) => [part, `${bot} store`])),
   'bot/cards': '',
   'bot/privacy': `${bot} bot/cards connections catalog store`,

@@ -1,24 +1,38 @@
+import type { Memory } from '../../../actions/memory.ts';
+import type { Catalog } from '../../../catalog/catalog.ts';
 import { toolName } from '../../../catalog/names.ts';
 import { searchTools } from '../../../catalog/search/search.ts';
 import { listAccounts } from '../../../connections/accounts/accounts.ts';
+import { actionToolsOf } from '../../../connections/action-tools/tools.ts';
 import type { Turn } from '../../handlers/turn.ts';
 import { MOST_APPS } from '../../state/waits.ts';
 import { linkStemsOf } from './addresses.ts';
+import { appsIn } from './items.ts';
 import type { Briefing, PastRequest } from './types.ts';
 
-const MOST_TOOLS = 6;
+/** A small model has little room, and chooses badly among many. */
+const MOST_ACTIONS = 20;
+const MOST_TOOLS = { alone: 6, besideActions: 3 };
 
 /**
  * In a shared room this is the same for every owner, whatever they have connected.
  * So a model can make a public call there without a search, whose result would be private.
  */
-export async function briefingFor({ context, task, workspace }: Turn, text: string, memory: PastRequest[]): Promise<Briefing> {
+export async function briefingFor(
+  { context, task, workspace }: Turn,
+  text: string,
+  memory: PastRequest[],
+  recalled: Memory | undefined,
+): Promise<Briefing> {
   const { store, catalog, toolsets } = context.connections;
   const shared = task.channel_kind === 'room';
   const connected = shared ? undefined : [...new Set((await listAccounts(store.db, workspace.id)).map(({ app }) => app))];
   const apps = catalog.mentioned(text, connected ?? []).slice(0, MOST_APPS);
   const sets = apps.map(({ name, spec }) => ({ connection: name, label: spec.label, toolset: toolsets.bundled(spec) }));
-  const tools = searchTools(sets, text, MOST_TOOLS).map(({ connection, operation }) => ({
+  const followed = shared && recalled?.private ? [] : appsIn(recalled);
+  const actions = actionsFor(catalog, [...apps.map(({ name }) => name), ...followed, ...(connected ?? [])]);
+  const most = actions.length > 0 ? MOST_TOOLS.besideActions : MOST_TOOLS.alone;
+  const tools = searchTools(sets, text, most).map(({ connection, operation }) => ({
     name: toolName(connection, operation.name),
     summary: operation.summary,
     input_schema: sets.find((set) => set.connection === connection)?.toolset.inputSchema(operation.name),
@@ -28,6 +42,14 @@ export async function briefingFor({ context, task, workspace }: Turn, text: stri
     memory: memory.map(({ other, request, answer }) => ({ other, request, answer })),
     apps: apps.map(({ name, spec }) => ({ name, label: spec.label, linkStems: linkStemsOf(spec) })),
     tools,
+    actions,
     connected,
   };
+}
+
+/** Those of the likeliest apps, which come first. */
+function actionsFor(catalog: Catalog, apps: readonly string[]): Briefing['actions'] {
+  const all = [...actionToolsOf(catalog)];
+  const theirs = apps.flatMap((name) => all.filter(([, { action }]) => action.offers.some(({ app }) => app.name === name)));
+  return [...new Set(theirs)].slice(0, MOST_ACTIONS);
 }

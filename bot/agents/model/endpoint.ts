@@ -32,7 +32,7 @@ function confined(key: string | undefined): typeof fetch {
   };
 }
 
-type Trouble = 'slow' | 'unreachable' | 'rate_limited' | 'down' | 'key' | 'not_found' | 'refused' | 'unreadable';
+export type Trouble = 'slow' | 'unreachable' | 'rate_limited' | 'down' | 'key' | 'not_found' | 'refused' | 'unreadable';
 
 /** The SDK's errors hold the whole request, so only this much of one goes any further. */
 export function troubleOf(error: unknown): { trouble: Trouble; status?: number } {
@@ -57,4 +57,16 @@ export const TROUBLES: Record<Trouble, string> = {
   not_found: 'The model is not at its address, so the bot’s operator needs to check agent.model.base_url and name.',
   refused: 'The model’s provider refused the request, as it does when a model takes no tools, or its context or credit runs out.',
   unreadable: 'The model’s answer was not one that I can read, so please try again.',
+};
+
+/** Each completes "The model is down: ...". */
+export const OUTAGES: Record<Trouble, string> = {
+  slow: 'it took too long',
+  unreachable: 'I can’t reach it',
+  rate_limited: 'its provider is limiting requests',
+  down: 'its provider is having trouble',
+  key: 'agent.model.api_key was turned down',
+  not_found: 'agent.model.base_url or name is wrong',
+  refused: 'its provider refused the request',
+  unreadable: 'its answer was not one that I can read',
 };

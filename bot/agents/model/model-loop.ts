@@ -3,8 +3,8 @@ import type { Pause } from '../../../actions/calls.ts';
 import { type Clock, SECOND } from '../../../core/clock.ts';
 import type { Log } from '../../../core/log.ts';
 import type { AgentTask } from '../../handlers/responder.ts';
-import { type Endpoint, modelAt, TROUBLES, troubleOf } from './endpoint.ts';
-import { conversation, memberPrompt, ownerPrompt, TOOLS } from './prompt.ts';
+import { type Endpoint, modelAt, OUTAGES, TROUBLES, type Trouble, troubleOf } from './endpoint.ts';
+import { conversation, memberPrompt, ownerPrompt, toolsFor } from './prompt.ts';
 import { messagesOf, type Step, stepOf } from './steps.ts';
 import type { Conclusion, Model, ModelTools, PastRequest } from './types.ts';
 
@@ -26,6 +26,7 @@ interface Prompt {
 }
 
 const stopped = (reason: string): Ended => ({ kind: 'stopped', reason });
+const down = (trouble: Trouble): Ended => ({ kind: 'stopped', reason: TROUBLES[trouble], outage: OUTAGES[trouble] });
 
 // The SDK would print its warnings amid the log's JSON.
 globalThis.AI_SDK_LOG_WARNINGS = false;
@@ -50,6 +51,7 @@ export class ModelLoop implements Model {
   async work(task: AgentTask, state: unknown, tools: ModelTools): Promise<Conclusion> {
     const steps = (state ?? []) as Step[];
     const system = ownerPrompt(task, tools.briefing);
+    const offered = toolsFor(tools.briefing);
     const opening = conversation(tools.briefing.memory, task.text);
     const deadline = this.#deadline();
     for (;;) {
@@ -66,7 +68,7 @@ export class ModelLoop implements Model {
       if (spent) return stopped(`I’ve stopped, because this request has used its ${spent}, so please ask for less at once.`);
       const step = await this.#ask(
         task.id,
-        { system, messages: [...opening, ...steps.flatMap(messagesOf)], tools: TOOLS },
+        { system, messages: [...opening, ...steps.flatMap(messagesOf)], tools: offered },
         deadline,
       );
       if ('kind' in step) return step;
@@ -99,7 +101,7 @@ export class ModelLoop implements Model {
 
   async #ask(task: string, prompt: Prompt, deadline: number): Promise<Step | Ended> {
     const began = this.#clock.now();
-    if (began >= deadline) return stopped(TROUBLES.slow);
+    if (began >= deadline) return down('slow');
     const late = new AbortController();
     const cancel = this.#clock.after(deadline - began, () => late.abort());
     try {
@@ -116,7 +118,7 @@ export class ModelLoop implements Model {
       if (this.#stopping.signal.aborted) throw new Error('The bot is stopping. This request goes on when it starts again.');
       const { trouble, status } = late.signal.aborted ? { trouble: 'slow' as const, status: undefined } : troubleOf(error);
       this.#log.warn({ task, trouble, status }, 'the model gave no answer');
-      return stopped(TROUBLES[trouble]);
+      return down(trouble);
     } finally {
       cancel();
     }

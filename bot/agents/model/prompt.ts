@@ -2,6 +2,8 @@ import { jsonSchema, type ModelMessage, type ToolSet } from 'ai';
 import { DateTime } from 'luxon';
 import { z } from 'zod';
 import { stringifyJson } from '../../../catalog/json.ts';
+import type { ActionTool } from '../../../connections/action-tools/tools.ts';
+import type { BuiltinToolInfo } from '../../../connections/builtin-tools/builtin-tool.ts';
 import { BUILTIN_TOOL_LIST } from '../../../connections/builtin-tools/run.ts';
 import type { AgentTask } from '../../handlers/responder.ts';
 import type { Briefing, PastRequest } from './types.ts';
@@ -20,22 +22,30 @@ const DESCRIPTIONS: Record<string, string> = {
     'Use it when a tool that the request needs is at deny.',
 };
 
+/** The bot sets these itself, or they are for an outside agent. */
+const NOT_OFFERED = new Set(['max_characters', 'task', 'repeat']);
+
 /** The tools check their own input, and say what is wrong with it in words that a model can act on. */
-export const TOOLS: ToolSet = Object.fromEntries(
-  Array.from(BUILTIN_TOOL_LIST, ([name, { description, input }]) => {
-    const { $schema: _, properties = {}, ...schema } = z.toJSONSchema(input, { io: 'input' });
-    const { max_characters: _bounded, ...offered } = properties;
-    return [
-      name,
-      { description: DESCRIPTIONS[name] ?? description, inputSchema: jsonSchema({ ...schema, properties: offered } as never) },
-    ];
-  }),
-);
+export function toolsFor({ actions }: Briefing): ToolSet {
+  return Object.fromEntries([...actions, ...BUILTIN_TOOL_LIST].map(([name, info]) => [name, toolOf(name, info)]));
+}
+
+function toolOf(name: string, info: BuiltinToolInfo | ActionTool): ToolSet[string] {
+  const { $schema: _, properties = {}, ...schema } = z.toJSONSchema(info.input, { io: 'input' });
+  const slots = 'action' in info ? info.action.slots : {};
+  const offered = Object.fromEntries(Object.entries(properties).filter(([key]) => key in slots || !NOT_OFFERED.has(key)));
+  return {
+    description: DESCRIPTIONS[name] ?? info.description,
+    inputSchema: jsonSchema({ ...schema, properties: offered } as never),
+  };
+}
 
 const STYLE = 'Answer briefly, in the language of the request, in Markdown without tables, images or HTML.';
 
 const RULES = `You are an assistant in a Matrix chat, and you work in your owner's apps for them.
-- Run an app's tool with tool_call. Where none is suggested below, find one with tool_search, or find the app with connection_search.
+- Where a tool is named for the job, such as calendar_list, use that. Give it times in English words, as the owner said them.
+- Keep the numbers of a list as they are. To use an entry, also one of your last answer, give its number as item.
+- For anything else, run an app's tool with tool_call. Where none is suggested below, find one with tool_search, or find the app with connection_search.
 - Do not ask whether to connect an app or whether to go ahead, and do not talk about it: make the call, and the bot asks the owner.
 - If the request needs several apps, call them in one step where you can, so that the owner connects them all at once.
 - Report only what a result shows. Give only links that a result holds, exactly as they are there.

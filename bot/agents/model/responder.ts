@@ -2,28 +2,41 @@ import type { Catalog } from '../../../catalog/catalog.ts';
 import { hasWritten } from '../../../connections/gate/journal.ts';
 import { md } from '../../../core/markdown.ts';
 import { bodiesOf } from '../../cards/markdown.ts';
-import type { AgentTask, Outcome, Responder, Watched } from '../../handlers/responder.ts';
+import type { Outcome, Responder } from '../../handlers/responder.ts';
 import type { Turn } from '../../handlers/turn.ts';
 import { whileTyping } from '../../outbox/typing.ts';
 import { reachOfModelAnswer } from '../../privacy/model-answer.ts';
+import type { Plan } from '../words/plan.ts';
+import type { WordsResponder } from '../words/responder.ts';
 import { addressesIn, addressesShown, disarmed, linkStemsOf } from './addresses.ts';
 import { briefingFor } from './briefing.ts';
 import { merged, type Sources, sourceOf, wordsIn } from './exfiltration.ts';
+import { emptyLedger } from './ledger.ts';
 import { keepSources, recall } from './memory.ts';
 import { mayTalk, talk } from './talk.ts';
 import { type Progress, WatchedModelTools } from './tools.ts';
 import type { Model } from './types.ts';
+import { type Asking, answerInOutage, answerWithWords, needsNoModel } from './without-model.ts';
 
-/** `load` gives the model. It is called only where jobs run, since the AI SDK is large. `words` comes next in the chain. */
-export function modelResponder(load: () => Promise<Model>, words: Required<Pick<Responder, 'certaintyOf'>>): Responder {
+/** `load` gives the model. It is called only where jobs run, since the AI SDK is large. `words` answers what needs no model. */
+export function modelResponder(load: () => Promise<Model>, words: WordsResponder): Responder {
   let model: Model;
   return {
     async start(): Promise<void> {
       model = await load();
     },
     stop: () => model?.stop(),
-    // An unproven request that has got this far is one that recipes are sure of.
-    run: async (task, state, tools, turn) => (turn.task.unproven ? undefined : runModel(turn, model, task, state, tools)),
+    async run(task, state, tools, turn): Promise<Outcome> {
+      const asking = { task, state, tools, turn };
+      return (await needsNoModel(words, asking)) ? answerWithWords(words, asking) : runModel(model, words, asking);
+    },
+    // "No, Friday" makes the card's action a plan of the words responder's, and the model is not asked again.
+    async corrected(task, state, tools): Promise<unknown> {
+      const { waiting, ledger } = (state ?? {}) as Partial<Progress>;
+      return (
+        waiting && words.corrected(task, { requests: [{ choices: [waiting] }], private: ledger?.tainted } satisfies Plan, tools)
+      );
+    },
     // What the model began before a pin is the model's to finish, once it is confirmed.
     certaintyOf: async (task, tools, state) =>
       !Object(state).ledger && (await words.certaintyOf(task, tools, state)) === 'sure' ? 'sure' : 'unsure',
@@ -32,19 +45,25 @@ export function modelResponder(load: () => Promise<Model>, words: Required<Pick<
 }
 
 /** Has the model work on an owner's request, and judges what it says by what it was shown. */
-async function runModel(turn: Turn, model: Model, asked: AgentTask, state: unknown, watch: Watched): Promise<Outcome> {
+async function runModel(model: Model, words: WordsResponder, asking: Asking): Promise<Outcome> {
+  const { task: asked, tools: watch, turn } = asking;
   const { context, task } = turn;
-  const memory = await recall(context.store.db, task);
-  const briefing = await briefingFor(turn, asked.text, memory);
   // The state of a follow-up is empty, and one that another kind of agent left is of no use.
-  const saved = state as Partial<Progress> | undefined;
-  const ledger = saved?.ledger ?? { tainted: false, sources: [], addresses: [], sent: [], served: false, usedOwnTools: false };
+  const saved = asking.state as Partial<Progress> | undefined;
+  const ledger = saved?.ledger ?? emptyLedger();
+  const items = saved?.items ?? { recalled: await watch.recall(), own: [], lines: {}, choices: [] };
+  const memory = await recall(context.store.db, task);
+  const briefing = await briefingFor(turn, asked.text, memory, items.recalled);
   ledger.tainted ||= watch.tainted || !briefing.shared;
   ledger.sources = merged(ledger.sources, ...memory.map(({ sources }) => sources));
-  const tools = new WatchedModelTools(turn, asked.text, briefing, { ledger, model: saved?.model }, model.resultCharacters);
+  const tools = new WatchedModelTools(turn, asked, briefing, { ledger, items, model: saved?.model }, model.resultCharacters);
 
   const conclusion = await whileTyping(context.store, task, () => model.work(asked, saved?.model, tools));
-  Object.assign(watch, { tainted: ledger.tainted }, tools.demand);
+  watch.tainted = ledger.tainted;
+  // After a write or a card, a second reading of the request could do the same thing again.
+  if (conclusion.kind === 'stopped' && conclusion.outage && !(await watch.hasActed()))
+    return answerInOutage(words, asking, conclusion.outage);
+  Object.assign(watch, tools.demand);
   if (conclusion.kind === 'answer') return answerOf(turn, tools, conclusion.markdown);
   if (conclusion.kind !== 'stopped') return { ...conclusion, state: tools.progress };
   const earlier = (await hasWritten(context.store.db, task.id)) ? ' What I had already done for this request stands.' : '';
@@ -78,6 +97,7 @@ async function answerOf({ context, task, write }: Turn, tools: WatchedModelTools
     private: reach !== 'public',
     unseen: reach === 'unseen',
     asks: isQuestion,
+    memory: tools.items.memoryOf(answer),
   };
 }
 

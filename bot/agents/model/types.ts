@@ -1,4 +1,5 @@
 import type { Pause } from '../../../actions/calls.ts';
+import type { BuiltinToolInfo } from '../../../connections/builtin-tools/builtin-tool.ts';
 import type { AgentTask } from '../../handlers/responder.ts';
 
 // A model is not trusted, so all that it learns comes through its tools, which keep count.
@@ -25,6 +26,8 @@ export interface Briefing {
   /** The apps that the request's words point to. */
   apps: { name: string; label: string; linkStems: string[] }[];
   tools: Suggestion[];
+  /** The actions that are offered as tools, by name. */
+  actions: [string, BuiltinToolInfo][];
   /** In a DM only. */
   connected?: string[];
 }
@@ -36,8 +39,8 @@ export interface ToolUse {
 
 export type Halt =
   | Pause
-  /** The bot's own words, in plain text, end the request. */
-  | { kind: 'stopped'; reason: string };
+  /** The bot's own words, in plain text, end the request. With an `outage`, it was the model's endpoint that failed, and how. */
+  | { kind: 'stopped'; reason: string; outage?: string };
 
 export interface Shown {
   kind: 'shown';

@@ -1,5 +1,6 @@
 import { runApproved } from '../../../connections/builtin-tools/run.ts';
 import { type Approval, approvalById, keepOutcome, settleApproval } from '../../../connections/gate/approvals.ts';
+import type { CallResult } from '../../../connections/gate/call.ts';
 import { closeJournal } from '../../../connections/gate/journal.ts';
 import { lockWorkspace, workspaceById } from '../../../connections/workspaces.ts';
 import { MINUTE, SECOND } from '../../../core/clock.ts';
@@ -144,16 +145,25 @@ async function runForAgent(context: Context, approval: Approval, lease: Lease): 
     (await checkContinuity(context, db, owner, approval.workspace)) === 'same'
       ? await runApproved(context.connections, approval, lease.write)
       : ({ kind: 'failed', code: 'not_signed_in', message: 'The workspace that asked is no longer the owner’s.' } as const);
-  const line =
-    outcome.kind === 'ok'
-      ? 'Done.'
-      : outcome.kind === 'failed'
-        ? outcome.message
-        : 'It was not done: the app must be connected again.';
   await lease.finish(async (tx) => {
     await lockWorkspace(tx, approval.workspace);
     await keepOutcome(tx, approval.id, outcome);
     await closeJournal(tx, approval.id);
-    await changeCard(tx, approval.id, { status: 'approved', line });
+    await changeCard(tx, approval.id, { status: 'approved', line: lineOf(outcome) });
   });
+}
+
+function lineOf(outcome: CallResult): string {
+  switch (outcome.kind) {
+    case 'ok':
+      return 'Done.';
+    case 'failed':
+      return outcome.code === 'question'
+        ? 'Nothing was changed: the agent must say more exactly what it means.'
+        : outcome.message;
+    case 'needs_approval':
+      return 'Its next step has a card of its own.';
+    case 'needs_app':
+      return 'It was not done: the app must be connected again.';
+  }
 }

@@ -60,6 +60,11 @@ const LIFECYCLES: Record<keyof Tables, Lifecycle> = {
     erase: (db, { sessions }) => db.deleteFrom('oauth_states').where('session', 'in', sessions),
     close: (db) => db.deleteFrom('oauth_states'),
   },
+  token_memories: {
+    expire: (db, { conversation }) => db.deleteFrom('token_memories').where('at', '<', conversation),
+    erase: (db, { workspaces }) => db.deleteFrom('token_memories').where('workspace', 'in', workspaces),
+    close: (db) => db.deleteFrom('token_memories'),
+  },
   accounts: {
     erase: (db, { workspaces }) => db.deleteFrom('accounts').where('workspace', 'in', workspaces),
     close: (db) => db.updateTable('accounts').set({ refreshing_until: null }),

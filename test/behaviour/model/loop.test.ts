@@ -18,9 +18,12 @@ describe.each(PROVIDERS)('over the %s protocol', (provider) => {
     model.will('**Three** <script>x</script> [a](javascript:alert(1)) ![b](https://a.example/b.png) @room');
     await ada.says('roughly how many widgets are there to list?');
     expect(model.last).toMatchObject({ key: MODEL_KEY, body: { model: 'scripted', max_tokens: 4096 } });
-    expect(model.last.tools.toSorted().join(' ')).toBe(
-      'connection_archive connection_ask connection_search connection_show tool_call tool_level_set tool_search',
-    );
+    expect(
+      model.last.tools
+        .filter((name) => !name.startsWith('acme_'))
+        .toSorted()
+        .join(' '),
+    ).toBe('connection_archive connection_ask connection_search connection_show tool_call tool_level_set tool_search');
     expect(model.last.system).toMatch(/Tuesday, 2027-01-12T18:00:00\+09:00.*Acme \(acme\).*"acme_list"/s);
     expect(dm.last.content.formatted_body).toContain('<strong>Three</strong> &lt;script&gt;');
     expect(dm.last.content.formatted_body).not.toMatch(/<img|href="javascript/);
@@ -57,7 +60,7 @@ describe.each(PROVIDERS)('over the %s protocol', (provider) => {
     await ada.connects('acme');
     world.service.revoked.add('ada');
     model.will(call('acme_list'));
-    const request = await ada.says('my widgets please');
+    const request = await ada.says('which widget is best?');
     expect(dm.last.content.body).toContain('Reconnect Acme');
     world.service.revoked.clear();
     model.will('Here.');
@@ -141,7 +144,7 @@ describe.each(PROVIDERS)('over the %s protocol', (provider) => {
     await ada.connects('acme');
     world.service.seen.length = 0;
     model.will(line, call('acme_list'), 'Found.');
-    expect(await ada.asks('widgets?')).toBe('Found.');
+    expect(await ada.asks('which widget is best?')).toBe('Found.');
     expect(model.last.results[0]).toContain(told);
     expect(world.service.seen).toHaveLength(1);
   });
@@ -149,13 +152,13 @@ describe.each(PROVIDERS)('over the %s protocol', (provider) => {
   test('a long number arrives unchanged as text', async () => {
     await ada.connects('acme');
     model.will(call('acme_list', '{"limit": 1917043659912705296}'), 'Found.');
-    await ada.says('widgets?');
+    await ada.says('which widget is best?');
     expect(world.service.seen.at(-1).path).toBe('/acme/things?limit=1917043659912705296');
   });
 
   test.each([429, 500])('a passing %i is tried again', async (status) => {
     model.will({ status }, 'Hello.');
-    expect(await ada.asks('good morning')).toBe('Hello.');
+    expect(await ada.asks('tell me a riddle')).toBe('Hello.');
   });
 
   test.each([
@@ -166,12 +169,17 @@ describe.each(PROVIDERS)('over the %s protocol', (provider) => {
     ['400', [{ status: 400 }], 'refused the request'],
     ['a web page', [{ status: 200, body: '<html>' }], 'not one that I can read'],
     ['an endless answer', [{ status: 200, body: ' '.repeat(5_000_000) }], 'not one that I can read'],
-    ['no words', [{ text: '' }], 'empty answer'],
-  ])('%s gives the owner one sentence', async (_, lines, sentence) => {
+  ])('%s is named in one line, before the reading with no model', async (_, lines, cause) => {
     model.will(...lines);
-    const answer = await ada.asks('good morning');
-    expect(answer).toContain(sentence);
-    expect(answer).not.toMatch(/\. |\n/);
+    const [line, reading] = (await ada.asks('tell me a riddle')).split('\n\n');
+    expect(line).toMatch(/^The model is down \(.*\), so I read this without it\.$/);
+    expect(line).toContain(cause);
+    expect(reading).toBeDefined();
+  });
+
+  test('an answer with no words gives the owner one sentence', async () => {
+    model.will({ text: '' });
+    expect(await ada.asks('tell me a riddle')).toBe('The model gave an empty answer, so please try again.');
   });
 
   test('a failure after a write says that the write stands', async () => {
@@ -182,7 +190,7 @@ describe.each(PROVIDERS)('over the %s protocol', (provider) => {
 
   test('a slow model is given up at the deadline, and typing shows until then', async () => {
     model.will(never);
-    const request = ada.sends('good morning');
+    const request = ada.sends('tell me a riddle');
     await world.until(() => model.asked.length === 1 && world.matrix.typing.length === 1);
     world.clock.step(world.clock.now() + 20 * SECOND);
     await world.until(() => world.matrix.typing.length === 2);
@@ -196,7 +204,7 @@ describe.each(PROVIDERS)('over the %s protocol', (provider) => {
   test('the key does not follow a redirect, and is not repeated from an answer', async () => {
     const elsewhere = await startEndpoint(provider);
     model.will({ status: 307, headers: { location: `${elsewhere.url}/messages` } }, ({ key }) => `My key is ${key}`);
-    const answers = [await ada.asks('good morning'), await ada.asks('good evening')];
+    const answers = [await ada.asks('tell me a riddle'), await ada.asks('tell me another riddle')];
     await elsewhere.stop();
     expect(elsewhere.asked).toEqual([]);
     expect(answers).toEqual([expect.stringContaining('base_url'), 'My key is [the model’s key]']);
@@ -207,11 +215,11 @@ describe.each(PROVIDERS)('over the %s protocol', (provider) => {
     await ada.connects('acme');
     world.service.intercept = () => ({ json: { items: Array(5000).fill('widget') } });
     model.will(...Array(3).fill(call('acme_list', {}, { max_characters: 1e6 })));
-    expect(await ada.asks('widgets?')).toContain('3 steps');
+    expect(await ada.asks('which widget is best?')).toContain('3 steps');
     expect(model.last.results[0].length).toBeLessThan(1100);
     world.service.seen.length = 0;
     model.will({ calls: Array(30).fill(call('acme_list')), tokens: 5000 });
-    expect(await ada.asks('more widgets?')).toContain('5,000 tokens');
+    expect(await ada.asks('and which is worst?')).toContain('5,000 tokens');
     expect(world.service.seen).toHaveLength(10);
   });
 });
@@ -222,14 +230,14 @@ describe('with any provider', () => {
     [world, model, ada] = [each, scripted, each.ada];
   });
 
-  test('an endpoint that is down gives one sentence', async () => {
+  test('an endpoint that cannot be reached is named so', async () => {
     await model.stop();
-    expect(await ada.asks('good morning')).toBe('I can’t reach the model, so please try again later.');
+    expect(await ada.asks('tell me a riddle')).toMatch(/^The model is down \(I can’t reach it\)/);
   });
 
   test('a stop does not wait for the model, and the request is answered after the next start', async () => {
     model.will(never, 'Hello.');
-    const request = ada.sends('good morning');
+    const request = ada.sends('tell me a riddle');
     await world.until(() => model.asked.length === 1);
     await world.bot.stop();
     expect(world.errors).toEqual([expect.stringContaining('The bot is stopping')]);

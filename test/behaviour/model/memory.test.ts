@@ -73,10 +73,10 @@ describe('a shared room’s memory', () => {
     await chat(ada, 'in my DM', 'Between us.');
     await ada.says('not for the bot', { in: room, mention: false });
     model.will(call('acme_list'), 'Your secret.');
-    await ada.says('my widgets?', { in: room });
+    await ada.says('which widget is best?', { in: room });
     const answer = dm.last;
-    expect(await remembered(ada, { in: room })).toEqual(['my widgets?', 'I’ve sent the answer to your DM.']);
-    expect(await remembered(ada)).toEqual(['in my DM', 'Between us.', 'my widgets?', 'Your secret.']);
+    expect(await remembered(ada, { in: room })).toEqual(['which widget is best?', 'I’ve sent the answer to your DM.']);
+    expect(await remembered(ada)).toEqual(['in my DM', 'Between us.', 'which widget is best?', 'Your secret.']);
     await ada.says('!share', { replyTo: answer.id });
     expect((await remembered(world.bob, { in: room })).join()).toContain('Your secret.');
   });
@@ -116,6 +116,6 @@ test('a former owner is not shown what they were told as one', async () => {
 });
 
 test('a guest does not reach the model', async () => {
-  expect(await world.gus.asks('good morning')).toBe('Sorry, I only take requests from my owners.');
+  expect(await world.gus.asks('tell me a riddle')).toBe('Sorry, I only take requests from my owners.');
   expect(model.asked).toEqual([]);
 });

@@ -17,7 +17,7 @@ const PING = '{"jsonrpc":"2.0","id":1,"method":"ping"}';
 const callOf = (args: string) =>
   `{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"tool_call","arguments":${args}}}`;
 
-test.each(ERAS)('a client of era %j sees our seven tools only, and reaches the rest through them', async (era) => {
+test.each(ERAS)('a client of era %j sees no operation as a tool, and reaches them through ours', async (era) => {
   const { newAgent, connects, exposes, notes } = await rig();
   await connects();
   await exposes('notes_*', 'allow');

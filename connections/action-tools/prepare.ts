@@ -1,0 +1,84 @@
+import type { Action, Offer } from '../../actions/action.ts';
+import type { Choice } from '../../actions/memory.ts';
+import { type Item, saidOf, type Values } from '../../actions/slots.ts';
+import type { Moment } from '../../actions/time/span.ts';
+import { Refusal } from '../../core/refusal.ts';
+import { type Account, chosenAccount, listAccounts } from '../accounts/accounts.ts';
+import type { ToolContext } from '../builtin-tools/builtin-tool.ts';
+import type { ActionInput } from './input.ts';
+
+/** What an answer or a question gives its caller to point at. */
+export interface Found {
+  items: Item[];
+  focus?: Item;
+  /** Absent from a question. */
+  choice?: Choice;
+  /** It continues the last list. */
+  goesOn: boolean;
+  private: boolean;
+}
+
+/** A caller's earlier answers: a model's are its conversation's, and an MCP client's are its token's. */
+export interface ItemMemory {
+  item(number: number): Promise<{ item: Item; private: boolean } | undefined>;
+  lastChoice(action: Action): Promise<{ choice: Choice; private: boolean } | undefined>;
+  /** Numbers the items and then the focus, and returns the first number. */
+  keep(found: Found): Promise<number>;
+}
+
+/** A call with nothing left to look up. It is JSON, so that an approval can freeze it. */
+export interface Prepared extends Pick<ActionInput, 'task' | 'repeat'> {
+  choice: Choice;
+  moment: Moment;
+  /** It points at an item, so a write gets a card even at `allow`. */
+  careful: boolean;
+  /** It uses something of a private answer. */
+  private: boolean;
+}
+
+/** Settles the items, the app and the account. Throws `invalid` where one of them is in doubt. */
+export async function prepare(
+  { connections, caller }: ToolContext,
+  action: Action,
+  input: ActionInput,
+  memory: ItemMemory,
+  moment: Moment,
+): Promise<Prepared> {
+  const common = { moment, task: input.task, repeat: input.repeat };
+  if (input.more) return { ...common, ...(await unfinished(action, input, memory)), careful: false };
+  const values: Values = { ...input.values };
+  let pointed: Awaited<ReturnType<ItemMemory['item']>>;
+  for (const [name, { type, of }] of Object.entries(action.slots)) {
+    if (type !== 'item' || values[name] === undefined) continue;
+    pointed = await memory.item(Number(values[name]));
+    if (!pointed || (of && pointed.item.kind !== of))
+      throw new Refusal('invalid', `${name}: no ${of ?? 'item'} has the number ${values[name]}. List them again.`);
+    values[name] = pointed.item;
+  }
+  const all = await listAccounts(connections.store.db, caller.workspace);
+  const { app } = offerFor(action, values, pointed?.item.app ?? input.app, all);
+  const own = all.filter((account) => account.app === app.name);
+  const account = own.length > 0 ? chosenAccount(own, pointed?.item.account ?? input.account, app.spec.label).id : undefined;
+  const choice = { action: action.id, app: app.name, values, account };
+  return { ...common, choice, careful: pointed !== undefined, private: pointed?.private ?? false };
+}
+
+async function unfinished(action: Action, input: ActionInput, memory: ItemMemory): Promise<Pick<Prepared, 'choice' | 'private'>> {
+  const last = await memory.lastChoice(action);
+  if (last?.choice.cursor === undefined) throw new Refusal('invalid', 'more: this tool has no unfinished list. Call it without.');
+  const { app, values } = last.choice;
+  const isSame = Object.entries(input.values).every(([name, value]) => saidOf(value) === saidOf(values[name]));
+  if (!isSame || (input.app ?? app) !== app)
+    throw new Refusal('invalid', 'more goes on with the last list, which had other values. Give it alone.');
+  return last;
+}
+
+function offerFor({ offers }: Action, values: Values, named: string | undefined, accounts: readonly Account[]): Offer {
+  const fitting = offers.filter((offer) => (!named || offer.app.name === named) && offer.fits(values));
+  const connected = fitting.filter((offer) => accounts.some(({ app }) => app === offer.app.name));
+  const possible = connected.length > 0 ? connected : fitting;
+  const [only, other] = possible;
+  if (!only) throw new Refusal('invalid', `Those values do not fit ${named ?? 'any one app'}.`);
+  if (other) throw new Refusal('invalid', `app must say which is meant: ${possible.map(({ app }) => app.name).join(', ')}.`);
+  return only;
+}
