@@ -91,6 +91,8 @@ function valueFault({ request, slots }: Labelled, calls: readonly Call[], now: D
     .filter((word) => word.length > 2 && !ANY_EVENT.test(word));
   const titles = created ? [`${created.title} ${created.place}`] : valuesOf('calendar.delete').map(({ event }) => String(event));
   if (named.length > 0 && titles.some((title) => !named.some((word) => plain(title).includes(word)))) return 'the event’s name';
+  if (created && /\b(?:to|on|in) (?:my |the )?calendar\b/i.test(String(created.title)))
+    return 'the title holds part of the order';
   if (searched) {
     const query = String(searched.query).toLowerCase();
     if (!query.includes(only('person').split(' ')[0] ?? '')) return 'the person';
