@@ -1,6 +1,5 @@
 // The process that rows/understanding.ts starts, so that the first message is cold and the memory holds nothing else.
 import { once } from 'node:events';
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { AgentTools } from '../bot/handlers/responder.ts';
 import { loadCatalog } from '../catalog/catalog.ts';
 import { DEFAULT_LIMITS } from '../core/limits.ts';
@@ -10,27 +9,23 @@ export interface Understood {
   first: number;
   everyday: number[];
   odd: number[];
-  /** Bytes more than with the catalog alone. */
+  /** Bytes more than with the catalog alone. Resident memory moves by more than this from one look to the next. */
   heap: number;
-  resident: number;
 }
 
 const [WARM_UP, ROUNDS] = [2, 5];
-/** V8 gives freed pages back only after some idle seconds. */
-const IDLE = 15_000;
 
-async function atRest(): Promise<NodeJS.MemoryUsage> {
+function liveBytes(): number {
   globalThis.gc?.();
-  await sleep(IDLE);
-  globalThis.gc?.();
-  return process.memoryUsage();
+  const { heapUsed, external } = process.memoryUsage();
+  return heapUsed + external;
 }
 
 const [{ everyday, odd }] = (await once(process, 'message')) as [Record<'everyday' | 'odd', string[]>];
 const catalog = await loadCatalog({ dirs: [], overrides: {}, limits: DEFAULT_LIMITS, appDomains: [] });
 // The rest of the bot needs the time zones too.
 (await import('luxon')).DateTime.now().setZone('America/Los_Angeles').toFormat('ccc d LLL');
-const before = await atRest();
+const before = liveBytes();
 
 const { WordsResponder } = await import('../bot/agents/words/responder.ts');
 const responder = new WordsResponder({ catalog });
@@ -54,9 +49,8 @@ async function timesOf(texts: readonly string[], rounds: number): Promise<number
 }
 
 const [first = Number.NaN] = await timesOf(['what is on my calendar tomorrow'], 1);
-// Before the rounds, whose garbage grows the heap as any burst of work would.
-const after = await atRest();
+const after = liveBytes();
 await timesOf([...everyday, ...odd], WARM_UP);
 const times = { first, everyday: await timesOf(everyday, ROUNDS), odd: await timesOf(odd, ROUNDS) };
-const understood: Understood = { ...times, heap: after.heapUsed - before.heapUsed, resident: after.rss - before.rss };
+const understood: Understood = { ...times, heap: after - before };
 process.send?.(understood, () => process.disconnect?.());

@@ -20,7 +20,7 @@ export async function measure(): Promise<Row[]> {
   const messages = (await readConversation(WEEK)).turns.flatMap(({ say }) => say ?? []);
   const child = fork(new URL('../understand-messages.js', import.meta.url), { execArgv: ['--expose-gc'] });
   child.send({ everyday: messages, odd: ODD });
-  const { first, everyday, odd, heap, resident } = await new Promise<Understood>((resolve, reject) => {
+  const { first, everyday, odd, heap } = await new Promise<Understood>((resolve, reject) => {
     child.once('message', resolve).once('close', (code) => reject(new Error(`The process ended with ${code}.`)));
   });
   const all = [...everyday, ...odd];
@@ -37,6 +37,5 @@ export async function measure(): Promise<Row[]> {
     within('the slowest of the very long and odd messages, beside a second', 'ms', Math.max(...odd), 1000),
     within('the first message, beside a second', 'ms', first, 1000),
     within('heap that the actions and their grammars add, idle, beside the goal', 'MB', heap / MB, 10),
-    within('the same, resident', 'MB', resident / MB, 10),
   ];
 }
