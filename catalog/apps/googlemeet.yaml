@@ -79,24 +79,27 @@ operations:
 recipes:
   - say:
       - create a meeting link
-      - (create|start) a [new] (video call|Meet|Meet call|Meet link)
-      - (give|get) me a (meeting|Meet) link
+      - (create|start) a [new] (video call|Meet|Meet call|Meet link|Google Meet)
+      - set up a (video call|Meet call|Google Meet)
+      - (give|get) me a (meeting|Meet|video call) link
     tool: meet_spaces_create
     params: { body: {} }
     promise: create a meeting link
+    card: { Invited: Nobody }
     reply: "Here is your meeting: {{ result.meetingUri | link: result.meetingUri }}"
 
-  - say: ["list my [recent|past] (video|Meet) calls"]
+  - say: ["list my [recent|past] (video|Meet) calls", "what (video|Meet) calls (did I have|have I had)"]
     tool: meet_conference_records_list
-    params: { pageSize: 10 }
+    params: { pageSize: 10, pageToken: "{cursor}" }
     promise: list your calls
-    reply: |
-      {% if result.conferenceRecords.size > 0 %}Your latest calls:{% else %}Meet has no record of a call of yours.{% endif %}
-      {% for call in result.conferenceRecords %}
-      - {{ call.startTime | moment }}{% if call.endTime %}–{{ call.endTime | clock }}{% else %}, still running{% endif %}
-      {%- endfor %}
+    reply: "Your latest calls:"
+    items:
+      of: result.conferenceRecords
+      line: "{{ item.startTime | moment }}{% if item.endTime %}–{{ item.endTime | clock }}{% else %}, still running{% endif %}"
+      none: Meet has no record of a call of yours.
+      cursor: result.nextPageToken
 
-  - say: ["who (joined|was in|attended) my last [video|Meet] (call|meeting)"]
+  - say: ["who (joined|was in|was on|attended|came to) my (last|latest) [video|Meet] (call|meeting)"]
     first:
       - &last
         as: call
@@ -105,36 +108,48 @@ recipes:
         pick: "result.conferenceRecords | first"
         otherwise: Meet has no record of a call of yours.
     tool: meet_conference_records_participants_list
-    params: &ofCall { conferenceRecordsId: "{call.name | split: '/' | last}", pageSize: 100 }
+    params: &ofCall { conferenceRecordsId: "{call.name | split: '/' | last}", pageSize: 50, pageToken: "{cursor}" }
     promise: see who joined
-    reply: |
-      In the call of {{ call.startTime | moment }}:
-      {% for person in result.participants %}
-      - {{ person | dig: "*.displayName" | default: "Somebody without a name" }}, from {{ person.earliestStartTime | clock }}
-      {%- else %}
-      - nobody
-      {%- endfor %}
-      {% if result.nextPageToken %}
-      There were more.{% endif %}
+    reply: "In the call of {{ call.startTime | moment }}:"
+    items:
+      of: result.participants
+      line: '{{ item | dig: "*.displayName" | default: "Somebody without a name" }}, from {{ item.earliestStartTime | clock }}'
+      details: >-
+        {{ item | dig: "*.displayName" | default: "Somebody without a name" }} joined at {{ item.earliestStartTime | clock }}
+        {%- if item.latestEndTime %} and left at {{ item.latestEndTime | clock }}{% endif %}.
+      none: Nobody joined the call of {{ call.startTime | moment }}.
+      cursor: result.nextPageToken
 
-  - say: ["show the recording of my last [video|Meet] (call|meeting)", "show my last [Meet] recording"]
+  - say:
+      - show the recording of my last [video|Meet] (call|meeting)
+      - show my (last|latest) [Meet] recording
+      - where is the recording (of|from) my last [video|Meet] (call|meeting)
     first: [*last]
     tool: meet_conference_records_recordings_list
     params: *ofCall
     promise: look for the recording
-    reply: |
-      The call of {{ call.startTime | moment }}{% if result.recordings.size > 0 %}:{% else %} has no recording.{% endif %}
-      {% for recording in result.recordings %}
-      - {{ "Recording" | link: recording.driveDestination.exportUri }}, from {{ recording.startTime | clock }}{% unless recording.driveDestination.exportUri %} (not ready yet){% endunless %}
-      {%- endfor %}
+    reply: &heading "The call of {{ call.startTime | moment }}:"
+    items:
+      of: result.recordings
+      line: >-
+        {{ "Recording" | link: item.driveDestination.exportUri }}, from {{ item.startTime | clock }}
+        {%- unless item.driveDestination.exportUri %} (not ready yet){% endunless %}
+      none: The call of {{ call.startTime | moment }} has no recording.
+      cursor: result.nextPageToken
 
-  - say: ["show the transcript of my last [video|Meet] (call|meeting)", "show my last [Meet] transcript"]
+  - say:
+      - show the transcript of my last [video|Meet] (call|meeting)
+      - show my (last|latest) [Meet] transcript
+      - where is the transcript (of|from) my last [video|Meet] (call|meeting)
     first: [*last]
     tool: meet_conference_records_transcripts_list
     params: *ofCall
     promise: look for the transcript
-    reply: |
-      The call of {{ call.startTime | moment }}{% if result.transcripts.size > 0 %}:{% else %} has no transcript.{% endif %}
-      {% for transcript in result.transcripts %}
-      - {{ "Transcript" | link: transcript.docsDestination.exportUri }}, from {{ transcript.startTime | clock }}{% unless transcript.docsDestination.exportUri %} (not ready yet){% endunless %}
-      {%- endfor %}
+    reply: *heading
+    items:
+      of: result.transcripts
+      line: >-
+        {{ "Transcript" | link: item.docsDestination.exportUri }}, from {{ item.startTime | clock }}
+        {%- unless item.docsDestination.exportUri %} (not ready yet){% endunless %}
+      none: The call of {{ call.startTime | moment }} has no transcript.
+      cursor: result.nextPageToken

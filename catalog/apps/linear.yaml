@@ -122,7 +122,7 @@ operations:
                   query:
                     enum:
                       - &listTeams >-
-                        query { teams(first: 250) { nodes { id key name } } }
+                        query { teams(first: 250) { nodes { id key name } pageInfo { hasNextPage } } }
     "/graphql#listProjects":
       post:
         operationId: listProjects
@@ -138,7 +138,9 @@ operations:
                   query:
                     enum:
                       - &listProjects >-
-                        query { projects(first: 25, orderBy: updatedAt) { nodes { name url targetDate status { name } } pageInfo { hasNextPage } } }
+                        query ($after: String) { projects(first: 25, orderBy: updatedAt, after: $after) {
+                        nodes { name url description targetDate status { name } } pageInfo { hasNextPage endCursor } } }
+                  variables: { type: object, properties: { after: { type: string } } }
     "/graphql#createIssue":
       post:
         operationId: createIssue
@@ -184,23 +186,29 @@ operations:
 check: { tool: show_me, params: { body: { query: *showMe } }, label: data.viewer.email, id: data.viewer.id }
 
 recipes:
-  - say: ["list my projects"]
+  - say: ["list my projects", "list (my|the|our) Linear projects", "what projects are in Linear"]
     tool: list_projects
-    params: { body: { query: *listProjects } }
+    params: { body: { query: *listProjects, variables: { after: "{cursor}" } } }
     promise: list your projects
-    reply: |
-      {% assign projects = result.data.projects %}
-      {% if projects.nodes.size > 0 %}Projects{% if projects.pageInfo.hasNextPage %} (the first 25){% endif %}:{% else %}There are no projects.{% endif %}
-      {% for project in projects.nodes %}
-      - {{ project.name | link: project.url }} · {{ project.status.name }}{% if project.targetDate %} · due {{ project.targetDate | day }}{% endif %}
-      {%- endfor %}
+    reply: "Projects:"
+    items:
+      of: result.data.projects.nodes
+      line: "{{ item.name | link: item.url }} · {{ item.status.name }}{% if item.targetDate %} · due {{ item.targetDate | day }}{% endif %}"
+      details: |
+        {{ item.name | link: item.url }} · {{ item.status.name }}{% if item.targetDate %} · due {{ item.targetDate | day }}{% endif %}
 
-  - say: ["list my teams"]
+        {{ item.description | quote }}
+      none: There are no projects.
+      cursor: result.data.projects.pageInfo.endCursor
+      more: result.data.projects.pageInfo.hasNextPage
+
+  - say: ["list my teams", "list (my|the|our) Linear teams", "what teams are in Linear"]
     tool: list_teams
     params: { body: { query: *listTeams } }
     promise: list your teams
-    reply: |
-      Teams:
-      {% for team in result.data.teams.nodes %}
-      - {{ team.key }} · {{ team.name }}
-      {%- endfor %}
+    reply: "Teams:"
+    items:
+      of: result.data.teams.nodes
+      line: "{{ item.key }} · {{ item.name }}"
+      none: There are no teams.
+      more: result.data.teams.pageInfo.hasNextPage

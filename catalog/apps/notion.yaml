@@ -83,55 +83,68 @@ operations:
               schema: { type: object, required: [children], properties: { children: { type: array, items: { type: object } } } }
 
 recipes:
-  - say: ["list my [recent|latest] [Notion] (pages|notes)"]
+  - say: ["list my [recent|latest] [Notion] (pages|notes)", "what's new in Notion"]
     tool: post_search
-    params: { body: { filter: &pages { property: object, value: page }, page_size: 10 } }
-    with: { none: No page is shared with this connection., heading: "Edited most recently:" }
+    params: { body: { filter: &pages { property: object, value: page }, page_size: 10, start_cursor: "{cursor}" } }
+    with: { none: No page is shared with this connection. }
     promise: list your pages
-    reply: &list |
-      {% if result.results.size > 0 %}{{ heading }}{% else %}{{ none }}{% endif %}
-      {% for found in result.results %}
-      - {{ found | dig: "properties.*.title.*.plain_text" | default: "Untitled" | link: found.url }} · {{ found.last_edited_time | moment }}
-      {%- endfor %}
-      {% if result.has_more %}
-      There are more.{% endif %}
+    reply: "Edited most recently:"
+    items: &list
+      of: result.results
+      line: >-
+        {{ item | dig: "properties.*.title.*.plain_text" | default: "Untitled" | link: item.url }} · {{ item.last_edited_time | moment }}
+      details: |
+        {% assign title = item | dig: "properties.*.title.*.plain_text" -%}
+        {{ title | default: "Untitled" | link: item.url }} · edited {{ item.last_edited_time | moment }}
 
-  - say: ["search (Notion|my notes|my pages) for {words}", "(find|search for) {words} (in|on) Notion"]
+        {% if title != blank %}For its text, say: read the page titled “{{ title }}”{% endif %}
+      none: "{{ none }}"
+      cursor: result.next_cursor
+      more: result.has_more
+
+  - say:
+      - search (Notion|my notes|my pages) for {words}
+      - (find|search for|look for|look up) {words} (in|on) Notion
+      - find [my|the] Notion (pages|notes) about {words}
     slots:
       words: { ask: What shall I look for? }
     tool: post_search
-    params: { body: { query: "{words}", filter: *pages, page_size: 10 } }
-    with: { none: No page that is shared with this connection has that in its title., heading: "Pages with that in their title:" }
+    params: { body: { query: "{words}", filter: *pages, page_size: 10, start_cursor: "{cursor}" } }
+    with: { none: No page that is shared with this connection has that in its title. }
     promise: search Notion
-    reply: *list
+    reply: "Pages with that in their title:"
+    items: *list
 
-  - say: ["list my [Notion] databases"]
+  - say: ["list my [Notion] databases", "what [Notion] databases do I have"]
     tool: post_search
-    params: { body: { filter: { property: object, value: data_source }, page_size: 20 } }
+    params: { body: { filter: { property: object, value: data_source }, page_size: 20, start_cursor: "{cursor}" } }
     promise: list your databases
-    reply: |
-      {% if result.results.size > 0 %}Your {% if result.has_more %}latest 20 {% endif %}databases:{% else %}No database is shared with this connection.{% endif %}
-      {% for found in result.results %}
-      - {{ found | dig: "title.*.plain_text" | default: "Untitled" | link: found.url }}
-      {%- endfor %}
+    reply: "Your databases:"
+    items:
+      of: result.results
+      line: '{{ item | dig: "title.*.plain_text" | default: "Untitled" | link: item.url }}'
+      none: No database is shared with this connection.
+      cursor: result.next_cursor
+      more: result.has_more
 
   - say:
-      [
-        "read the [Notion] page [titled] {page}",
-        "show the [Notion] page titled {page}",
-        "what's on the [Notion] page [titled] {page}",
-      ]
+      - read the [Notion] page [titled] {page}
+      - show the [Notion] page titled {page}
+      - what's on the [Notion] page [titled] {page}
+      - open the Notion page [titled] {page}
     slots:
       page: &page { ask: Which page? Give its whole title. }
     first:
       - &find
         as: target
         tool: post_search
-        params: { body: { query: "{page}", filter: *pages, page_size: 50 } }
+        params: { body: { query: "{page}", filter: *pages, page_size: 100, start_cursor: "{cursor}" } }
         pick: 'result.results | named: page, "properties.*.title.*.plain_text"'
+        cursor: result.next_cursor
         otherwise: |
-          {% if matches.size == 0 %}No page that is shared with this connection{% else %}More than one page{% endif %} is called “{{ page }}”.
-          {% for found in result.results limit: 5 %}
+          {% if matches.size == 0 %}{% assign near = result.results %}No page that is shared with this connection
+          {%- else %}{% assign near = matches %}More than one page{% endif %} is called “{{ page }}”.
+          {% for found in near limit: 5 %}
           - {{ found | dig: "properties.*.title.*.plain_text" | default: "Untitled" | link: found.url }}
           {%- endfor %}
     tool: get_block_children
@@ -152,9 +165,10 @@ recipes:
       {{ text }}
       {% endif %}
       {%- endfor %}
-      {% if result.has_more %}The page goes on.{% endif %}
+      {% assign nested = result.results | where: "has_children" %}
+      {% if result.has_more %}The page goes on.{% elsif nested.size > 0 %}What is nested inside its blocks is left out.{% endif %}
 
-  - say: ["(add|append) {text} to the [Notion] page [titled] {page}"]
+  - say: ["(add|append) {text} to the [Notion] page [titled] {page}", "write {text} (on|in) the Notion page [titled] {page}"]
     slots: { text: { ask: What shall I add? }, page: *page }
     first: [*find]
     tool: patch_block_children
@@ -162,13 +176,18 @@ recipes:
       block_id: "{target.id}"
       body: { children: [{ type: paragraph, paragraph: { rich_text: [{ type: text, text: { content: "{text}" } }] } }] }
     promise: add that to the page
+    card: { Page: &title "{target | dig: 'properties.*.title.*.plain_text'}", Text: "{text}" }
     reply: "Added to {{ page | link: target.url }}."
 
-  - say: ["create a [Notion] page titled {title} under {page}", "create a [Notion] page (under|in) {page} titled {title}"]
+  - say:
+      - create a [Notion] page titled {title} under {page}
+      - create a [Notion] page (under|in) {page} titled {title}
+      - (add|create) a new [Notion] page titled {title} under {page}
     slots: { title: { ask: What shall the page be called? }, page: { ask: Under which page? Give its whole title. } }
     first: [*find]
     tool: post_page
     params:
       body: { parent: { page_id: "{target.id}" }, properties: { title: { title: [{ text: { content: "{title}" } }] } } }
     promise: create the page
+    card: { Title: "{title}", Under: *title }
     reply: "Created {{ title | link: result.url }} under {{ page }}."

@@ -57,10 +57,10 @@ operations:
                   query:
                     enum:
                       - &listOrders >-
-                        query ($search: String) { orders(first: 10, sortKey: CREATED_AT, reverse: true, query: $search) {
+                        query ($search: String, $after: String) { orders(first: 10, sortKey: CREATED_AT, reverse: true, query: $search, after: $after) {
                         nodes { name createdAt displayFinancialStatus displayFulfillmentStatus totalPriceSet { shopMoney { amount currencyCode } } }
-                        pageInfo { hasNextPage } } }
-                  variables: { type: object, properties: { search: { type: string } } }
+                        pageInfo { hasNextPage endCursor } } }
+                  variables: { type: object, properties: { search: { type: string }, after: { type: string } } }
     "/graphql.json#listProducts":
       post:
         operationId: listProducts
@@ -76,10 +76,10 @@ operations:
                   query:
                     enum:
                       - &listProducts >-
-                        query ($search: String) { products(first: 20, sortKey: TITLE, query: $search) {
+                        query ($search: String, $after: String) { products(first: 20, sortKey: TITLE, query: $search, after: $after) {
                         nodes { title status tracksInventory totalInventory priceRangeV2 { minVariantPrice { amount currencyCode } } }
-                        pageInfo { hasNextPage } } }
-                  variables: { type: object, properties: { search: { type: string } } }
+                        pageInfo { hasNextPage endCursor } } }
+                  variables: { type: object, properties: { search: { type: string }, after: { type: string } } }
     "/graphql.json#listCustomers":
       post:
         operationId: listCustomers
@@ -95,9 +95,9 @@ operations:
                   query:
                     enum:
                       - &listCustomers >-
-                        query ($search: String) { customers(first: 10, sortKey: CREATED_AT, reverse: true, query: $search) {
-                        nodes { displayName numberOfOrders amountSpent { amount currencyCode } } pageInfo { hasNextPage } } }
-                  variables: { type: object, properties: { search: { type: string } } }
+                        query ($search: String, $after: String) { customers(first: 10, sortKey: CREATED_AT, reverse: true, query: $search, after: $after) {
+                        nodes { displayName numberOfOrders amountSpent { amount currencyCode } } pageInfo { hasNextPage endCursor } } }
+                  variables: { type: object, properties: { search: { type: string }, after: { type: string } } }
     "/graphql.json#createDraftProduct":
       post:
         operationId: createDraftProduct
@@ -119,85 +119,109 @@ operations:
 check: { tool: show_store, params: { body: { query: *showStore } }, label: data.shop.name, id: data.shop.id }
 
 recipes:
-  - say: ["list my [recent|latest] orders"]
+  - say: ["list my [recent|latest] orders", "what are my (latest|newest|recent) orders", "list my Shopify orders"]
     tool: list_orders
-    params: { body: { query: *listOrders, variables: {} } }
-    with: &all { none: I found no order., heading: "Orders, newest first:" }
+    params: { body: { query: *listOrders, variables: { after: "{cursor}" } } }
+    with: &all { none: I found no order. }
     promise: list your orders
-    reply: &orders |
-      {% assign orders = result.data.orders %}
-      {% if orders.nodes.size > 0 %}{{ heading }}{% else %}{{ none }}{% endif %}
-      {% for order in orders.nodes %}{% assign total = order.totalPriceSet.shopMoney %}
-      - **{{ order.name }}** · {{ total.amount | money: total.currencyCode }} · {{ order.displayFinancialStatus | downcase | replace: "_", " " }}, {{ order.displayFulfillmentStatus | downcase | replace: "_", " " }} · {{ order.createdAt | moment }}
-      {%- endfor %}
-      {% if orders.pageInfo.hasNextPage %}
-      There are more.{% endif %}
+    # Older ones need the scope read_all_orders.
+    reply: "Orders of the last 60 days, newest first:"
+    items: &orders
+      of: result.data.orders.nodes
+      line: >-
+        {% assign total = item.totalPriceSet.shopMoney %}**{{ item.name }}** · {{ total.amount | money: total.currencyCode }} ·
+        {{ item.displayFinancialStatus | downcase | replace: "_", " " }},
+        {{ item.displayFulfillmentStatus | downcase | replace: "_", " " }} · {{ item.createdAt | moment }}
+      details: |
+        {% assign total = item.totalPriceSet.shopMoney %}**Order {{ item.name }}**
 
-  - say: ["list my unfulfilled orders", "what orders (do I need|have I got) to ship"]
+        - Placed: {{ item.createdAt | moment }}
+        - Total: {{ total.amount | money: total.currencyCode }}
+        - Payment: {{ item.displayFinancialStatus | downcase | replace: "_", " " }}
+        - Fulfilment: {{ item.displayFulfillmentStatus | downcase | replace: "_", " " }}
+      none: "{{ none }} Shopify shows me the last 60 days."
+      cursor: result.data.orders.pageInfo.endCursor
+      more: result.data.orders.pageInfo.hasNextPage
+
+  - say:
+      - list my (unfulfilled|unshipped) orders
+      - what orders (do I need|have I got) to ship
+      - what orders are (unfulfilled|waiting to ship)
     tool: list_orders
-    params: { body: { query: *listOrders, variables: { search: "status:open fulfillment_status:unfulfilled" } } }
-    with: { none: No open order is unfulfilled., heading: "Waiting to be fulfilled:" }
+    params:
+      body: { query: *listOrders, variables: { search: "status:open fulfillment_status:unfulfilled", after: "{cursor}" } }
+    with: { none: No open order is unfulfilled. }
     promise: list the unfulfilled orders
-    reply: *orders
+    reply: "Waiting to be fulfilled, from the last 60 days:"
+    items: *orders
 
-  - say: ["show the orders from {when}", "show {when} orders", "what orders came in {when}"]
+  - say: ["show the orders from {when}", "show {when} orders", "what orders (came in|did I get|did we get) {when}"]
     slots:
-      when: { type: period, default: today, example: today }
+      when: { type: period, past: true, default: today, example: today }
     tool: list_orders
-    params: { body: { query: *listOrders, variables: { search: "created_at:>='{when.start}' created_at:<'{when.end}'" } } }
+    params:
+      body:
+        query: *listOrders
+        variables: { search: "created_at:>='{when.start}' created_at:<'{when.end}'", after: "{cursor}" }
     with: *all
     promise: list those orders
-    reply: *orders
+    reply: "Orders of {{ when }}, newest first:"
+    items: *orders
 
-  - say: ["list my products"]
+  - say: ["list my products", "list my Shopify products", "what products (do I sell|are in my store)"]
     tool: list_products
-    params: { body: { query: *listProducts, variables: {} } }
-    with: { none: Your store has no products., heading: "Products:" }
+    params: { body: { query: *listProducts, variables: { after: "{cursor}" } } }
+    with: { none: Your store has no products. }
     promise: list your products
-    reply: &products |
-      {% assign products = result.data.products %}
-      {% if products.nodes.size > 0 %}{{ heading }}{% else %}{{ none }}{% endif %}
-      {% for product in products.nodes %}{% assign price = product.priceRangeV2.minVariantPrice %}
-      - **{{ product.title }}** · from {{ price.amount | money: price.currencyCode }} · {% if product.tracksInventory %}{{ product.totalInventory }} in stock{% else %}stock not tracked{% endif %}{% if product.status != "ACTIVE" %} · {{ product.status | downcase }}{% endif %}
-      {%- endfor %}
-      {% if products.pageInfo.hasNextPage %}
-      There are more.{% endif %}
+    reply: "Products:"
+    items: &products
+      of: result.data.products.nodes
+      line: >-
+        {% assign price = item.priceRangeV2.minVariantPrice %}**{{ item.title }}** · from {{ price.amount | money: price.currencyCode }} ·
+        {% if item.tracksInventory %}{{ item.totalInventory }} in stock{% else %}stock not tracked{% endif %}
+        {%- if item.status != "ACTIVE" %} · {{ item.status | downcase }}{% endif %}
+      none: "{{ none }}"
+      cursor: result.data.products.pageInfo.endCursor
+      more: result.data.products.pageInfo.hasNextPage
 
-  - say: ["what's low (on|in) stock", "what products are (low on stock|running low)"]
+  - say: ["what's low (on|in) stock", "what products are (low on stock|running low)", "what do I need to restock"]
     tool: list_products
-    params: { body: { query: *listProducts, variables: { search: "status:active inventory_total:<5" } } }
-    with: { none: No active product has fewer than 5 in stock., heading: "Fewer than 5 in stock:" }
+    params: { body: { query: *listProducts, variables: { search: "status:active inventory_total:<5", after: "{cursor}" } } }
+    with: { none: No active product has fewer than 5 in stock. }
     promise: look at your stock
-    reply: *products
+    reply: "Fewer than 5 in stock:"
+    items: *products
 
-  - say: ["search my products for {words}", "find the product {words}"]
+  - say: ["search my (products|store|shop) for {words}", "(find|look up) the product {words}"]
     slots:
       words: { ask: What shall I look for? }
     tool: list_products
-    params: { body: { query: *listProducts, variables: { search: "{words | quoted}" } } }
-    with: { none: No product matches., heading: "Products that match:" }
+    params: { body: { query: *listProducts, variables: { search: "{words | quoted}", after: "{cursor}" } } }
+    with: { none: No product matches. }
     promise: search your products
-    reply: *products
+    reply: "Products that match:"
+    items: *products
 
-  - say: ["list my [recent|latest|newest] customers"]
+  - say: ["list my [recent|latest|newest] customers", "who are my [newest|latest] customers"]
     tool: list_customers
-    params: { body: { query: *listCustomers, variables: {} } }
+    params: { body: { query: *listCustomers, variables: { after: "{cursor}" } } }
     promise: list your customers
-    reply: |
-      {% assign customers = result.data.customers %}
-      {% if customers.nodes.size > 0 %}Customers, newest first:{% else %}I found no customer.{% endif %}
-      {% for customer in customers.nodes %}
-      - {{ customer.displayName }} · orders: {{ customer.numberOfOrders }} · spent {{ customer.amountSpent.amount | money: customer.amountSpent.currencyCode }}
-      {%- endfor %}
-      {% if customers.pageInfo.hasNextPage %}
-      There are more.{% endif %}
+    reply: "Customers, newest first:"
+    items:
+      of: result.data.customers.nodes
+      line: >-
+        {{ item.displayName }} · orders: {{ item.numberOfOrders }} · spent {{ item.amountSpent.amount | money: item.amountSpent.currencyCode }}
+      none: I found no customer.
+      cursor: result.data.customers.pageInfo.endCursor
+      more: result.data.customers.pageInfo.hasNextPage
 
-  - say: ["(create|add) a [draft] product titled {title}"]
+  - say: ["(create|add) a [draft] product titled {title}", "(create|add) a new [draft] product titled {title}"]
     slots:
       title: { ask: What is the product called? }
     tool: create_draft_product
     params: { body: { query: *createDraftProduct, variables: { title: "{title}" } } }
     promise: create the product
+    card: { Title: "{title}", Status: "Draft, which shoppers do not see" }
     reply: |
       {% assign made = result.data.productCreate -%}
       Created “{{ made.product.title }}” as a draft, which shoppers do not see.

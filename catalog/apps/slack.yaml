@@ -110,7 +110,10 @@ operations:
                 type: object
                 required: [query]
                 properties:
-                  { query: { type: string }, count: { type: integer }, sort: { type: string, description: score or timestamp } }
+                  query: { type: string }
+                  count: { type: integer }
+                  page: { type: integer }
+                  sort: { type: string, description: score or timestamp }
     /chat.postMessage:
       post:
         operationId: chat_postMessage
@@ -137,23 +140,32 @@ operations:
               schema: { type: object, required: [name, value], properties: { name: { type: string }, value: { type: string } } }
 
 recipes:
-  - say: ["list my [Slack] channels", "what channels am I in"]
+  - say: ["list my [Slack] channels", "what [Slack] channels am I in", "what Slack channels have I joined"]
     tool: conversations_list
-    params: &channels { body: { types: "public_channel,private_channel", exclude_archived: true, limit: 1000 } }
+    params:
+      &channels { body: { types: "public_channel,private_channel", exclude_archived: true, limit: 1000, cursor: "{cursor}" } }
     promise: list your channels
-    reply: |
-      {% assign mine = result.channels | where: "is_member" | sort: "name" %}
-      {% if mine.size > 0 %}Your channels:{% else %}You are in no channel.{% endif %}
-      {% for channel in mine limit: 50 %}
-      - #{{ channel.name }}{% if channel.is_private %} (private){% endif %}{% if channel.topic.value != blank %} · {{ channel.topic.value | plain | truncate: 80 }}{% endif %}
-      {%- endfor %}
-      {% if mine.size > 50 or result.response_metadata.next_cursor != blank %}
-      There may be more.{% endif %}
+    reply: "Your channels:"
+    items:
+      of: 'result.channels | where: "is_member" | sort: "name"'
+      line: >-
+        \#{{ item.name }}{% if item.is_private %} (private){% endif %}
+        {%- if item.topic.value != blank %} · {{ item.topic.value | plain | truncate: 80 }}{% endif %}
+      details: |
+        **#{{ item.name }}**{% if item.is_private %} (private){% endif %}{% if item.num_members %} · members: {{ item.num_members }}{% endif %}
+
+        {{ item.topic.value | plain | quote }}
+
+        {{ item.purpose.value | plain | quote }}
+      none: You are in no channel.
+      cursor: &next result.response_metadata.next_cursor
 
   - say:
-      - what's (new|happening) in {channel}
+      - what's (new|happening|going on) in {channel}
       - show the [latest|recent] messages (in|from) {channel}
       - catch me up on {channel}
+      - what did I miss in {channel}
+      - read {channel}
     slots:
       channel:
         &channel { type: word, pattern: '#(?P<name>[^\s#]+)', ask: "In which channel? Give it as #name.", example: "#general" }
@@ -162,51 +174,71 @@ recipes:
         tool: conversations_list
         params: *channels
         pick: 'result.channels | named: channel.name, "name"'
-        otherwise: I found no channel {{ channel }}{% if result.response_metadata.next_cursor != blank %} among the first that Slack lists{% endif %}.
+        cursor: *next
+        otherwise: I found no channel {{ channel }}.
       - { as: people, tool: users_list, params: { body: { limit: 500 } } }
     tool: conversations_history
-    params: { body: { channel: "{found.id}", limit: 10 } }
+    params: { body: { channel: "{found.id}", limit: 10, cursor: "{cursor}" } }
     promise: read {channel}
-    reply: |
-      {% if result.messages.size > 0 %}The latest in {{ channel }}:{% else %}Nothing has been said in {{ channel }}.{% endif %}
-      {% for message in result.messages reversed %}{% assign person = people.members | find: "id", message.user %}
-      - **{{ person.real_name | default: person.name | default: message.username | default: message.user | default: "An app" }}**, {{ message.ts | moment }}: {{ message.text | plain | truncate: 400 }}
-      {%- endfor %}
+    reply: "{% if cursor %}Earlier{% else %}The latest{% endif %} in {{ channel }}:"
+    items:
+      of: result.messages | reverse
+      line: >-
+        {% assign person = people.members | find: "id", item.user -%}
+        **{{ person.real_name | default: person.name | default: item.username | default: item.user | default: "An app" }}**,
+        {{ item.ts | moment }}: {{ item.text | plain | truncate: 400 }}
+      details: |
+        {% assign person = people.members | find: "id", item.user -%}
+        **{{ person.real_name | default: person.name | default: item.username | default: item.user | default: "An app" }}** in {{ channel }}, {{ item.ts | moment }}:
+
+        {{ item.text | plain | quote }}
+      none: Nothing has been said in {{ channel }}.
+      cursor: *next
 
   - say:
-      [
-        "post {text} to {channel}",
-        "(post|send|say) {text} (to|in) {channel}",
-        "(post|send) [a message] (to|in) {channel} saying {text}",
-        "tell {channel} that {text}",
-        "(tell|message) {channel} [saying] {text}",
-      ]
+      - post {text} to {channel}
+      - (post|send|say|write) {text} (to|in) {channel}
+      - (post|send) [a message] (to|in) {channel} saying {text}
+      - tell {channel} that {text}
+      - (tell|message) {channel} [saying] {text}
     slots: { channel: *channel, text: { type: message, ask: What shall I post? } }
     tool: chat_post_message
     # Slack reads <…> as a mention or a link.
     params:
-      {
-        body: { channel: "{channel.name}", text: "{text | replace: '&', '&amp;' | replace: '<', '&lt;' | replace: '>', '&gt;'}" },
-      }
+      body: { channel: "{channel.name}", text: "{text | replace: '&', '&amp;' | replace: '<', '&lt;' | replace: '>', '&gt;'}" }
     promise: post in {channel}
+    card: { Channel: "{channel}", Message: "{text}" }
     reply: Posted in {{ channel }}.
 
-  - say: ["search Slack for {words}", "(find|search for) {words} (in|on) Slack"]
+  - say:
+      - search Slack for {words}
+      - (find|search for|look for) {words} (in|on) Slack
+      - find Slack messages about {words}
     slots:
       words: { ask: What shall I look for? }
     tool: search_messages
-    params: { body: { query: "{words}", count: 10, sort: timestamp } }
+    # The cursor is the page that was last shown.
+    params: { body: { query: "{words}", count: 10, sort: timestamp, page: "{cursor | plus: 1}" } }
     promise: search Slack
-    reply: |
-      {% if result.messages.matches.size > 0 %}The latest messages with “{{ words }}”:{% else %}I found no message with “{{ words }}”.{% endif %}
-      {% for message in result.messages.matches %}
-      - **{{ message.username | default: message.user | default: "An app" }}** in #{{ message.channel.name }}, {{ message.ts | moment | link: message.permalink }}: {{ message.text | plain | truncate: 300 }}
-      {%- endfor %}
+    reply: "Messages with “{{ words }}”, newest first:"
+    items:
+      of: result.messages.matches
+      line: >-
+        **{{ item.username | default: item.user | default: "An app" }}** in #{{ item.channel.name }},
+        {{ item.ts | moment | link: item.permalink }}: {{ item.text | plain | truncate: 300 }}
+      details: |
+        **{{ item.username | default: item.user | default: "An app" }}** in #{{ item.channel.name }}, {{ item.ts | moment | link: item.permalink }}:
 
-  - say: ["(set|change) my [Slack] status to {status}"]
+        {{ item.text | plain | quote }}
+      none: I found no message with “{{ words }}”.
+      cursor: result.messages.paging.page
+      more: result.messages.paging.page < result.messages.paging.pages
+
+  - say: ["(set|change|update) my [Slack] status to {status}"]
     slots:
       status: { ask: What shall your status say? }
     tool: users_profile_set
     params: { body: { name: status_text, value: "{status}" } }
     promise: set your status
+    card: { Status: "{status}" }
     reply: Your Slack status is now “{{ status }}”.

@@ -47,6 +47,13 @@ operations:
           - &customer { name: customer, in: query, description: A customer's id, schema: { type: string } }
           - &limit { name: limit, in: query, schema: { type: integer } }
           - &after { name: starting_after, in: query, description: The last id of the page before, schema: { type: string } }
+    /v1/charges/{charge}:
+      get:
+        operationId: GetChargesCharge
+        summary: Show a payment
+        parameters:
+          - { name: charge, in: path, required: true, schema: { type: string } }
+          - { name: expand, in: query, style: deepObject, explode: true, schema: { type: array, items: { type: string } } }
     /v1/payouts:
       get: { operationId: GetPayouts, summary: List payouts to your bank, parameters: [*limit, *after] }
     /v1/invoices:
@@ -87,7 +94,13 @@ operations:
                   reason: { type: string, enum: [duplicate, fraudulent, requested_by_customer] }
 
 recipes:
-  - say: ["what's my Stripe balance", "what's my balance", "how much money is in my Stripe account"]
+  - say:
+      [
+        "what's my Stripe balance",
+        "what's my balance",
+        "how much [money] is in my Stripe account",
+        "(show|check) my Stripe balance",
+      ]
     tool: get_balance
     with: &units # Stripe counts in hundredths, except in these currencies.
       decimals:
@@ -124,71 +137,134 @@ recipes:
       - Pending: {{ part.amount | money: part.currency, decimals }}
       {%- endfor %}
 
-  - say: ["list my [recent|latest] (payments|charges)"]
+  - say:
+      ["list my [recent|latest] (payments|charges)", "what are my (latest|recent) (payments|charges)", "list my Stripe payments"]
     tool: get_charges
-    params: { limit: 10 }
+    params: &page { limit: 10, starting_after: "{cursor}" }
     with: *units
     promise: list your payments
-    reply: |
-      {% if result.data.size > 0 %}The latest payments:{% else %}There are no payments.{% endif %}
-      {% for charge in result.data %}{% assign who = charge.billing_details.name | default: charge.description %}
-      - **{{ charge.amount | money: charge.currency, decimals }}** · {% if charge.refunded %}refunded{% else %}{{ charge.status }}{% endif %}{% if who != blank %} · {{ who | truncate: 60 }}{% endif %} · {{ charge.created | moment }} · {{ charge.id }}
-      {%- endfor %}
+    reply: "Payments, newest first:"
+    items:
+      of: result.data
+      line: >-
+        {% assign who = item.billing_details.name | default: item.description %}**{{ item.amount | money: item.currency, decimals }}** ·
+        {% if item.refunded %}refunded{% elsif item.disputed %}disputed
+        {%- elsif item.amount_refunded > 0 %}{{ item.amount_refunded | money: item.currency, decimals }} refunded
+        {%- elsif item.status == "succeeded" and item.captured == false %}not captured{% else %}{{ item.status }}{% endif %}
+        {%- if who != blank %} · {{ who | truncate: 60 }}{% endif %} · {{ item.created | moment }}
+      details: |
+        **{{ item.amount | money: item.currency, decimals }}** · {{ item.created | moment | link: item.receipt_url }}
 
-  - say: ["list my (unpaid|open|outstanding) invoices"]
+        - Status: {{ item.status }}{% if item.captured == false %}, not captured{% endif %}{% if item.disputed %}, disputed{% endif %}
+        - From: {{ item.billing_details.name | default: item.billing_details.email | default: item.receipt_email | default: "not named" }}
+        {%- if item.description != blank %}
+        - For: {{ item.description }}{% endif %}
+        {%- if item.amount_refunded > 0 %}
+        - Refunded: {{ item.amount_refunded | money: item.currency, decimals }}{% endif %}
+
+        {% unless item.refunded or item.status == "failed" %}To give it back, say “refund {{ item.id }}”.{% endunless %}
+      none: There are no payments.
+      cursor: &last result.data.last.id
+      more: result.has_more
+
+  - say:
+      - list my (unpaid|open|outstanding) invoices
+      - what invoices are (unpaid|open|outstanding)
+      - who (owes me money|has not paid)
     tool: get_invoices
-    params: { status: open, limit: 15 }
+    params: { status: open, limit: 15, starting_after: "{cursor}" }
     with: *units
     promise: list the unpaid invoices
-    reply: |
-      {% if result.data.size > 0 %}Unpaid invoices{% if result.has_more %} (the newest 15){% endif %}:{% else %}No invoice is unpaid.{% endif %}
-      {% for invoice in result.data %}
-      - {{ invoice.number | default: invoice.id | link: invoice.hosted_invoice_url }} · **{{ invoice.amount_remaining | money: invoice.currency, decimals }}** · {{ invoice.customer_name | default: invoice.customer_email }}{% if invoice.due_date %} · due {{ invoice.due_date | day }}{% endif %}
-      {%- endfor %}
+    reply: "Unpaid invoices:"
+    items:
+      of: result.data
+      line: >-
+        {{ item.number | default: "Invoice" | link: item.hosted_invoice_url }} · **{{ item.amount_remaining | money: item.currency, decimals }}** ·
+        {{ item.customer_name | default: item.customer_email }}{% if item.due_date %} · due {{ item.due_date | day }}{% endif %}
+      details: |
+        {{ item.number | default: "Invoice" | link: item.hosted_invoice_url }}
 
-  - say: ["list my [recent|latest] payouts"]
+        - To: {{ item.customer_name }} {{ item.customer_email }}
+        - Unpaid: {{ item.amount_remaining | money: item.currency, decimals }} of {{ item.amount_due | money: item.currency, decimals }}
+        {%- if item.due_date %}
+        - Due: {{ item.due_date | day }}{% endif %}
+      none: No invoice is unpaid.
+      cursor: *last
+      more: result.has_more
+
+  - say: ["list my [recent|latest] payouts", "when was my last payout", "list my Stripe payouts"]
     tool: get_payouts
-    params: { limit: 10 }
+    params: *page
     with: *units
     promise: list your payouts
-    reply: |
-      {% if result.data.size > 0 %}The latest payouts:{% else %}There are no payouts.{% endif %}
-      {% for payout in result.data %}
-      - **{{ payout.amount | money: payout.currency, decimals }}** · {{ payout.status | replace: "_", " " }} · made {{ payout.created | day }}
-      {%- endfor %}
+    reply: "Payouts, newest first:"
+    items:
+      of: result.data
+      line: >-
+        **{{ item.amount | money: item.currency, decimals }}** · {{ item.status | replace: "_", " " }} · made {{ item.created | day }}
+      none: There are no payouts.
+      cursor: *last
+      more: result.has_more
 
-  - say: ["list my [recent|latest|newest] customers"]
+  - say: ["list my [recent|latest|newest] customers", "who are my [newest|latest] customers"]
     tool: get_customers
-    params: { limit: 10 }
+    params: *page
     promise: list your customers
-    reply: &customers |
-      {% if result.data.size > 0 %}Customers, newest first:{% else %}I found no customer.{% endif %}
-      {% for customer in result.data %}
-      - {% if customer.name != blank %}{{ customer.name }} · {% endif %}{{ customer.email | default: "no email" }} · since {{ customer.created | day }} · {{ customer.id }}
-      {%- endfor %}
-      {% if result.has_more %}
-      There are more.{% endif %}
+    reply: &heading "Customers, newest first:"
+    items: &customers
+      of: result.data
+      line: >-
+        {% if item.name != blank %}{{ item.name }} · {% endif %}{{ item.email | default: "no email" }} · since {{ item.created | day }}
+      details: |
+        **{{ item.name | default: item.email | default: "A customer with no name" }}**
 
-  - say: ["(find|look up) the customer [with the email] {email}"]
+        - Email: {{ item.email | default: "none" }}
+        - Since: {{ item.created | day }}
+        - Id in Stripe: {{ item.id }}
+
+        {{ item.description | quote }}
+      none: I found no customer.
+      cursor: *last
+      more: result.has_more
+
+  - say: ["(find|look up) the customer [with the email] {email}", "search my customers for {email}", "is {email} a customer"]
     slots:
       email: &email { type: email, ask: What is their email address?, example: ada@example.org }
     tool: get_customers
-    params: { email: "{email}", limit: 10 }
+    params: { email: "{email}", limit: 10, starting_after: "{cursor}" }
     promise: look for the customer
-    reply: *customers
+    reply: *heading
+    items: *customers
 
-  - say: ["(create|add) a customer named {name} with [the] email {email}", "(create|add) a customer [for|with email] {email}"]
+  - say:
+      - (create|add) a customer named {name} with [the] email {email}
+      - (create|add) a [new] customer [for|with email] {email}
+      - add {email} as a customer
     slots: { email: *email, name: { default: "" } }
     tool: post_customers
     params: { body: { email: "{email}", name: "{name}" } }
     promise: create the customer
-    reply: Created the customer {{ result.email }} ({{ result.id }}).
+    card: { Name: "{name}", Email: "{email}" }
+    reply: Created the customer {{ result.email }}.
 
-  - say: ["refund the (payment|charge) {charge}", "refund {charge}"]
+  - say: ["refund the (payment|charge) {charge}", "refund {charge} [in full]", "(issue|give) a refund for {charge}"]
     slots:
       charge: { type: word, pattern: '(ch|py)_\w+', ask: "Which payment? Give its id, such as ch_123.", example: ch_123 }
+    first:
+      - as: payment
+        tool: get_charges_charge
+        params: { charge: "{charge}", expand: [customer] }
+        pick: "result | where_exp: 'each', 'each.amount > each.amount_refunded'"
+        otherwise: That payment has been refunded in full already.
     tool: post_refunds
-    params: { body: { charge: "{charge}" } }
+    # The amount is named, so that no more can be refunded than the card shows.
+    params: { body: { charge: "{charge}", amount: "{payment.amount | minus: payment.amount_refunded}" } }
     with: *units
-    promise: refund the payment in full
-    reply: "The refund of {{ result.amount | money: result.currency, decimals }} for {{ charge }} has the status “{{ result.status }}”."
+    promise: refund the payment
+    card:
+      Amount: "{payment.amount | minus: payment.amount_refunded | money: payment.currency, decimals}"
+      Customer: "{payment.customer.name | default: payment.billing_details.name | default: 'Not named'}"
+      Email: "{payment.customer.email | default: payment.billing_details.email | default: payment.receipt_email}"
+      Payment: "{payment.amount | money: payment.currency, decimals}, {payment.created | moment}"
+      For: "{payment.description}"
+    reply: "The refund of {{ result.amount | money: result.currency, decimals }} has the status “{{ result.status }}”."

@@ -106,49 +106,79 @@ recipes:
   - say:
       - search YouTube for {words}
       - (find|search for) [a] videos (about|of|on) {words}
-      - (find|search for) {words} on YouTube
+      - (find|search for|look for|look up) {words} on YouTube
+      - (find|show) [me] YouTube videos (about|of|on) {words}
     slots:
       words: { ask: What shall I look for? }
     tool: youtube_search_list
-    params: { part: [snippet], type: [video], q: "{words}", maxResults: 5 }
+    params: { part: [snippet], type: [video], q: "{words}", maxResults: 5, pageToken: "{cursor}" }
     promise: search YouTube
-    reply: |
-      {% if result.items.size > 0 %}Videos for “{{ words }}”:{% else %}I found no video for “{{ words }}”.{% endif %}
-      {% for video in result.items %}{% assign url = video.id.videoId | url_encode | prepend: "https://www.youtube.com/watch?v=" %}
-      - {{ video.snippet.title | plain | link: url }} · {{ video.snippet.channelTitle | plain }}
-      {%- endfor %}
+    reply: "Videos for “{{ words }}”:"
+    items:
+      of: result.items
+      line: >-
+        {% assign url = item.id.videoId | url_encode | prepend: "https://www.youtube.com/watch?v=" -%}
+        {{ item.snippet.title | plain | link: url }} · {{ item.snippet.channelTitle | plain }}
+      details: |
+        {% assign url = item.id.videoId | url_encode | prepend: "https://www.youtube.com/watch?v=" -%}
+        {{ item.snippet.title | plain | link: url }} · {{ item.snippet.channelTitle | plain }} · {{ item.snippet.publishedAt | day }}
 
-  - say: ["list my liked videos", "what videos (did|have) I (like|liked)"]
+        {{ item.snippet.description | plain | quote }}
+      none: I found no video for “{{ words }}”.
+      cursor: result.nextPageToken
+
+  - say: ["list my liked videos", "what videos (did|have) I (like|liked)", "list the videos [that] I liked"]
     tool: youtube_videos_list
-    params: { part: [snippet], myRating: like, maxResults: 10 }
+    params: { part: [snippet], myRating: like, maxResults: 10, pageToken: "{cursor}" }
     promise: list the videos that you liked
-    reply: |
-      {% if result.items.size > 0 %}Videos that you liked{% if result.nextPageToken %} (the first 10){% endif %}:{% else %}You have liked no video.{% endif %}
-      {% for video in result.items %}{% assign url = video.id | url_encode | prepend: "https://www.youtube.com/watch?v=" %}
-      - {{ video.snippet.title | link: url }} · {{ video.snippet.channelTitle }}
-      {%- endfor %}
+    reply: "Videos that you liked:"
+    items:
+      of: result.items
+      line: >-
+        {% assign url = item.id | url_encode | prepend: "https://www.youtube.com/watch?v=" -%}
+        {{ item.snippet.title | link: url }} · {{ item.snippet.channelTitle }}
+      details: |
+        {% assign url = item.id | url_encode | prepend: "https://www.youtube.com/watch?v=" -%}
+        {{ item.snippet.title | link: url }} · {{ item.snippet.channelTitle }} · {{ item.snippet.publishedAt | day }}
 
-  - say: ["list my playlists"]
+        {{ item.snippet.description | truncate: 1000 | quote }}
+      none: You have liked no video.
+      cursor: result.nextPageToken
+
+  - say: ["list my playlists", "list my YouTube playlists", "what playlists do I have"]
     tool: youtube_playlists_list
-    params: { part: [snippet, contentDetails], mine: true, maxResults: 25 }
+    params: { part: [snippet, contentDetails], mine: true, maxResults: 25, pageToken: "{cursor}" }
     promise: list your playlists
-    reply: |
-      {% if result.items.size > 0 %}Your {% if result.nextPageToken %}first 25 {% endif %}playlists:{% else %}You have no playlists.{% endif %}
-      {% for list in result.items %}{% assign url = list.id | url_encode | prepend: "https://www.youtube.com/playlist?list=" %}
-      - {{ list.snippet.title | link: url }} · {{ list.contentDetails.itemCount }} video{% if list.contentDetails.itemCount != 1 %}s{% endif %}
-      {%- endfor %}
+    reply: "Your playlists:"
+    items:
+      of: result.items
+      line: >-
+        {% assign url = item.id | url_encode | prepend: "https://www.youtube.com/playlist?list=" -%}
+        {{ item.snippet.title | link: url }} · {{ item.contentDetails.itemCount }} video{% if item.contentDetails.itemCount != 1 %}s{% endif %}
+      none: You have no playlists.
+      cursor: result.nextPageToken
 
-  - say: ["list my YouTube subscriptions", "what channels (do|am) I (subscribe|subscribed) to"]
+  - say:
+      - list my YouTube subscriptions
+      - what channels (do|am) I (subscribe|subscribed) to
+      - who do I (follow|subscribe to) on YouTube
     tool: youtube_subscriptions_list
-    params: { part: [snippet], mine: true, maxResults: 25 }
+    params: { part: [snippet], mine: true, maxResults: 25, pageToken: "{cursor}" }
     promise: list your subscriptions
-    reply: |
-      {% if result.items.size > 0 %}You subscribe to{% if result.nextPageToken %} these, and more{% endif %}:{% else %}You subscribe to no channel.{% endif %}
-      {% for item in result.items %}{% assign url = item.snippet.resourceId.channelId | url_encode | prepend: "https://www.youtube.com/channel/" %}
-      - {{ item.snippet.title | link: url }}
-      {%- endfor %}
+    reply: "You subscribe to:"
+    items:
+      of: result.items
+      line: >-
+        {% assign url = item.snippet.resourceId.channelId | url_encode | prepend: "https://www.youtube.com/channel/" -%}
+        {{ item.snippet.title | link: url }}
+      none: You subscribe to no channel.
+      cursor: result.nextPageToken
 
-  - say: ["how is my YouTube channel doing", "how many subscribers do I have", "show my channel (stats|statistics)"]
+  - say:
+      - how is my YouTube channel doing
+      - how many subscribers do I have
+      - how many (views|subscribers) does my [YouTube] channel have
+      - show my (channel|YouTube) (stats|statistics)
     tool: youtube_channels_list
     params: { part: [snippet, statistics], mine: true }
     promise: look at your channel
@@ -161,12 +191,13 @@ recipes:
       - Videos: {{ channel.statistics.videoCount }}
       {% else %}This account has no YouTube channel.{% endfor %}
 
-  - say: ["create a playlist titled {name}"]
+  - say: ["create a playlist titled {name}", "(create|start) a [new] [YouTube] playlist titled {name}"]
     slots:
       name: { ask: What shall the playlist be called? }
     tool: youtube_playlists_insert
     params: { part: [snippet, status], body: { snippet: { title: "{name}" }, status: { privacyStatus: private } } }
     promise: create the playlist
+    card: { Title: "{name}", Visible to: Only you }
     reply: |
       {% assign url = result.id | url_encode | prepend: "https://www.youtube.com/playlist?list=" -%}
       Created the private playlist {{ name | link: url }}.

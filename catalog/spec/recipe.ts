@@ -33,6 +33,22 @@ const lookupSchema = z.strictObject({
   pick: z.string().optional(),
   /** The reply when it does not, given the `matches`. */
   otherwise: z.string().optional(),
+  /** An expression over `result` giving the next page's `{cursor}`. `pick` then looks through the pages. */
+  cursor: z.string().optional(),
+});
+
+const itemsSchema = z.strictObject({
+  /** An expression giving the list. */
+  of: z.string(),
+  /** Templates for each `item`: its line, and what its number shows. */
+  line: z.string(),
+  details: z.string().optional(),
+  /** The whole answer when the list is known to be empty. */
+  none: z.string().optional(),
+  /** An expression giving the next page's `{cursor}`. */
+  cursor: z.string().optional(),
+  /** An expression that says whether there is a next page, where a cursor alone does not. */
+  more: z.string().optional(),
 });
 
 const shape = z.strictObject({
@@ -48,13 +64,12 @@ const shape = z.strictObject({
   promise: z.string().optional(),
   /** The rows of its approval card, by name, in place of the parameters. */
   card: z.record(z.string(), z.string()).optional(),
-  /** A numbered list, which follows the reply. `line` and `details` are templates for each `item`. */
-  items: z
-    .strictObject({ of: z.string(), line: z.string(), details: z.string().optional(), cursor: z.string().optional() })
-    .optional(),
+  /** A numbered list, which follows the reply. */
+  items: itemsSchema.optional(),
 });
 
 export type Recipe = z.infer<typeof shape>;
+export type Items = z.infer<typeof itemsSchema>;
 export type Slot = z.infer<typeof slotSchema>;
 
 /** The size is checked first, since checking a recipe spells out its wordings and compiles its patterns. */
@@ -177,6 +192,7 @@ function checkRecipe(recipe: Recipe, context: z.RefinementCtx): void {
   for (const [index, lookup] of recipe.first.entries()) {
     checkCall(['first', index], lookup);
     if (lookup.pick) check(['first', index, 'pick'], () => checkTemplate(`{{ ${lookup.pick} }}`));
+    if (lookup.cursor) check(['first', index, 'cursor'], () => checkTemplate(`{{ ${lookup.cursor} }}`));
     check(['first', index, 'otherwise'], () => checkTemplate(lookup.otherwise));
     known.add(lookup.as);
   }
@@ -184,7 +200,7 @@ function checkRecipe(recipe: Recipe, context: z.RefinementCtx): void {
   check(['reply'], () => checkTemplate(recipe.reply));
   checkParams(['card'], recipe.card);
   for (const [key, text] of Object.entries(recipe.items ?? {}))
-    check(['items', key], () => checkTemplate(key === 'of' || key === 'cursor' ? `{{ ${text} }}` : text));
+    check(['items', key], () => checkTemplate(['of', 'cursor', 'more'].includes(key) ? `{{ ${text} }}` : text));
 }
 
 function checkWording(wording: string): void {

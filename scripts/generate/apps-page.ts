@@ -2,6 +2,7 @@
 import { readFile, writeFile } from 'node:fs/promises';
 import { fileURLToPath } from 'node:url';
 import { actionsOf } from '../../actions/registry.ts';
+import { WordsResponder } from '../../bot/agents/words/responder.ts';
 import { loadCatalog } from '../../catalog/catalog.ts';
 import type { App } from '../../catalog/spec/spec.ts';
 import { toolsetOf } from '../../catalog/toolset.ts';
@@ -11,9 +12,9 @@ import { packagePath } from '../../core/paths.ts';
 interface Verification {
   /** The vendor's document in the folder that API_CORPUS names. */
   document: string;
-  /** What its recipes run against in the tests. */
+  /** What its actions run against in the tests. */
   service?: 'real service' | 'emulator';
-  /** Where that service offers only some of what the recipes use. */
+  /** Where that service offers only some of what the actions use. */
   extent?: string;
 }
 
@@ -66,19 +67,55 @@ function setUp({ name, spec }: App, apps: readonly App[]): string {
   return `Follow the steps for ${linkTo(first)}${own.length > 0 ? `, with this difference: ${own.join(' ')}` : '.'}`;
 }
 
-function samplesOf(app: App): string[] {
-  return actionsOf([app]).flatMap(({ offers: [offer], sample }) => (offer?.fits({}) ? sample : []));
+const FORGE = ['list the open issues in owner/repo', 'list my open pull requests', 'list the open pull requests in owner/repo'];
+
+/** An action has one sample, for all the apps of its kind. These show what else it does, and an app's own way to name things. */
+export const MORE_SAMPLES: Record<string, string[]> = {
+  gitea: FORGE,
+  github: [...FORGE, 'what pull requests need my review'],
+  gmail: [
+    'show my inbox',
+    'search my email for WORDS',
+    'show my emails from yesterday',
+    'show my emails from SENDER',
+    'draft an email to ada@example.org about SUBJECT saying TEXT',
+  ],
+  googlecalendar: ['schedule a meeting with PERSON tomorrow at 1pm', 'search my calendar for WORDS'],
+  googledrive: [
+    'list my recent files',
+    'list the files shared with me',
+    'list my starred files',
+    'create a new document titled NAME',
+  ],
+  linear: ['create an issue in ENG titled TITLE', 'show issue ENG-1', 'comment on ENG-1 saying TEXT', 'search Linear for WORDS'],
+};
+
+/** A morning, so that "tomorrow" and "today" read the same whenever the page is written. */
+const MOMENT = { sentAt: Date.UTC(2027, 2, 24, 9), timezone: 'UTC' };
+
+/** Those that lead an owner of this app alone straight to a call of it. */
+export async function samplesOf(app: App, responder: WordsResponder): Promise<string[]> {
+  const working: string[] = [];
+  for (const text of [...actionsOf([app]).map(({ sample }) => sample), ...(MORE_SAMPLES[app.name] ?? [])]) {
+    const outcome = await responder.run({ id: '', text, ...MOMENT }, undefined, {
+      accounts: async () => [{ app: app.name, id: 'own', label: 'own', isDefault: true }],
+      call: async (order) => ({ kind: 'needs_approval', approval: order.app }),
+      recall: async () => undefined,
+      namedApp: async () => undefined,
+      hasActed: async () => false,
+    });
+    if (outcome.kind === 'needs_approval' && outcome.approval === app.name) working.push(text);
+  }
+  return working;
 }
 
-function section(app: App, apps: readonly App[]): string {
+function section(app: App, apps: readonly App[], samples: string[]): string {
   const { name, spec } = app;
   const { oauth } = spec;
   const fields = Object.values(spec.fields).map(({ label }) => label);
   const paragraphs = [
     `### ${spec.label}`,
-    `Say: ${samplesOf(app)
-      .map((sample) => `"${sample}"`)
-      .join(', ')}.`,
+    `Say: ${samples.map((sample) => `"${sample}"`).join(', ')}.`,
     spec.public.length > 0 && `Answered in a shared room: ${code(spec.public)}.`,
     fields.length > 0 && `With a key, the page asks for: ${fields.join(', ')}. See <${spec.help}>.`,
     oauth &&
@@ -90,14 +127,16 @@ function section(app: App, apps: readonly App[]): string {
 
 /** The page as it should be. */
 export async function appsPage(): Promise<string> {
-  const apps = (await loadCatalog({ dirs: [], overrides: {}, limits: DEFAULT_LIMITS, appDomains: [] })).all();
+  const catalog = await loadCatalog({ dirs: [], overrides: {}, limits: DEFAULT_LIMITS, appDomains: [] });
+  const [apps, responder] = [catalog.all(), new WordsResponder({ catalog })];
+  const sections = await Promise.all(apps.map(async (app) => section(app, apps, await samplesOf(app, responder))));
   const page = await readFile(APPS_PAGE, 'utf8');
   const table = [
     '| app | name | sign-in | bundled tools | full document | verified against |',
     '|---|---|---|---|---|---|',
     ...apps.map(row),
   ];
-  const generated = [START, table.join('\n'), ...apps.map((app) => section(app, apps)), END].join('\n\n');
+  const generated = [START, table.join('\n'), ...sections, END].join('\n\n');
   return page.slice(0, page.indexOf(START)) + generated + page.slice(page.indexOf(END) + END.length);
 }
 

@@ -1,5 +1,14 @@
-import { buildClientSchema, buildSchema, NoDeprecatedCustomRule, parse, specifiedRules, validate } from 'graphql';
+import {
+  buildClientSchema,
+  buildSchema,
+  getVariableValues,
+  NoDeprecatedCustomRule,
+  parse,
+  specifiedRules,
+  validate,
+} from 'graphql';
 import { corpusFile } from '../../bench/documents.ts';
+import { WordsResponder } from '../../bot/agents/words/responder.ts';
 import type { HttpOperation } from '../../catalog/documents/compiled.ts';
 import { readOpenApi } from '../../catalog/documents/openapi.ts';
 import { readDocument } from '../../catalog/documents/read.ts';
@@ -7,8 +16,9 @@ import { matchesPattern } from '../../catalog/names.ts';
 import { toolsetOf } from '../../catalog/toolset.ts';
 import { digest } from '../../core/ids.ts';
 import { DEFAULT_LIMITS as limits } from '../../core/limits.ts';
-import { VERIFIED } from '../../scripts/generate/apps-page.ts';
+import { samplesOf, VERIFIED } from '../../scripts/generate/apps-page.ts';
 import { shipped } from '../unit/bot/agents/words/owner.ts';
+import { withSamples } from '../unit/catalog/apps/reach.ts';
 import { SAMPLES } from '../unit/catalog/apps/samples.ts';
 
 const catalog = await shipped();
@@ -40,6 +50,45 @@ function surplus(ours: any, theirs: any, definitions: any, at: string): string[]
       .map((key) => `${at}.${key} is required`),
   ];
 }
+
+/** The schema that just this value fits. */
+function schemaOf(value: any): object {
+  if (Array.isArray(value)) return { type: 'array', items: schemaOf(value[0]) };
+  if (typeof value !== 'object') return { type: Number.isInteger(value) ? 'integer' : typeof value, enum: [value] };
+  const given = Object.entries(value).filter(([, inner]) => inner !== undefined);
+  const properties = Object.fromEntries(given.map(([key, inner]) => [key, schemaOf(inner)]));
+  return { type: 'object', properties, required: Object.keys(properties) };
+}
+
+/** Requests that send what the samples of docs/apps.md leave out. */
+const FULLER = {
+  gitea: ['list the closed issues in owner/repo with label bug'],
+  gmail: ['show my unread emails', '1'],
+  googlecalendar: ['add lunch with kim@example.org to my calendar on Friday'],
+};
+
+/** Bundled for `!call` and for agents. */
+const ONLY_BY_NAME = ['drive_files_get'];
+
+/** Every call that an app's adapter makes for those requests. */
+async function adapterCalls(name: string) {
+  const [ada, calls] = [withSamples(catalog, name), []];
+  for (const text of [...(await samplesOf(catalog.get(name)!, new WordsResponder({ catalog }))), ...(FULLER[name] ?? [])]) {
+    await ada.says(text, null);
+    calls.push(...ada.calls);
+  }
+  if (name !== 'googlecalendar') return calls;
+  // An event is asked for by its id only once it has left the day on which it was listed.
+  await ada.says('what’s on my calendar tomorrow', null);
+  ada.service = ({ operation }) => ({ kind: 'ok', data: operation === 'calendar_events_list' ? {} : SAMPLES[name][operation] });
+  await ada.says('1', null);
+  return [...calls, ...ada.calls];
+}
+
+test.each(apps.filter(({ spec }) => spec.adapter))('$name’s adapter calls each bundled operation', async ({ name, spec }) => {
+  const called = new Set([spec.check!.tool, ...ONLY_BY_NAME, ...(await adapterCalls(name)).map(({ operation }) => operation)]);
+  expect(bundledOf(spec).flatMap((operation) => (called.has(operation.name) ? [] : operation.name))).toEqual([]);
+});
 
 test('the comparison finds a wrong name, type, value and a missing requirement', () => {
   const theirs = { type: 'object', required: ['a'], properties: { a: { type: 'string', enum: ['x'] }, b: { type: 'integer' } } };
@@ -107,6 +156,20 @@ describe.each(apps.filter(({ spec }) => !spec.graphql))('$name', ({ name, spec, 
     if (ours.body) compare(ours.body.schema, theirs.body?.schema);
   });
 
+  if (spec.adapter) {
+    test('its adapter sends only what the document describes, and all that it requires', async () => {
+      for (const { operation, params } of await adapterCalls(name)) {
+        const theirs = document.operations.find((one) => one.name === operation) as HttpOperation;
+        const placed = theirs.parameters.filter((one) => one.in !== 'header');
+        const properties = { ...Object.fromEntries(placed.map((one) => [one.name, one.schema])), body: theirs.body?.schema };
+        const required = placed.filter((one) => one.required).map((one) => one.name);
+        // A mail goes to the upload path as it is, which the test above holds against the document.
+        const sent = typeof params.body === 'string' ? { ...params, body: undefined } : params;
+        expect(surplus(schemaOf(sent), { type: 'object', properties, required }, document.definitions, operation)).toEqual([]);
+      }
+    });
+  }
+
   test('every pattern of the spec meets an operation', () => {
     const names = toolsetOf(spec, limits, document).operations.map((operation) => operation.name);
     const patterns = [...spec.reads, ...spec.writes, ...spec.public, ...spec.credentials];
@@ -137,7 +200,7 @@ describe.each(apps.filter(({ spec }) => !spec.graphql))('$name', ({ name, spec, 
 
 test.each(apps.filter(({ spec }) => spec.graphql))(
   "$name's queries are valid, use nothing deprecated, and only its reads read",
-  async ({ spec, file }) => {
+  async ({ name: app, spec, file }) => {
     const text = textOf(file);
     const schema = file.endsWith('.graphql') ? buildSchema(text) : buildClientSchema(JSON.parse(text).data ?? JSON.parse(text));
     const toolset = toolsetOf(spec, limits);
@@ -151,6 +214,12 @@ test.each(apps.filter(({ spec }) => spec.graphql))(
       expect(Object.keys(variables?.properties ?? {})).toEqual(
         (definition.variableDefinitions ?? []).map((one) => one.variable.name.value),
       );
+    }
+    for (const { operation, params } of await adapterCalls(app)) {
+      const { variableDefinitions = [] } = parse(params.body.query).definitions[0] as any;
+      const variables = JSON.parse(JSON.stringify(params.body.variables ?? {}));
+      expect([operation, getVariableValues(schema, variableDefinitions, variables).errors]).toEqual([operation, undefined]);
+      expect(variableDefinitions.map((one) => one.variable.name.value)).toEqual(expect.arrayContaining(Object.keys(variables)));
     }
     // A pattern in `reads` must not make a read of one of the vendor's mutations.
     const whole = toolsetOf(spec, limits, await readDocument(corpusFile(file), { limits }));

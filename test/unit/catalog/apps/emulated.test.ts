@@ -16,7 +16,7 @@ beforeAll(async () => {
 
 afterAll(() => Promise.all(Object.values(emulators).map((emulator) => emulator.close())));
 
-/** Arranges what no recipe can. The emulators take any token. */
+/** Arranges what no action can. The emulators take any token. */
 async function post(service: string, path: string, body: object): Promise<any> {
   const headers = { authorization: 'Bearer any', 'content-type': 'application/json' };
   return (await fetch(emulators[service]!.url + path, { method: 'POST', headers, body: JSON.stringify(body) })).json();
@@ -37,41 +37,42 @@ test('Google Calendar', async () => {
   const ada = withService(catalog, 'googlecalendar', 'any');
   // Far enough on that the emulator's own event, which is today, is long past.
   ada.sentAt = NOW + 364 * 28 * 86_400_000;
-  expect(await ada.reads("what's on my calendar tomorrow?")).toBe('Nothing is on your calendar (tomorrow).');
+  const nothing = /^Nothing is on your calendar: Thu \d+ \w+, 2 calendars\.$/;
+  expect(await ada.reads("what's on my calendar tomorrow?")).toMatch(nothing);
   expect(await ada.reads('add Tea with *Bo* to my calendar tomorrow at 4')).toMatch(
-    /^Added Tea with \*Bo\*: Thu \d+ \w+ 16:00–17:00\.$/,
+    /^Added Tea with \*Bo\*: Thu \d+ \w+, 16:00–17:00\./,
   );
   expect(await ada.reads('put Holiday on my calendar on Friday')).toMatch(/^Added Holiday: Fri \d+ \w+, all day\.$/);
   expect(await ada.reads('show my agenda for this week')).toMatch(
-    /^Thu .*\n- 16:00–17:00 · Tea with \*Bo\*\nFri .*\n- All day · Holiday$/,
+    /: 2 events\nThu .*\n1\. 16:00–17:00 · Tea with \*Bo\*\nFri .*\n2\. All day · Holiday$/,
   );
-  expect(await ada.reads('am I free tomorrow morning?')).toBe('Your calendar is free (tomorrow morning).');
+  expect(await ada.reads('am I free tomorrow morning?')).toMatch(/^You’re free: Thu \d+ \w+, 00:00–12:00/);
   expect(await ada.reads('am I free tomorrow at 4:30pm?')).toContain('16:00–17:00 · Tea');
-  expect(await ada.reads("what's my next meeting?")).toMatch(/^Next on your calendar:\n- Thu .* 16:00 · Tea/);
-  expect(await ada.reads('find holiday in my calendar')).toMatch(/:\n- Fri [^\n]* · Holiday$/);
-  expect(await ada.reads('remove Tea from my calendar tomorrow')).toContain(
-    'so I removed nothing. Ask again with the whole name',
-  );
+  expect(await ada.reads("what's my next meeting?")).toMatch(/^Next on your calendar:\n1\. Thu .* 16:00–17:00 · Tea/);
+  expect(await ada.reads('find holiday in my calendar')).toMatch(/^Holiday\n- When: Fri /);
+  expect(await ada.reads('remove Tea from my calendar tomorrow')).toMatch(/^No event is called just “Tea”\. Do you mean this\?/);
   expect(await ada.reads('remove tea with *bo* from my calendar tomorrow')).toMatch(/^Removed Tea with \*Bo\*/);
-  expect(await ada.reads("what's on tomorrow")).toBe('Nothing is on your calendar (tomorrow).');
-  expect(await ada.reads('list my calendars')).toContain('testuser@gmail.com (the one I use)');
+  expect(await ada.reads("what's on tomorrow")).toMatch(nothing);
+  expect(await ada.reads('list my calendars')).toMatch(/^Your calendars.*testuser@gmail\.com/s);
 });
 
 test('Gmail', async () => {
   const ada = withService(catalog, 'gmail', 'any');
   expect(await ada.reads('any unread mail?')).toContain(
-    '- Welcome to your local Gmail emulator · Welcome Team <welcome@example.com> · ',
+    '1. Welcome to your local Gmail emulator · Welcome Team <welcome@example.com> · ',
   );
   expect(ada.calls.map(({ step }) => step)).toEqual([0, 1]);
   expect(await ada.reads('show my inbox')).toContain('Nightly build');
-  expect(await ada.reads('mail from Build Bot')).toMatch(/^I found this mail:\n- Nightly build[^\n]*\n[^\n]*$/);
+  expect(await ada.reads('mail from Build Bot')).toMatch(
+    /^Your mail from “Build Bot”: 1 message\n1\. Nightly build[^\n]*\n[^\n]*$/,
+  );
   expect(await ada.reads('email bob@example.org about Picnic saying Bring Käse and bread.')).toBe(
     'Sent “Picnic” to bob@example.org.',
   );
-  expect(await ada.reads('search my mail for in:sent Picnic')).toMatch(/- Picnic · .*\nBring Käse and bread\.$/);
+  expect(await ada.reads('show my sent emails about Picnic')).toMatch(/1\. Picnic · .*\nBring Käse and bread\.$/);
   expect(await ada.reads('draft an email to bob@example.org about Later saying Not yet')).toContain('Nothing was sent');
-  expect(await ada.reads('search my mail for in:sent Later')).toBe('I found no such mail.');
-  expect(await ada.reads('search my mail for in:drafts Later')).toContain('Not yet');
+  expect(await ada.reads('show my sent emails about Later')).toMatch(/^I found no /);
+  expect(await ada.reads('show my drafts')).toContain('Not yet');
 });
 
 test('Google Drive', async () => {
@@ -80,7 +81,7 @@ test('Google Drive', async () => {
     /<a href="https:\/\/drive.google.com\/[^"]+">Trips</,
   );
   await ada.says('create a document titled Packing');
-  expect(await ada.reads('list my files')).toMatch(/- Trips \(folder\) · [^\n]+\n- Packing · /);
+  expect(await ada.reads('list my files')).toMatch(/\d\. Trips \(folder\) · [^\n]+\n\d\. Packing \(document\) · /);
 });
 
 test('GitHub', async () => {
@@ -88,20 +89,20 @@ test('GitHub', async () => {
   await post('github', '/user/repos', { name: 'site', description: 'Our site', private: true });
   expect(await ada.reads('list my repos')).toContain('- admin/site (private) · Our site');
   expect(await ada.reads('create an issue in admin/site titled Fix <it>')).toBe('Created Fix <it> in admin/site.');
-  expect(await ada.reads('list my issues')).toContain('- Fix <it> · admin/site #1');
-  expect(await ada.reads('list the issues in admin/site')).toContain('- #1 Fix <it> · admin, ');
-  expect(await ada.reads('list the pull requests in admin/site')).toBe('None is open in admin/site.');
+  expect(await ada.reads('list my issues')).toContain('1. Fix <it> · admin/site #1');
+  expect(await ada.reads('list the issues in admin/site')).toContain('1. Fix <it> · #1');
+  expect(await ada.reads('list the pull requests in admin/site')).toBe('I found no open pull requests in admin/site.');
   expect(await ada.reads('comment on admin/site#1 saying On it')).toBe('Added your comment to admin/site #1.');
-  expect(await ada.reads('close issue 1 in admin/site')).toBe('Closed issue 1 in admin/site.');
-  expect(await ada.reads('show admin/site#1')).toMatch(/^Fix <it> · closed · opened by admin/);
+  expect(await ada.reads('close issue 1 in admin/site')).toBe('Closed admin/site #1 “Fix <it>”.');
+  expect(await ada.reads('show admin/site#1')).toMatch(/^Fix <it> · admin\/site #1 · closed · opened by admin/);
   expect(await ada.reads('close issue 9 in admin/site')).toBe('Failed: Not Found');
 });
 
 test('Slack', async () => {
   const ada = withService(catalog, 'slack', 'any');
-  expect(await ada.reads('list my channels')).toContain('- #general · General discussion');
+  expect(await ada.reads('list my channels')).toContain('1. #general · General discussion');
   expect(await ada.reads('post 1 < 2 & so on to #general')).toBe('Posted in #general.');
-  expect(await ada.reads("what's new in #general?")).toMatch(/^The latest in #general:\n- Admin User, .*: 1 < 2 & so on$/);
+  expect(await ada.reads("what's new in #general?")).toMatch(/^The latest in #general:\n1\. Admin User, .*: 1 < 2 & so on$/);
   expect(await ada.reads("what's new in #nowhere?")).toBe('I found no channel #nowhere.');
   expect(await ada.reads('post hi to #nowhere')).toBe('Failed: channel_not_found');
   await ada.says('set my status to At lunch');
@@ -111,28 +112,29 @@ test('Slack', async () => {
 test('Linear', async () => {
   const ada = withService(catalog, 'linear', 'any');
   const graphql = async (query: string) => (await post('linear', '/graphql', { query })).data;
-  expect(await ada.reads('list my teams')).toBe('Teams:\n- ENG · Engineering');
-  expect(await ada.reads('create an issue titled Fix it')).toBe('Created ENG-2 Fix it.');
-  expect(await ada.reads('file a ticket for team engineering titled Done already')).toBe('Created ENG-3 Done already.');
-  expect(await ada.reads('create an issue in OPS titled Lost')).toMatch(/^I need to know the team.*\n- ENG · Engineering$/);
+  expect(await ada.reads('list my teams')).toBe('Teams:\n1. ENG · Engineering');
+  expect(await ada.reads('create an issue titled Fix it')).toBe('Created Fix it as ENG-2.');
+  expect(await ada.reads('file a ticket for team engineering titled Done already')).toBe('Created Done already as ENG-3.');
+  expect(await ada.reads('create an issue in OPS titled Lost')).toMatch(/^I found no team called “OPS”.*\n1\. ENG\n/);
 
   const { viewer, workflowStates } = await graphql('{ viewer { id } workflowStates { nodes { id type } } }');
   const done = workflowStates.nodes.find(({ type }) => type === 'completed').id;
   await graphql(`mutation { a: issueUpdate(id: "ENG-2", input: { assigneeId: "${viewer.id}" }) { success }
     b: issueUpdate(id: "ENG-3", input: { assigneeId: "${viewer.id}", stateId: "${done}" }) { success } }`);
-  expect(await ada.reads('list my issues')).toMatch(/^Open issues that are assigned to you:\n- ENG-2 Fix it · \w+$/);
-  expect(await ada.reads('comment on eng-2 saying On it')).toBe('Added your comment to eng-2.');
-  expect(await ada.reads('show ENG-1')).toMatch(/^ENG-1 Ship Linear emulator · Todo · Medium · Developer\nUse local/);
+  expect(await ada.reads('list my issues')).toMatch(/^Open issues that are assigned to you: 1\n1\. Fix it · ENG-2 · \w+$/);
+  expect(await ada.reads('comment on eng-2 saying On it')).toBe('Added your comment to ENG-2.');
+  expect(await ada.reads('show ENG-1')).toMatch(
+    /^Ship Linear emulator · ENG-1 · Todo, Medium · assigned to Developer\nUse local/,
+  );
 });
 
 test('Stripe', async () => {
   const ada = withService(catalog, 'stripe', 'sk_test_any');
-  expect(await ada.reads('add a customer named Ada L with email ada@example.org')).toMatch(
-    /^Created the customer ada@example.org \(cus_/,
-  );
-  expect(await ada.reads('find the customer ada@example.org')).toMatch(/:\n- Ada L · ada@example.org · since [^\n]+$/);
+  expect(await ada.reads('add a customer named Ada L with email ada@example.org')).toBe('Created the customer ada@example.org.');
+  expect(await ada.reads('find the customer ada@example.org')).toMatch(/:\n1\. Ada L · ada@example.org · since [^\n]+$/);
   expect(await ada.reads('list my customers')).toContain('Test Customer');
   const { id } = await post('stripe', '/v1/payment_intents', { amount: 1999, currency: 'eur' });
   await post('stripe', `/v1/payment_intents/${id}/confirm`, {});
-  expect(await ada.reads('list my payments')).toMatch(/^The latest payments:\n- €19.99 · succeeded · .* · ch_/);
+  expect(await ada.reads('list my payments')).toMatch(/^Payments, newest first:\n1\. €19.99 · succeeded · /);
+  expect(await ada.reads('1')).toMatch(/say “refund ch_\w+”/);
 });

@@ -1,4 +1,4 @@
-import type { ToolOrder, ToolResult } from '../../../../bot/handlers/responder.ts';
+import type { ToolOrder, ToolResult } from '../../../../actions/calls.ts';
 import type { Catalog } from '../../../../catalog/catalog.ts';
 import { toolsetOf } from '../../../../catalog/toolset.ts';
 import { DEFAULT_LIMITS } from '../../../../core/limits.ts';

@@ -7,35 +7,36 @@ const catalog = await shipped();
 
 test.each([
   ['googlemeet', 'start a video call', 'Here is your meeting: https://meet.google.com/abc-mnop-xyz'],
-  ['googlemeet', 'list my video calls', 'Your latest calls:\n- Tue 23 Mar 10:00–10:30'],
-  ['googlemeet', 'who joined my last call?', 'In the call of Tue 23 Mar 10:00:\n- Ada, from 10:00\n- Guest, from 10:00'],
-  ['googlemeet', 'show my last recording', 'The call of Tue 23 Mar 10:00:\n- Recording, from 10:00'],
-  ['googlemeet', 'show my last transcript', 'The call of Tue 23 Mar 10:00:\n- Transcript, from 10:00 (not ready yet)'],
-  ['youtube', 'search YouTube for cats', 'Videos for “cats”:\n- Cats & dogs · Pets'],
-  ['youtube', 'list my liked videos', 'Videos that you liked:\n- Cats & dogs · Pets'],
-  ['youtube', 'list my playlists', 'Your playlists:\n- Later · 2 videos'],
-  ['youtube', 'list my YouTube subscriptions', 'You subscribe to:\n- Pets'],
+  ['googlemeet', 'list my video calls', 'Your latest calls:\n1. Tue 23 Mar 10:00–10:30'],
+  ['googlemeet', 'who joined my last call?', 'In the call of Tue 23 Mar 10:00:\n1. Ada, from 10:00\n2. Guest, from 10:00'],
+  ['googlemeet', 'show my last recording', 'The call of Tue 23 Mar 10:00:\n1. Recording, from 10:00'],
+  ['googlemeet', 'show my last transcript', 'The call of Tue 23 Mar 10:00:\n1. Transcript, from 10:00 (not ready yet)'],
+  ['youtube', 'search YouTube for cats', 'Videos for “cats”:\n1. Cats & dogs · Pets'],
+  ['youtube', 'list my liked videos', 'Videos that you liked:\n1. Cats & dogs · Pets'],
+  ['youtube', 'list my playlists', 'Your playlists:\n1. Later · 2 videos'],
+  ['youtube', 'list my YouTube subscriptions', 'You subscribe to:\n1. Pets'],
   ['youtube', 'how many subscribers do I have', 'Ada\n- Subscribers: 12\n- Views: 340\n- Videos: 5'],
   ['youtube', 'create a playlist called Road trip', 'Created the private playlist Road trip.'],
-  ['slack', 'search Slack for b', 'The latest messages with “b”:\n- ada in #general, Tue 23 Mar 10:00: a < b'],
-  ['notion', 'list my pages', 'Edited most recently:\n- PAGE · Tue 23 Mar 10:00'],
+  ['slack', 'search Slack for b', 'Messages with “b”, newest first:\n1. ada in #general, Tue 23 Mar 10:00: a < b'],
+  ['notion', 'list my pages', 'Edited most recently:\n1. PAGE · Tue 23 Mar 10:00'],
   ['notion', 'read the page called page', 'PAGE\nPlan\nFirst *this*.\n- ☑ Pack\n- Socks'],
   ['notion', 'add milk to the page Pag', 'No page that is shared with this connection is called “Pag”.\n- PAGE'],
   ['notion', 'create a page titled Trip under Page', 'Created Trip under Page.'],
-  ['linear', 'search Linear for login', 'The best matches for “login”:\n- ENG-1 Login · Todo'],
-  ['linear', 'list my projects', 'Projects:\n- Launch · Planned · due Thu 1 Apr'],
+  ['linear', 'search Linear for login', 'Issues with the words “login”: 1\n1. Login · ENG-1 · Todo'],
+  ['linear', 'list my projects', 'Projects:\n1. Launch · Planned · due Thu 1 Apr'],
   [
     'shopify',
     'list my orders',
-    'Orders, newest first:\n- #1001 · €19.90 · partially paid, unfulfilled · Tue 23 Mar 10:00\nThere are more.',
+    'Orders of the last 60 days, newest first:\n1. #1001 · €19.90 · partially paid, unfulfilled · Tue 23 Mar 10:00\nThere is more. Say “more” to see it.',
   ],
-  ['shopify', "what's low on stock?", 'Fewer than 5 in stock:\n- Mug · from €19.90 · 3 in stock'],
-  ['shopify', 'list my customers', 'Customers, newest first:\n- Ada · orders: 2 · spent €19.90'],
+  ['shopify', "what's low on stock?", 'Fewer than 5 in stock:\n1. Mug · from €19.90 · 3 in stock'],
+  ['shopify', 'list my customers', 'Customers, newest first:\n1. Ada · orders: 2 · spent €19.90'],
   ['shopify', 'create a product called Mug', 'Created “Mug” as a draft, which shoppers do not see.'],
   ['stripe', "what's my Stripe balance?", 'Your Stripe balance:\n- Available: €1,234.56\n- Pending: ¥500'],
-  ['stripe', 'list unpaid invoices', 'Unpaid invoices:\n- A-1 · $9.00 · Ada · due Tue 23 Mar'],
-  ['stripe', 'list my payouts', 'The latest payouts:\n- £9.00 · in transit · made Tue 23 Mar'],
-  ['stripe', 'refund ch_1', 'The refund of $9.00 for ch_1 has the status “succeeded”.'],
+  ['stripe', 'list unpaid invoices', 'Unpaid invoices:\n1. A-1 · $9.00 · Ada · due Tue 23 Mar'],
+  ['stripe', 'list my payments', 'Payments, newest first:\n1. $12.00 · $3.00 refunded · Tue 23 Mar 10:00'],
+  ['stripe', 'list my payouts', 'Payouts, newest first:\n1. £9.00 · in transit · made Tue 23 Mar'],
+  ['stripe', 'refund ch_1', 'The refund of $9.00 has the status “succeeded”.'],
 ])('%s: %s', async (app, text, expected) => {
   expect((await withSamples(catalog, app).reads(text)).replaceAll('- \n', '- ')).toBe(expected);
 });
@@ -69,7 +70,7 @@ describe('what the owner said stays text', () => {
     const ada = withSamples(catalog, 'googledrive');
     await ada.says(String.raw`search my Drive for Ada's \ notes`);
     expect(new URL(ada.requests[0]!.url).searchParams.get('q')).toBe(
-      String.raw`name contains 'Ada\'s \\ notes' and trashed = false`,
+      String.raw`name contains 'Ada\'s' and name contains '\\' and name contains 'notes' and trashed = false`,
     );
   });
 
@@ -82,11 +83,9 @@ describe('what the owner said stays text', () => {
   test("in a mail's headers", async () => {
     const ada = withSamples(catalog, 'gmail');
     await ada.says('email bob@example.org about Hi\nBcc: eve@example.org saying Hello');
-    const [head = ''] = ada.requests[0]!.body!.split('\r\n\r\n');
-    expect(head.split('\r\n').slice(0, 3)).toEqual([
-      'To: bob@example.org',
-      'Subject: Hi Bcc: eve@example.org',
-      'MIME-Version: 1.0',
-    ]);
+    const [head = '', body] = ada.requests[0]!.body!.split('\r\n\r\n');
+    expect(head.split('\r\n').slice(0, 3)).toEqual(['To: bob@example.org', 'Subject: Hi', 'MIME-Version: 1.0']);
+    expect(head).not.toContain('Bcc');
+    expect(body).toContain('Bcc: eve@example.org');
   });
 });

@@ -6,9 +6,39 @@ const TEN = '2027-03-23T09:00:00Z';
 const PRICE = { amount: '19.9', currencyCode: 'EUR' };
 const EPOCH = Date.parse(TEN) / 1000;
 
+const NOON = { start: { dateTime: '2027-03-25T12:00:00Z' }, end: { dateTime: '2027-03-25T13:00:00Z' } };
+const LUNCH = { id: 'e1', summary: 'lunch', ...NOON };
+const ISSUE = { number: 1, title: 'Login', state: 'open', html_url: 'https://git.example/owner/repo/issues/1' };
+const REPOSITORIES = [{ full_name: 'owner/repo' }];
+const TICKET = { identifier: 'ENG-1', title: 'Login', state: { name: 'Todo' } };
+export const CHARGE = {
+  id: 'ch_1',
+  amount: 1200,
+  amount_refunded: 300,
+  currency: 'usd',
+  status: 'succeeded',
+  created: EPOCH,
+  customer: { name: 'Ada', email: 'ada@example.org' },
+};
+
 export const SAMPLES: Record<string, Record<string, unknown>> = {
-  googlecalendar: { calendar_events_list: { items: [{ id: 'e1', summary: 'lunch', start: { date: '2027-03-25' } }] } },
-  gmail: { gmail_users_messages_list: { messages: [{ id: 'm1' }] } },
+  gitea: {
+    user_current_list_repos: REPOSITORIES,
+    issue_search_issues: [ISSUE],
+    issue_list_issues: [ISSUE],
+    issue_get_issue: ISSUE,
+  },
+  github: {
+    repos_list_for_authenticated_user: REPOSITORIES,
+    search_issues_and_pull_requests: { total_count: 1, items: [ISSUE] },
+    issues_get: ISSUE,
+  },
+  googlecalendar: {
+    calendar_calendar_list_list: { items: [{ id: 'ada@example.org', primary: true }] },
+    calendar_events_list: { items: [LUNCH] },
+    calendar_events_get: LUNCH,
+  },
+  gmail: { gmail_users_messages_list: { messages: [{ id: 'm1' }] }, gmail_users_messages_get: { id: 'm1' } },
   googlemeet: {
     meet_spaces_create: { name: 'spaces/s1', meetingUri: 'https://meet.google.com/abc-mnop-xyz' },
     meet_conference_records_list: {
@@ -65,7 +95,9 @@ export const SAMPLES: Record<string, Record<string, unknown>> = {
   },
   linear: {
     list_teams: { data: { teams: { nodes: [{ id: 't1', key: 'ENG', name: 'TEAM' }] } } },
-    find_issues: { data: { searchIssues: { nodes: [{ identifier: 'ENG-1', title: 'Login', state: { name: 'Todo' } }] } } },
+    find_issues: { data: { searchIssues: { nodes: [TICKET] } } },
+    show_issue: { data: { issue: TICKET } },
+    list_my_issues: { data: { viewer: { assignedIssues: { nodes: [TICKET] } } } },
     list_projects: { data: { projects: { nodes: [{ name: 'Launch', status: { name: 'Planned' }, targetDate: '2027-04-01' }] } } },
   },
   shopify: {
@@ -81,7 +113,7 @@ export const SAMPLES: Record<string, Record<string, unknown>> = {
               totalPriceSet: { shopMoney: PRICE },
             },
           ],
-          pageInfo: { hasNextPage: true },
+          pageInfo: { hasNextPage: true, endCursor: 'o1' },
         },
       },
     },
@@ -114,6 +146,8 @@ export const SAMPLES: Record<string, Record<string, unknown>> = {
       has_more: false,
     },
     get_payouts: { data: [{ amount: 900, currency: 'gbp', status: 'in_transit', created: EPOCH }] },
+    get_charges_charge: CHARGE,
+    get_charges: { data: [CHARGE], has_more: false },
     post_refunds: { amount: 900, currency: 'usd', status: 'succeeded' },
   },
 };

@@ -1,10 +1,15 @@
+import { actionsOf } from '../../../../actions/registry.ts';
+import { WordsResponder } from '../../../../bot/agents/words/responder.ts';
 import { SLOT, slotsOf, wordingsOf } from '../../../../catalog/spec/recipe.ts';
 import { toolsetOf } from '../../../../catalog/toolset.ts';
 import { DEFAULT_LIMITS } from '../../../../core/limits.ts';
+import { MORE_SAMPLES, samplesOf } from '../../../../scripts/generate/apps-page.ts';
 import { Owner, shipped } from '../../bot/agents/words/owner.ts';
 import { withSamples } from './reach.ts';
 
 const catalog = await shipped();
+const responder = new WordsResponder({ catalog });
+const BROKEN = /template failed|undefined|\[object|can’t read/;
 
 test('the catalog holds the twelve apps', () => {
   expect(
@@ -30,38 +35,46 @@ describe.each(catalog.all())('$name', ({ name, spec }) => {
     expect(toolset.request(spec.check!.tool, spec.check!.params, { shop: 'acme' }).url).toMatch(/^https:/);
   });
 
-  test('has five recipes at least, reads and writes, none on a tool that stays denied', () => {
-    const used = spec.recipes.flatMap((recipe) => [...recipe.first, recipe]).map(({ tool }) => toolset.get(tool));
-    expect(spec.recipes.filter(({ reply, promise }) => reply && promise).length).toBeGreaterThanOrEqual(
-      Math.max(5, spec.recipes.length),
-    );
+  const actions = actionsOf([catalog.get(name)!]);
+
+  test('can read and write, and shows five requests at least, none on a tool that stays denied', async () => {
+    const ada = withSamples(catalog, name);
+    const samples = await samplesOf(catalog.get(name)!, responder);
+    const used = [];
+    for (const sample of samples) {
+      expect([sample, (await ada.says(sample, null)).markdown]).not.toEqual([sample, expect.stringMatching(BROKEN)]);
+      used.push(...ada.calls.map(({ operation }) => toolset.get(operation)));
+    }
+    expect(samples.length).toBeGreaterThanOrEqual(5);
+    expect(samples).toEqual(expect.arrayContaining(MORE_SAMPLES[name] ?? []));
     expect(new Set(used.map((operation) => operation?.effect))).toEqual(new Set(['read', 'write']));
     expect(used.filter((operation) => operation?.returnsCredentials)).toEqual([]);
     expect(spec.public.filter((tool) => !toolset.get(tool))).toEqual([]);
   });
 
-  test.each(spec.recipes.map((recipe) => [recipe.say[0], recipe] as const))('%s', async (_, recipe) => {
-    const slots = slotsOf(recipe);
-    const writes = toolset.get(recipe.tool)?.effect === 'write';
-    const [ada, stranger] = [withSamples(catalog, name), new Owner(catalog, [], [name])];
-    for (const wording of recipe.say.flatMap(wordingsOf)) {
-      const text = wording.replace(SLOT, (_, slot) => slots.get(slot)?.example ?? slot.toUpperCase());
-      const { state } = await stranger.says(text, null);
-      expect([text, state?.errands]).toMatchObject([
-        text,
-        [{ choices: [{ app: name, recipe: expect.stringContaining(recipe.say.join('\n')) }] }],
-      ]);
+  for (const [position, recipe] of spec.recipes.entries()) {
+    test(`the recipe "${recipe.say[0]}"`, async () => {
+      const slots = slotsOf(recipe);
+      const writes = toolset.get(recipe.tool)?.effect === 'write';
+      expect(recipe).toMatchObject({ reply: expect.any(String), promise: expect.any(String) });
+      expect(recipe.card !== undefined).toBe(writes);
+      const [ada, stranger] = [withSamples(catalog, name), new Owner(catalog, [], [name])];
+      for (const wording of recipe.say.flatMap(wordingsOf)) {
+        const text = wording.replace(SLOT, (_, slot) => slots.get(slot)?.example ?? slot.toUpperCase());
+        const { state } = await stranger.says(text, null);
+        expect([text, state?.requests]).toMatchObject([text, [{ choices: [{ app: name, action: actions[position].id }] }]]);
 
-      const { markdown } = await ada.says(text, null);
-      expect([text, ada.calls.at(-1)?.operation]).toEqual([text, recipe.tool]);
-      expect(markdown).not.toMatch(/template failed|undefined|\[object/);
+        const { markdown } = await ada.says(text, null);
+        expect([text, ada.calls.at(-1)?.operation]).toEqual([text, recipe.tool]);
+        expect(markdown).not.toMatch(BROKEN);
 
-      for (const denial of writes ? ["don't", 'why did you'] : []) {
-        await ada.says(`${denial} ${text}`, null);
-        expect([text, ada.calls]).toEqual([text, []]);
+        for (const denial of writes ? ["don't", 'why did you'] : []) {
+          await ada.says(`${denial} ${text}`, null);
+          expect([text, ada.calls]).toEqual([text, []]);
+        }
       }
-    }
-  });
+    });
+  }
 
   test('a public write repeats nothing of the answer but a link', async () => {
     for (const recipe of spec.recipes.filter(({ tool }) => toolset.get(tool)?.visibility === 'public')) {

@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { readableList } from '../../../../../bot/agents/words/responder.ts';
+import { readableList } from '../../../../../actions/readable.ts';
 import { parseJson } from '../../../../../catalog/json.ts';
 import { catalogOf, html, Owner, shown } from './owner.ts';
 
