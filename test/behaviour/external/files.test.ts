@@ -269,7 +269,7 @@ describe('a task that another program drops', () => {
   test('reaches a shared room only after a public call, and only one where its owner has asked before', async () => {
     await ada.connects('acme');
     const [hers, foreign] = [world.room([ada, world.gus]), world.room([world.bob, world.gus])];
-    await agent.answers(await agent.given('hello there', { in: hers }), '[no-send]');
+    await agent.answers(await agent.given('what is new?', { in: hers }), '[no-send]');
     const cases = [
       [hers, { channel_kind: 'room' }, 'videos'],
       [hers, {}, 'videos'],

@@ -1,7 +1,9 @@
 import { recordEvent } from '../../../connections/gate/events.ts';
 import { listSessions } from '../../../connections/sign-in/sessions.ts';
 import { createToken, listTokens } from '../../../connections/tokens/tokens.ts';
+import { setStays } from '../../../connections/workspaces.ts';
 import { ADA, BOB, site } from './rig.ts';
+import { KEYS } from './services.ts';
 
 const PAGES = ['/settings', '/settings/tools', '/settings/events', '/settings/workspace'];
 
@@ -139,4 +141,23 @@ test('events come a page at a time, each once, and the filter holds from page to
     path = /href="([^"]+)">Older/.exec(text)?.[1]?.replaceAll('&amp;', '&');
   }
   expect(seen).toEqual(Array.from({ length: 60 }, (_, at) => 119 - 2 * at));
+});
+
+test('Settings shows a stay, and saving a zone ends it', async () => {
+  const { bot, ada } = await connected();
+  const workspace = await bot.workspace();
+  await bot.store.write((tx) => setStays(tx, workspace, [{ zone: 'Asia/Tokyo', from: 0 }]));
+  expect((await ada.send('/settings/workspace')).text).toContain('Your time zone is Asia/Tokyo until');
+  await ada.form('/settings/workspace/timezone', { zone: 'Asia/Kolkata' });
+  const { text } = await ada.send('/settings/workspace');
+  expect(text).not.toContain('Asia/Tokyo until');
+  expect(text).toContain('<option value="Asia/Kolkata" selected>');
+});
+
+test('with two accounts, Switch makes the other one the default', async () => {
+  const { bot, ada } = await connected();
+  await ada.submitKey(await bot.link(['acme'], { purpose: 'add' }), { secret: KEYS.work });
+  const { text } = await ada.send('/settings');
+  await ada.form(/action="([^"]+)"><button[^>]+>Switch</.exec(text)![1]);
+  expect((await bot.accounts()).find(({ is_default }) => is_default)?.label).toBe('ada@work.example');
 });

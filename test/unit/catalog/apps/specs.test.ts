@@ -60,7 +60,9 @@ describe.each(catalog.all())('$name', ({ name, spec }) => {
       expect(recipe.card !== undefined).toBe(writes);
       const [ada, stranger] = [withSamples(catalog, name), new Owner(catalog, [], [name])];
       for (const wording of recipe.say.flatMap(wordingsOf)) {
-        const text = wording.replace(SLOT, (_, slot) => slots.get(slot)?.example ?? slot.toUpperCase());
+        // A value that is one of the wording's own words, as in "the page PAGE", needs quotes.
+        const madeUp = (slot: string) => (wording.split(' ').includes(slot) ? `"${slot.toUpperCase()}"` : slot.toUpperCase());
+        const text = wording.replace(SLOT, (_, slot) => slots.get(slot)?.example ?? madeUp(slot));
         const { state } = await stranger.says(text, null);
         expect([text, state?.requests]).toMatchObject([text, [{ choices: [{ app: name, action: actions[position].id }] }]]);
 
