@@ -109,7 +109,7 @@ test('processes that share the folder read what the others wrote', async () => {
   const ended = await Promise.all(
     names.map((name) => promisify(execFile)(process.execPath, ['--input-type=module', '-e', script(name)])),
   );
-  expect(ended.map(({ stdout }) => stdout).join('')).not.toContain('damaged');
+  expect(ended.map(({ stdout }) => stdout).filter((printed) => printed.includes('damaged'))).toEqual([]);
   const keys = names.flatMap((name) => Array.from({ length: 10 }, (_, count) => name + count));
   expect(await Promise.all(keys.map((key) => opened().get(at(key))))).toEqual(keys);
 });
