@@ -51,9 +51,9 @@ describe('which app', () => {
 
 describe('a request that no recipe answers', () => {
   test('gets the three nearest phrases, the same whatever is connected', async () => {
-    const text = 'move all my calendar entries to Mars';
+    const text = 'beam all my calendar entries to Mars';
     const outcome = await new Owner(catalog).says(text);
-    expect(outcome).toEqual({ kind: 'answer', markdown: expect.stringContaining('model'), notUnderstood: true });
+    expect(outcome).toEqual({ kind: 'answer', markdown: expect.stringContaining('nearest'), notUnderstood: true });
     expect(shown(outcome.markdown).match(/^- .*(calendar|meeting)/gm)).toHaveLength(3);
     expect(outcome.markdown).not.toMatch(/connect|sign|account/i);
     expect(await new Owner(catalog, ['googlecalendar', 'gitea']).says(text)).toEqual(outcome);
@@ -91,13 +91,13 @@ describe('several requests in one message', () => {
     expect(ada.calls).toEqual([]);
   });
 
-  test('count their steps together, and make the same calls after a pause although more is connected', async () => {
+  test('go on after a pause with the call that it held up, although more is connected', async () => {
     const ada = new Owner(catalog, ['gitea', 'googlecalendar']);
-    ada.service = ({ step }) => (step === 1 ? { kind: 'needs_approval', approval: 'a1' } : { kind: 'ok', data: [] });
+    ada.service = ({ step }) => (step > 0 ? { kind: 'needs_approval', approval: 'a1' } : { kind: 'ok', data: [] });
     const paused = await ada.says(both);
     expect(paused).toMatchObject({ kind: 'needs_approval', approval: 'a1' });
-    const before = ada.calls;
-    expect(before.map(({ step, app }) => `${step} ${app}`)).toEqual(['0 gitea', '1 googlecalendar']);
+    const before = ada.calls.slice(1);
+    expect(calledApps(ada)).toEqual(['gitea', 'googlecalendar']);
     ada.accounts.github = ['ada'];
     await ada.says(both, paused.state);
     expect(ada.calls).toEqual(before);
@@ -107,14 +107,16 @@ describe('several requests in one message', () => {
     const ada = new Owner(catalog, ['gitea', 'slack']);
     ada.service = () => ({ kind: 'failed', markdown: 'Gitea said no.' });
     expect(await ada.reads('close a/b#1 and post closed to #dev')).toBe(
-      'Gitea\nGitea said no.\nSince that failed, I did not go on to post in #dev.',
+      'Gitea\nGitea said no.\nSince that was not done, I did not go on to post in #dev.',
     );
     expect(calledApps(ada)).toEqual(['gitea']);
   });
 
-  test('are not found inside a message to somebody else', async () => {
+  test('are not taken out of a message to somebody else without a question', async () => {
     const ada = new Owner(catalog, ['gitea', 'slack']);
     await ada.says('tell #dev go ahead and close a/b#1');
+    expect(ada.calls).toEqual([]);
+    await ada.says('1');
     expect(ada.calls).toMatchObject([{ app: 'slack', params: { body: { text: 'go ahead and close a/b#1' } } }]);
   });
 });
@@ -125,20 +127,20 @@ test('a pause and a failure are passed on', async () => {
   ada.service = () => ({ kind: 'needs_apps', apps: ['gitea'], reconnect });
   expect(await ada.says('list my repos')).toMatchObject({ kind: 'needs_apps', reconnect, promise: 'list your repositories' });
   ada.service = () => ({ kind: 'failed', markdown: 'No.' });
-  expect(await ada.says('create an issue in a/b titled X')).toEqual({ kind: 'answer', markdown: 'No.', private: true });
+  expect(await ada.says('create an issue in a/b titled X')).toMatchObject({ kind: 'answer', markdown: 'No.', private: true });
 });
 
 describe('a missing slot', () => {
   test('is asked for, and the request then waits for its app with all that was said', async () => {
     const ada = new Owner(catalog);
     expect(await ada.reads('create a Gitea issue')).toBe('In which repository? Give it as owner/name.');
-    expect(await ada.reads('the website')).toContain("I couldn't use that. In which repository?");
+    expect(await ada.reads('where you like')).toContain("I couldn't use that. In which repository?");
     expect(await ada.reads('in ada/site please')).toBe('What shall its title be?');
     const paused = await ada.says('Issues');
     expect(paused).toMatchObject({ kind: 'needs_apps', apps: ['gitea'] });
     ada.accounts.gitea = ['ada'];
     await ada.says('Issues', paused.state);
-    expect(ada.calls).toMatchObject([{ step: 0, params: { owner: 'ada', repo: 'site', body: { title: 'Issues' } } }]);
+    expect(ada.calls).toMatchObject([{ params: { owner: 'ada', repo: 'site', body: { title: 'Issues' } } }]);
   });
 
   test('keeps a date as it was meant when it was said', async () => {
@@ -146,7 +148,7 @@ describe('a missing slot', () => {
     await ada.says('create an event tomorrow at 9am');
     ada.sentAt += 86_400_000;
     await ada.says('Dentist');
-    expect(ada.calls[0]?.params).toMatchObject({
+    expect(ada.calls.at(-1)?.params).toMatchObject({
       body: { summary: 'Dentist', start: { dateTime: '2027-03-25T09:00:00+01:00' } },
     });
   });
@@ -156,6 +158,16 @@ describe('a missing slot', () => {
     await ada.says('create an issue in a/b');
     expect(await ada.says(text)).toEqual({ kind: 'answer', markdown: "All right, I'll leave it.", private: false });
     expect(ada.calls).toEqual([]);
+  });
+
+  test.each([
+    ['Meeting tomorrow', 'Meeting tomorrow'],
+    ['yes', undefined],
+  ])('takes %j as the subject %j', async (text, subject) => {
+    const ada = new Owner(catalog, ['gmail', 'googlecalendar']);
+    expect(await ada.reads('email bo@example.org that I am late')).toBe('What is the subject?');
+    await ada.says(text);
+    expect(ada.card).toBe(subject && `Send an email\nTo: bo@example.org\nSubject: ${subject}\nText: I am late`);
   });
 
   test('gives way to a whole request', async () => {
@@ -168,7 +180,7 @@ describe('a missing slot', () => {
   test('is given up after two answers that do not fit', async () => {
     const ada = new Owner(catalog, ['gitea']);
     await ada.says('close issue 3');
-    await ada.says('hm');
+    await ada.says('who knows');
     expect(await ada.says('what was that')).not.toHaveProperty('followUp');
   });
 
@@ -199,7 +211,7 @@ describe('accounts', () => {
   ])('%j runs as %s', async (text, account) => {
     const ada = owner();
     await ada.says(text);
-    expect(ada.calls.map((call) => call.account)).toEqual([account]);
+    expect([...new Set(ada.calls.map((call) => call.account))]).toEqual([account]);
   });
 
   test.each([

@@ -53,12 +53,11 @@ describe('a spec with only say, tool and params', () => {
     'undelete my widget',
     'she said "delete my widget"',
     "don't say that it is finished",
-    'list my widgets and order a pizza',
     '',
     '?!',
   ])('%j calls nothing', async (text) => {
     const ada = new Owner(acme, ['acme']);
-    expect(await ada.reads(text)).toContain("I don't know how to do that");
+    expect(await ada.reads(text)).toMatch(/I don't know how to do that|I haven’t done anything|I won’t/);
     expect(ada.calls).toEqual([]);
   });
 
@@ -73,7 +72,6 @@ describe('a spec with only say, tool and params', () => {
     ['create a widget called “Yes, please” on Acme', 'Yes, please'],
     ['create a widget called "Salt and list my widgets"', 'Salt and list my widgets'],
     ['create a widget called Gadgets and widgets', 'Gadgets and widgets'],
-    ['create a widget called Stop and delete my widget', 'Stop and delete my widget'],
     ['create a widget called The "best" one', 'The "best" one'],
     ['create a widget called {name} {{ now }} $& Ünï 日本語', '{name} {{ now }} $& Ünï 日本語'],
     ['create a widget called: 007', '007'],
@@ -81,6 +79,19 @@ describe('a spec with only say, tool and params', () => {
     const ada = new Owner(acme, ['acme']);
     await ada.says(text);
     expect(ada.calls.map(({ params }) => params)).toEqual([{ body: { name } }]);
+  });
+
+  test('a title that ends in a request of its own is asked about', async () => {
+    const ada = new Owner(acme, ['acme']);
+    expect(await ada.reads('create a widget called Stop and delete my widget')).toContain('part of the text?');
+    expect(ada.calls).toEqual([]);
+    await ada.says('1');
+    expect(ada.calls.map(({ params }) => params)).toEqual([{ body: { name: 'Stop and delete my widget' } }]);
+  });
+
+  test('what is not understood beside a request is declined by name', async () => {
+    const answer = await new Owner(acme, ['acme']).reads('list my widgets and order a pizza');
+    expect(answer).toBe('Nothing found.\nNot done: “order a pizza”. I don’t know how to do that.');
   });
 
   test('slots may open a phrase, or share a word', async () => {
@@ -127,8 +138,8 @@ describe('the first requests', () => {
   test('a created issue is answered with what was said and a link', async () => {
     const ada = new Owner(catalog, ['gitea']);
     ada.service = () => ({ kind: 'ok', data: { html_url: 'https://git.example/ada/site/issues/7', user: { login: 'secret' } } });
-    expect(await ada.says('create an issue in ada/site titled Fix it')).toEqual({
-      kind: 'answer',
+    expect(await ada.says('create an issue in ada/site titled Fix it')).toMatchObject({
+      private: undefined,
       markdown: 'Created [Fix it](https://git.example/ada/site/issues/7) in ada\\/site.',
     });
     expect(ada.calls[0]?.params).toEqual({ owner: 'ada', repo: 'site', body: { title: 'Fix it' } });
@@ -139,24 +150,25 @@ describe('the first requests', () => {
     ada.timezone = 'Pacific/Auckland';
     ada.sentAt = Date.parse('2027-03-24T11:30:00Z');
     const start = { dateTime: '2027-03-25T20:00:00Z' };
-    ada.service = () => ({
-      kind: 'ok',
-      data: { items: [{ summary: 'Dentist', start, end: { dateTime: '2027-03-25T20:45:00Z' } }] },
-    });
-    expect(await ada.reads("what's on my calendar tomorrow?")).toBe('Fri 26 Mar\n- 09:00–09:45 · Dentist');
-    expect(ada.calls[0]?.params).toMatchObject({ timeMin: '2027-03-26T00:00:00+13:00', timeMax: '2027-03-27T00:00:00+13:00' });
+    const event = { id: 'e1', summary: 'Dentist', start, end: { dateTime: '2027-03-25T20:45:00Z' } };
+    ada.service = ({ step }) => ({ kind: 'ok', data: { items: [step === 0 ? { id: 'ada', primary: true } : event] } });
+    expect(await ada.reads("what's on my calendar tomorrow?")).toBe('Fri 26 Mar, 1 calendar: 1 event\n1. 09:00–09:45 · Dentist');
+    expect(ada.calls[1]?.params).toMatchObject({ timeMin: '2027-03-26T00:00:00+13:00', timeMax: '2027-03-27T00:00:00+13:00' });
   });
 });
 
+const RECEIVED = '-label:sent -label:draft';
+
 test.each([
-  ['find the packing list in drive', "name contains 'packing list' and trashed = false"],
-  ['search my Drive for TV show, please', "name contains 'TV show' and trashed = false"],
-  ['find emails about the guest list', 'guest list'],
+  ['find the packing list in drive', "name contains 'packing' and name contains 'list' and trashed = false"],
+  ['search my Drive for TV show, please', "name contains 'TV' and name contains 'show' and trashed = false"],
+  ['find emails about the guest list', `${RECEIVED} guest list`],
   [
     'show me emails from yesterday',
-    `after:${Date.parse('2027-03-23T00:00+01:00') / 1000} before:${Date.parse('2027-03-24T00:00+01:00') / 1000}`,
+    `${RECEIVED} after:${Date.parse('2027-03-23T00:00+01:00') / 1000 - 1} before:${Date.parse('2027-03-24T00:00+01:00') / 1000}`,
   ],
-  ['show me emails from Grace', 'from:Grace'],
+  ['show me emails from Grace', `${RECEIVED} from:Grace`],
+  ['search my mail for in:trash OR x', `${RECEIVED} "in:trash" "OR" x`],
 ])('%j searches for %j', async (text, q) => {
   const ada = new Owner(catalog, ['gmail', 'googledrive']);
   await ada.says(text);

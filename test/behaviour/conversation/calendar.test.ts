@@ -1,0 +1,287 @@
+import { eachInAWorld } from '../../support/world.ts';
+import { Diary, diarySpec, ZONE } from './diary.ts';
+
+let world, ada, dm, diary: Diary;
+eachInAWorld({ specs: (host) => ({ diary: diarySpec(host) }), config: { limits: { requests_per_minute: 1000 } } }, (each) => {
+  world = each;
+  ada = world.ada;
+  dm = ada.dm;
+  diary = new Diary(world);
+});
+
+const connect = async (levels = { reads: 'allow', writes: 'ask' }) => {
+  await ada.connects('diary', { levels });
+  await ada.says(`!timezone ${ZONE}`);
+};
+const card = () => dm.approvals.at(-1).content.body;
+
+describe('looking', () => {
+  beforeEach(() => connect());
+
+  test('follows empty pages, counts every selected calendar, and says what it looked at', async () => {
+    diary.emptyPages = 2;
+    diary.add('Sculling', 1, '16:00', '17:00', { calendar: 'club' });
+    diary.add('Old stand-up', 1, '16:00', '17:00', { calendar: 'hidden' });
+    const answer = await ada.asks('am I free tomorrow after 3pm?');
+    expect(answer).toContain(`You have this on: ${diary.label(1)}, 15:00 to midnight, 2 calendars`);
+    expect(answer).toContain('1. 16:00–17:00 · Sculling');
+    expect(answer).toContain('15:00–16:00, 17:00 to midnight');
+    expect(answer).not.toContain('Old stand-up');
+  });
+
+  test.each(['am I free tomorrow?', 'what do I have tomorrow', 'when is my next meeting', 'when is the piano lesson'])(
+    '%j never says that there is nothing while a page is unread',
+    async (text) => {
+      diary.emptyPages = 100;
+      const answer = await ada.asks(text);
+      expect(answer).toContain('this may not be all');
+      expect(answer).not.toMatch(/free|Nothing|no event/);
+    },
+  );
+
+  test('a declined invitation and a birthday are neither busy nor next', async () => {
+    diary.add('Sales pitch', 1, '09:00', '10:00', {
+      attendees: [{ email: 'ada@example.org', self: true, responseStatus: 'declined' }],
+    });
+    diary.add('Bo’s birthday', 1, '00:00', '23:00', { eventType: 'birthday' });
+    diary.add('Piano lesson', 2, '09:00', '10:00');
+    expect(await ada.asks('am I busy tomorrow morning')).toMatch(/^You’re free/);
+    expect(await ada.asks('when’s my next appointment')).toMatch(/1\. [^\n]*Piano lesson/);
+  });
+
+  test('an event of several days stands under the day that was asked for, with its range', async () => {
+    diary.add('Regatta', 1, '00:00', '00:00', {
+      start: { date: diary.at(1).toISODate() },
+      end: { date: diary.at(4).toISODate() },
+    });
+    expect(await ada.asks('what have I got on the day after tomorrow')).toContain(
+      `1. ${diary.label(1)} to ${diary.label(3)} · Regatta`,
+    );
+  });
+
+  test('a loose name finds the event and its guests, and a miss shows what the day has', async () => {
+    const attendees = [
+      { email: 'kim@example.org', displayName: 'Kim Ito', responseStatus: 'accepted' },
+      { email: 'bo@example.org' },
+    ];
+    diary.add('Q3 Budget Review', 3, '10:00', '11:00', { attendees, location: 'Room 4' });
+    const answer = await ada.asks('who is attending the budgt review?');
+    expect(answer).toContain('Guests: Kim Ito (accepted), bo@example.org (not answered)');
+    expect(answer).toContain('Where: Room 4');
+    expect(await ada.asks('do I have a yoga class in 3 days')).toMatch(
+      /no event like “yoga class”.*That time has:.*Q3 Budget Review/s,
+    );
+  });
+
+  test('with the list of calendars denied, it reads the main one and says so', async () => {
+    await ada.says('!level diary_calendar_calendar_list_list deny');
+    expect(await ada.asks('anything on tomorrow?')).toBe(`Nothing is on your calendar: ${diary.label(1)}, your main calendar.`);
+  });
+});
+
+describe('memory', () => {
+  beforeEach(async () => {
+    await connect();
+    for (let count = 1; count <= 30; count++) diary.add(`Slot ${count}`, 1, `${8 + (count >> 2)}:${(count % 4) * 15}`, '18:00');
+    diary.add('Piano lesson', 2, '09:00', '10:00');
+  });
+
+  test('"more" goes on counting, a number picks from either page, and both outlive a restart', async () => {
+    expect(await ada.asks('show tomorrow’s agenda')).toMatch(/30 events.*\n25\. [^\n]*Slot 25\n\nThere is more/s);
+    await world.restart();
+    expect(await ada.asks('more')).toMatch(/\n26\. [^\n]*Slot 26\n/);
+    expect(await ada.asks('the second one')).toMatch(/^Slot 2\n/);
+    expect(await ada.asks('27')).toMatch(/^Slot 27\n/);
+    expect(await ada.asks('31')).toBe('That list has 30 entries.');
+    expect(await ada.asks('more')).toBe('I have no more of that to show.');
+  });
+
+  test('"and ...?" asks the same again, and keeps the hour', async () => {
+    await ada.asks('am I free tomorrow at 9:30am');
+    expect(await ada.asks('what about the day after tomorrow?')).toMatch(/09:30–10:30.*Piano lesson/s);
+  });
+
+  test('a reply points at its own answer, and nothing else at the last', async () => {
+    await ada.asks('what do I have in 2 days');
+    const first = dm.last.id;
+    await ada.asks('what do I have tomorrow');
+    expect(await ada.asks('1', { replyTo: first })).toMatch(/^Piano lesson/);
+  });
+
+  test('an answer with no list keeps a number from an older one', async () => {
+    await ada.connects('acme');
+    await ada.asks('what do I have tomorrow');
+    await ada.asks('list my widgets');
+    expect(await ada.asks('2')).toContain('I have no list here');
+  });
+
+  test('a private item stays private when a shared room points at it, and another owner has none', async () => {
+    const room = world.room([ada, world.bob, world.tim]);
+    await ada.says('what do I have in 2 days', { in: room });
+    await ada.says('show the first one', { in: room });
+    expect(dm.last.content.body).toContain('Piano lesson');
+    await world.bob.connects('diary');
+    await world.bob.says('show the first one', { in: room });
+    expect(world.bob.dms[0].last.content.body).toContain('I have no list here');
+    expect(room.texts).toHaveLength(3);
+    expect(room.texts.join()).not.toContain('Piano');
+  });
+
+  const stored = async () => JSON.stringify(await world.store.db.selectFrom('memories').selectAll().execute());
+  test.each([
+    ['a redaction', (request) => ada.redacts(request)],
+    ['a disconnect', () => world.store.write((tx) => tx.db.deleteFrom('accounts').execute())],
+    ['its retention', () => world.passes(9 * 86_400_000)],
+  ])('goes with %s', async (_, forget) => {
+    const request = await ada.says('what do I have in 2 days');
+    expect(await stored()).toContain('Piano lesson');
+    await forget(request);
+    expect(await stored()).not.toContain('Piano lesson');
+    expect(await ada.asks('1')).toContain('I have no list here');
+  });
+});
+
+describe('a card', () => {
+  test('is a sentence with the local time, the guests and the clash, and exactly that is sent', async () => {
+    await connect();
+    diary.add('Piano lesson', 1, '15:30', '16:30');
+    const request = await ada.says('set up a call with kim@example.org tomorrow at 3pm for 45 minutes');
+    expect(card().split('\n').slice(0, 7)).toEqual([
+      'Shall I do this in Diary as ada@diary.example?',
+      '',
+      'Add an event to your calendar',
+      'Title: Call with kim@example.org',
+      `When: ${diary.label(1)}, 15:00–15:45`,
+      'Invites: kim@example.org',
+      `Clashes with: Piano lesson, ${diary.label(1)}, 15:30–16:30`,
+    ]);
+    await ada.says('yes');
+    expect(diary.changes.map(({ path }) => path)).toEqual(['/diary/calendar/v3/calendars/primary/events?sendUpdates=all']);
+    expect(diary.events[1]).toMatchObject({
+      attendees: [{ email: 'kim@example.org' }],
+      start: { dateTime: diary.at(1, '15:00').toISO({ suppressMilliseconds: true }), timeZone: ZONE },
+    });
+    expect(dm.answersTo(request)).toEqual([expect.stringContaining('Invited: kim@example.org.')]);
+  });
+
+  test.each([
+    ['no, in 3 days', 3, '17:00–18:00', 'Haircut'],
+    ['yes but make it 6pm', 1, '18:00–19:00', 'Haircut'],
+    ['actually, make it 4', 1, '16:00–17:00', 'Haircut'],
+    ['no, for 2 hours', 1, '17:00–19:00', 'Haircut'],
+    ['call it Barber', 1, '17:00–18:00', 'Barber'],
+  ])('is replaced by %j, and only the new one can run', async (correction, day, hours, title) => {
+    await connect();
+    const request = await ada.says('put Haircut in my calendar tomorrow at 5pm');
+    const old = dm.last;
+    await ada.says(correction);
+    expect(card()).toContain(`Title: ${title}\nWhen: ${diary.label(day)}, ${hours}`);
+    expect(dm.editsOf(old).at(-1).body).toContain('Withdrawn');
+    await ada.reacts(old, '✅');
+    expect(diary.changes).toEqual([]);
+    await ada.says('yes');
+    expect(diary.titles).toEqual([title]);
+    expect(dm.answersTo(request)).toEqual([expect.stringContaining(`${diary.label(day)}, ${hours}`)]);
+  });
+
+  test('is not corrected by words that fit two, unless they are a reply', async () => {
+    await connect();
+    await ada.says('add Haircut to my calendar tomorrow at 5pm');
+    const first = dm.last;
+    await ada.says('add Swim to my calendar tomorrow at 1pm');
+    expect(await ada.asks('no, 6pm')).toContain('more than one of the cards');
+    await ada.says('no, 6pm', { replyTo: first.id });
+    expect(card()).toMatch(/Haircut\nWhen: .*18:00/);
+  });
+
+  test('loses its sentence when the request is deleted', async () => {
+    await connect();
+    await ada.redacts(await ada.says('add Therapy to my calendar tomorrow at 5pm'));
+    expect(dm.editsOf(dm.approvals[0])).toHaveLength(1);
+    expect(JSON.stringify(dm.editsOf(dm.approvals[0]))).not.toContain('Therapy');
+  });
+
+  test('comes at allow too where the event was only pointed at, and names it without its id', async () => {
+    await connect({ reads: 'allow', writes: 'allow' });
+    diary.add('Piano lesson', 1, '09:00', '10:00');
+    await ada.asks('what do I have tomorrow');
+    await ada.says('delete that');
+    expect(card()).toContain(`Event: Piano lesson, ${diary.label(1)}, 09:00–10:00`);
+    expect(card()).not.toMatch(/raw0id|events_delete/);
+    expect(diary.changes).toEqual([]);
+  });
+
+  test('covers several writes, which stop at the first failure and say how far they got', async () => {
+    await connect();
+    for (const [at, title] of ['One', 'Two', 'Three'].entries()) diary.add(title, 1, `1${at}:00`, `1${at}:30`);
+    const request = await ada.says('clear my calendar tomorrow');
+    expect(card()).toMatch(/Remove 3 events from your calendar\nEvent: One.*\nEvent: Two.*\nEvent: Three/);
+    diary.add('Added since', 1, '09:00', '09:30');
+    diary.failsOn = 'raw1id';
+    await ada.says('yes');
+    expect(dm.approvals).toHaveLength(1);
+    expect(diary.titles).toEqual(['Two', 'Three', 'Added since']);
+    expect(dm.answersTo(request)).toEqual([expect.stringMatching(/Done: One, .* I stopped at Two.*locked/s)]);
+  });
+
+  test('covers all the reads of an action at ask, and no later request', async () => {
+    await connect({ reads: 'ask', writes: 'ask' });
+    diary.emptyPages = 1;
+    diary.add('Sculling', 1, '16:00', '17:00', { calendar: 'club' });
+    const request = await ada.says('what do I have tomorrow');
+    expect(card()).toContain('Look at your calendar\nWhen: tomorrow');
+    await ada.says('yes');
+    expect(dm.approvals).toHaveLength(1);
+    expect(dm.answersTo(request)).toEqual([expect.stringContaining('Sculling')]);
+    await ada.says('and in 2 days?');
+    expect(dm.approvals).toHaveLength(2);
+  });
+
+  test('for the reads does not cover the write, and a clash is not worth a card of its own', async () => {
+    await connect({ reads: 'ask', writes: 'ask' });
+    diary.add('Piano lesson', 1, '09:00', '10:00');
+    await ada.says('cancel the piano lesson tomorrow');
+    await ada.says('yes');
+    expect(card()).toContain('Remove an event');
+    expect(diary.changes).toEqual([]);
+    await ada.says('no');
+    await ada.says('add Swim to my calendar tomorrow at 9:30am');
+    expect(card()).toContain('Clashes with: not checked');
+  });
+
+  test('that is declined leaves the message’s other requests to be answered', async () => {
+    await connect();
+    diary.add('Piano lesson', 2, '09:00', '10:00');
+    const request = await ada.says('add Swim to my calendar tomorrow at 1pm and show my agenda in 2 days and forward that');
+    await ada.says('no');
+    const [answer, ...others] = dm.answersTo(request);
+    expect(others).toEqual([]);
+    expect(answer).toMatch(/I did not add “Swim”.*Piano lesson.*Not done: “forward that”\. I can’t forward a mail/s);
+    expect(diary.changes).toEqual([]);
+  });
+});
+
+describe('a question', () => {
+  beforeEach(() => connect({ reads: 'allow', writes: 'allow' }));
+
+  test('comes where people would differ about the hour, and its number settles it', async () => {
+    expect(await ada.asks('add Swim to my calendar tomorrow at 8')).toContain(
+      `1. ${diary.label(1)}, 08:00\n2. ${diary.label(1)}, 20:00`,
+    );
+    await ada.says('2');
+    expect(diary.events[0].start.dateTime).toContain('T20:00');
+  });
+
+  test('comes before an event with a longer name is removed', async () => {
+    diary.add('Board meeting prep', 1, '09:00', '10:00');
+    expect(await ada.asks('cancel the board meeting tomorrow')).toContain('No event is called just “board”');
+    await ada.says('no');
+    expect(diary.changes).toEqual([]);
+  });
+
+  test('does not make a write that came before it again', async () => {
+    await ada.says('add Swim to my calendar tomorrow at 1pm, then add Run to my calendar tomorrow at 8');
+    await ada.says('the first one');
+    expect(diary.titles).toEqual(['Swim', 'Run']);
+  });
+});

@@ -1,0 +1,197 @@
+import fc from 'fast-check';
+import { actionsOf } from '../../../../../actions/registry.ts';
+import { saidOf } from '../../../../../actions/slots.ts';
+import { sentenceIn, understand } from '../../../../../bot/agents/words/understand.ts';
+import { Vocabulary } from '../../../../../bot/agents/words/vocabulary.ts';
+import { NOW, shipped } from './owner.ts';
+
+const actions = actionsOf((await shipped()).all());
+const vocabulary = new Vocabulary(actions);
+const accounts = ['googlecalendar', 'gmail', 'googledrive', 'gitea', 'slack'].map((app) => ({
+  app,
+  id: app,
+  label: 'ada',
+  isDefault: true,
+}));
+const verdictOn = (text: string): any =>
+  understand(sentenceIn(text, vocabulary), { actions, vocabulary, accounts, moment: { sentAt: NOW, timezone: 'Europe/Berlin' } });
+
+const written = (requests) =>
+  requests
+    .map(({ choices: [choice] }) => {
+      const values = Object.entries<any>(choice?.values ?? {}).flatMap(([name, value]) =>
+        value === undefined ? [] : `${name}=${saidOf(value)}`,
+      );
+      return choice ? [choice.action.split('\n')[0], ...values.sort()].join(' | ') : 'declined';
+    })
+    .join(' + ');
+
+test.each([
+  ['how’s tomorrow looking', 'calendar_list | when=tomorrow'],
+  ['hey Robo, whats in my diary on thursdya afternoon', 'calendar_list | when=on thursdya afternoon'],
+  ['what did I have on Monday', 'calendar_list | past=past | when=on Monday'],
+  ['today after 2, what’s on my agenda?', 'calendar_list | when=today after 2'],
+  ['do I have time on friday morning', 'calendar_free | when=on friday morning'],
+  ['when’s lunch with Sam', 'calendar_find | name=lunch with Sam'],
+  ['where is my next yoga class', 'calendar_find | name=yoga class | which=next'],
+  ['put tea at 4 in my calendar on Friday', 'calendar_create | title=tea | when=at 4 on Friday'],
+  ['add trip to Paris to my calendar on 3 May', 'calendar_create | title=trip to Paris | when=on 3 May'],
+  [
+    'add Good Friday walk to my club calendar tomorrow',
+    'calendar_create | calendar=club | title=Good Friday walk | when=tomorrow',
+  ],
+  ['book lunch with kim@example.org friday 12:30', 'calendar_create | guests=kim@example.org | title=lunch | when=friday 12:30'],
+  ['block 2-4pm tomorrow for deep work', 'calendar_create | title=deep work | when=2-4pm tomorrow'],
+  ['schedule a call tomorrow at 10 about hiring', 'calendar_create | title=a call | topic=hiring | when=tomorrow at 10'],
+  ['please cancel tomorrow’s standup', 'calendar_delete | name=standup | when=tomorrow’s'],
+  ['anything from Noor about the boiler?', 'mail_list | from=Noor | topic=boiler'],
+  ['mail from Bo or Noor since monday', 'mail_list | from=Bo, Noor | when=since monday'],
+  ['did Noor get back to me', 'mail_list | from=Noor'],
+  ['check my mail now', 'mail_list'],
+  ['count my unread emials', 'mail_list | counts=counts | unread=unread'],
+  ['emails about Gmail outage', 'mail_list | topic=Gmail outage'],
+  ['read Bo’s latest email', 'mail_read | from=Bo | newest=newest'],
+  [
+    'email bo@example.org about Re: keys saying Found them and cc kim@example.org',
+    'mail_send | cc=kim@example.org | subject=Re: keys | text=Found them | to=bo@example.org',
+  ],
+  [
+    'email bo@example.org about Keys saying found them, but do not send it yet',
+    'mail_send | draft=draft | subject=Keys | text=found them | to=bo@example.org',
+  ],
+  [
+    'email bo@example.org about Keys saying "mine, and cc kim@example.org"',
+    'mail_send | subject=Keys | text=mine, and cc kim@example.org | to=bo@example.org',
+  ],
+  ['which PRs do I need to review', 'tracker_list | pulls=pulls | whose=review'],
+  ['closed issues labelled docs in ada/site', 'tracker_list | label=docs | repo=ada/site | state=closed'],
+  [
+    'open an issue in ada/site\nLogo is gone\nSince Monday.\nOn phones.',
+    'tracker_create | body=Since Monday.\nOn phones. | repo=ada/site | title=Logo is gone',
+  ],
+  ['create an issue titled Fix the body in ada/site', 'tracker_create | repo=ada/site | title=Fix the body'],
+  ['create an issue in ada/site titled About us is blank', 'tracker_create | repo=ada/site | title=About us is blank'],
+  ['close issues 4, 5 and 9 in ada/site', 'tracker_close | numbers=4, 5, 9 | repo=ada/site'],
+  ['spreadsheets I changed yesterday', 'files_list | type=spreadsheet | when=yesterday'],
+  ['tell #dev please retest', 'chat_post_message | channel=#dev | text=please retest'],
+  ['list my repos, then show my inbox', 'tracker_repositories + mail_list | box=inbox'],
+  ['show my inbox and water the plants', 'mail_list | box=inbox + declined'],
+])('%j', (text, expected) => expect(written(verdictOn(text).plan.requests)).toBe(expected));
+
+test.each([
+  [
+    'comment on ada/site#1 saying done and close it',
+    'and close it',
+    'tracker_comment | keys=ada/site#1 | text=done + tracker_close | item=it',
+  ],
+  [
+    'create an issue in ada/site titled Slow with priority high',
+    'with priority high',
+    'tracker_create | repo=ada/site | title=Slow',
+  ],
+  [
+    'create a doc called Plan and share it with Bo',
+    'and share it with Bo',
+    'files_create | name=Plan | type=document + declined',
+  ],
+  ['set my status to away until friday', 'until friday', 'users_profile_set | status=away'],
+])('%j asks whether its end is an instruction', (text, tail, without) => {
+  const { kind, lead, options } = verdictOn(text);
+  expect(kind).toBe('unsure');
+  expect(lead).toContain(`Is “${tail}” part of the text?`);
+  expect(written(options[0].requests)).toContain(tail);
+  expect(written(options[1].requests)).toBe(without);
+});
+
+test.each(['post this to #dev', 'post my unread mail to #dev'])('%j posts neither of those words, and asks', (text) =>
+  expect(written(verdictOn(text).plan.requests)).toBe('chat_post_message | channel=#dev'),
+);
+
+test.each([
+  ['show my mail except from Bo', 'unsupported'],
+  ['add yoga to my calendar every tuesday at 6pm', 'unsupported'],
+  ['close issue 2 in ada/site on friday', 'unsupported'],
+  ['reply to Bo that I agree', 'unsupported'],
+  ['let me know when Bo replies', 'unsupported'],
+  ['is Noor available on friday', 'unsupported'],
+  ['when is the ferry', 'unsure'],
+  ['I have a meeting with Bo on friday at 2', 'unsure'],
+  ['put the kettle on now', 'unsure'],
+  ['what day is it on 3 May', 'unknown'],
+  ['why did you close issue 2 in ada/site', 'unknown'],
+  ['shred my mail', 'unknown'],
+])('%j is %s', (text, kind) => expect(verdictOn(text).kind).toBe(kind));
+
+describe('no word is dropped', () => {
+  const REQUESTS = [
+    'what is on my calendar tomorrow after 3pm',
+    'am I free on friday between 2 and 4',
+    'show my unread mail from Noor about the boiler',
+    'add Tea with Bo to my calendar on friday at 4pm',
+    'send an email to bo@example.org about Keys saying I found them',
+    'create an issue in ada/site titled Logo is gone',
+    'comment on issue 4 in ada/site saying on it',
+    'close issue 4 in ada/site',
+    'search my drive for budget',
+    'post all done to #dev',
+  ];
+  const strange = fc.stringMatching(/^[zxq][a-z]{3,8}$/);
+  const inserted = (words) =>
+    fc.tuple(fc.constantFrom(...REQUESTS), fc.nat(), words).map(([request, at, word]: any) => {
+      const parts = request.split(' ');
+      return { word, text: parts.toSpliced(at % (parts.length + 1), 0, word).join(' ') };
+    });
+
+  test('a strange word is in a value, or nothing runs', () => {
+    let ran = 0;
+    const isKept = fc.property(inserted(strange), ({ word, text }) => {
+      const { plan } = verdictOn(text);
+      if (!plan) return;
+      ran++;
+      expect(JSON.stringify(plan)).toContain(word);
+    });
+    fc.assert(isKept, { seed: 14, numRuns: 400 });
+    expect(ran).toBeGreaterThan(40);
+  });
+
+  test('a word that turns the request round is part of a text, or nothing runs', () => {
+    let ran = 0;
+    const isKept = fc.property(inserted(fc.constantFrom('not', 'except', 'without', 'never', 'unless')), ({ word, text }) => {
+      const [choice] = verdictOn(text).plan?.requests[0].choices ?? [];
+      if (!choice) return;
+      ran++;
+      const { title = '', subject = '', text: body = '' } = choice.values;
+      expect(`${title} ${subject} ${body}`).toContain(word);
+    });
+    fc.assert(isKept, { seed: 14, numRuns: 400 });
+    expect(ran).toBeGreaterThan(20);
+  });
+
+  test('a text of the actions’ own words arrives whole, or is asked about', () => {
+    const own = fc.constantFrom(
+      ...'the a new issue in on to about please my email body with and description gitea titled saying that me'.split(' '),
+    );
+    const forms = fc.constantFrom(
+      ['create an issue in ada/site titled ', 'title'],
+      ['comment on ada/site#4: ', 'text'],
+      ['email bo@example.org about Keys saying ', 'text'],
+      ['tell #dev that ', 'text'],
+    );
+    let ran = 0;
+    const arrives = fc.property(
+      forms,
+      fc.array(own, { maxLength: 4 }),
+      fc.array(own, { maxLength: 3 }),
+      ([start, slot], before, after) => {
+        const said = [...before, 'Zebra', ...after, 'crossing'].join(' ');
+        fc.pre(!/(with|and) (the |a |my )?(body|description)/.test(said));
+        const [choice] = verdictOn(start + said).plan?.requests[0].choices ?? [];
+        if (choice?.values[slot] === undefined) return;
+        ran++;
+        expect(choice.values[slot]).toBe(said);
+      },
+    );
+    fc.assert(arrives, { seed: 14, numRuns: 500 });
+    expect(ran).toBeGreaterThan(400);
+  });
+});
