@@ -13,8 +13,6 @@ export interface ToolOrder {
   params: unknown;
   /** An account's id; the default account if absent. */
   account?: string;
-  /** The owner is asked even if the tool is at `allow`. */
-  asks?: boolean;
   action?: ActionPart;
 }
 

@@ -85,7 +85,7 @@ export class Run {
   /** A call that may read or write. `writing` is its card if it writes. */
   call(call: Call, writing?: Sentence): Promise<unknown> {
     if (this.#calls >= FIRST_WRITE) this.fail('That takes more calls than I make for one request. Please ask for less.');
-    return this.#send(this.#calls++, call, { writing, unasked: this.#unasked || undefined }, writing && this.#settings.careful);
+    return this.#send(this.#calls++, call, { writing, unasked: this.#unasked || undefined });
   }
 
   async read<T>(call: Call, shape: z.ZodType<T>): Promise<T> {
@@ -124,9 +124,8 @@ export class Run {
     const results: unknown[] = [];
     for (const [at, call] of calls.entries()) {
       const later = calls.slice(at + 1).map(({ operation, params }) => ({ operation, params }));
-      const asks = careful || this.#settings.careful;
       try {
-        results.push(await this.#send(FIRST_WRITE + this.#writes++, call, { writing, later }, asks));
+        results.push(await this.#send(FIRST_WRITE + this.#writes++, call, { writing, later, careful }));
       } catch (error) {
         if (!(error instanceof Stopped) || error.stop.kind !== 'failed' || at === 0) throw error;
         const labels = (some: typeof calls): string => some.map(({ label }, index) => label ?? `part ${index + 1}`).join('; ');
@@ -161,10 +160,10 @@ export class Run {
     return this.ask(found.question, slot, options);
   }
 
-  async #send(offset: number, { operation, params }: Call, part: Omit<ActionPart, 'until'>, asks?: boolean): Promise<unknown> {
+  async #send(offset: number, { operation, params }: Call, part: Omit<ActionPart, 'until'>): Promise<unknown> {
     const { app, account, firstStep, reading, call } = this.#settings;
-    const action = { ...part, reading, until: firstStep + STEPS };
-    const result = await call({ step: firstStep + offset, app: app.name, operation, params, account, asks, action });
+    const action = { ...part, careful: part.careful || this.#settings.careful, reading, until: firstStep + STEPS };
+    const result = await call({ step: firstStep + offset, app: app.name, operation, params, account, action });
     if (result.kind !== 'ok') throw new Stopped(result);
     return result.data;
   }

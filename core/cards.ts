@@ -24,6 +24,8 @@ export interface ActionPart {
   writing?: Sentence;
   /** The writes that follow this one, which `writing` shows too. */
   later?: { operation: string; params: unknown }[];
+  /** If it writes, the owner is asked even at `allow`. */
+  careful?: boolean;
   /** It is refused where the owner would be asked. */
   unasked?: true;
 }

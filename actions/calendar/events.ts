@@ -7,7 +7,7 @@ import { brief, dotted, link } from '../layout.ts';
 import { type Likeness, likeness } from '../names.ts';
 import type { NewItem, Run } from '../run.ts';
 import type { Item, Slot } from '../slots.ts';
-import { dayLabel, hoursLabel, type Span, spanLabel } from '../time/span.ts';
+import { dayLabel, hoursLabel, isOneDay, nextDay, type Span, spanLabel } from '../time/span.ts';
 import type { Calendar, CalendarApp, CalendarEvent } from './calendar.ts';
 
 const MOST_CALENDARS = 25;
@@ -131,7 +131,7 @@ export async function eventOfItem(run: Run, app: CalendarApp, { id, data, label 
   const calendar = { ...app.main, id: String(data?.calendar) };
   const start = DateTime.fromMillis(Number(data?.start), { zone: run.moment.timezone }).startOf('day');
   // It is nearly always on its day still, and the list needs no further tool.
-  const [page] = await app.events(run, [calendar], { start, end: start.plus({ days: 1 }), timed: false });
+  const [page] = await app.events(run, [calendar], { start, end: nextDay(start), timed: false });
   const found = page?.things.find((event) => event.id === id) ?? (await app.event(run, calendar.id, id));
   return found ?? run.fail(`That is no longer in your calendar: ${label}.`);
 }
@@ -157,14 +157,13 @@ export function listEvents(run: Run, events: readonly CalendarEvent[], day?: Dat
 export function listByDay(run: Run, events: readonly CalendarEvent[], span: Span): string {
   const dayOf = ({ start }: Span): DateTime => DateTime.max(start, span.start).startOf('day');
   const days = [...new Map(events.map((event) => [+dayOf(event), dayOf(event)])).values()];
-  const isOneDay = span.start.hasSame(span.end.minus(1), 'day');
   const lists = days.map((day) => {
     const list = listEvents(
       run,
       events.filter((event) => +dayOf(event) === +day),
       day,
     );
-    return isOneDay ? list : `**${dayLabel(day, run.now)}**\n\n${list}`;
+    return isOneDay(span) ? list : `**${dayLabel(day, run.now)}**\n\n${list}`;
   });
   return lists.join('\n\n');
 }

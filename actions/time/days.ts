@@ -122,6 +122,12 @@ export const DATE_RANGE_RULES: Rule<[Days | undefined, Days | undefined]>[] = [
 
 /** The days that were meant, seen from `today`. Nothing for a date that does not exist. Weeks start on Monday. */
 export function rangeOf(days: Days, today: DateTime, tense: Tense): DayRange | undefined {
+  const range = roughRangeOf(days, today, tense);
+  return range && { start: range.start.startOf('day'), end: range.end.startOf('day') };
+}
+
+/** Where the clocks skip midnight, a day starts at 01:00, and so would every day that is counted from it. */
+function roughRangeOf(days: Days, today: DateTime, tense: Tense): DayRange | undefined {
   const one = (start: DateTime | undefined): DayRange | undefined => start && { start, end: start.plus({ days: 1 }) };
   switch (days.kind) {
     case 'offset':

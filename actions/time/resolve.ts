@@ -2,7 +2,7 @@ import { DateTime } from 'luxon';
 import { laterReadingOf, PARTS_OF_DAY, type PartOfDay, rangeReadingsOf, readingsOf, WHOLE_DAY } from './clocks.ts';
 import { type DayRange, rangeOf, type Tense } from './days.ts';
 import { readTime, type TimeParts } from './pieces.ts';
-import { clockLabel, dayLabel, LONG_AGO, type Moment, nowOf, type Span, spanLabel } from './span.ts';
+import { clockLabel, dayLabel, isOneDay, LONG_AGO, type Moment, nextDay, nowOf, type Span, spanLabel } from './span.ts';
 
 /** What was said about time. It stays words until its action runs, since the owner's zone may be learnt in between. */
 export interface SaidTime {
@@ -84,15 +84,11 @@ function spanOf(parts: TimeParts, setting: Setting, lean: PartOfDay | undefined)
     if (tense !== 'planned')
       return length ? unclear('From what time?') : bounded({ ...days, timed: false }, parts.days?.bound, setting);
     const { first, last, bound = 'by' } = parts.days ?? {};
-    const vague =
-      !last &&
-      first?.kind !== 'weekday' &&
-      +days.start.plus({ days: 1 }) !== +days.end &&
-      (first?.kind !== 'whole' || first.unit !== 'weekend');
+    const vague = !last && first?.kind !== 'weekday' && !isOneDay(days) && (first?.kind !== 'whole' || first.unit !== 'weekend');
     if (!first || vague || bound !== 'by') return unclear('On which day?');
     return length ? unclear('At what time?') : { ...days, timed: false };
   }
-  if (+days.start.plus({ days: 1 }) !== +days.end) return unclear('On which one day?');
+  if (!isOneDay(days)) return unclear('On which one day?');
   const { clock, part } = parts;
   if (!clock) {
     if (tense === 'planned') return unclear('At what time?');
@@ -110,7 +106,7 @@ function spanOf(parts: TimeParts, setting: Setting, lean: PartOfDay | undefined)
 }
 
 function daysOf(days: TimeParts['days'], { today, tense, now }: Setting): DayRange | Unclear {
-  if (!days) return { start: today, end: today.plus({ days: 1 }) };
+  if (!days) return { start: today, end: nextDay(today) };
   const { first, last, both, bound } = days;
   const which = (question: string, ranges: (DayRange | undefined)[]): Unclear => ({
     question,
@@ -197,8 +193,7 @@ function optionFor(span: Span, clock: Clock, now: DateTime): Unclear['options'][
 function withinDay(edge: DateTime, { bound }: Clock, day: DateTime, { now, tense }: Setting): Span {
   const soFar = now.startOf('minute').plus({ minutes: 1 });
   if (bound === 'since') return { start: edge > now ? edge.minus({ days: 1 }) : edge, end: soFar, timed: true };
-  if (bound === 'after' || bound === 'from')
-    return { start: edge, end: DateTime.max(day, edge.startOf('day')).plus({ days: 1 }), timed: true };
+  if (bound === 'after' || bound === 'from') return { start: edge, end: nextDay(DateTime.max(day, edge)), timed: true };
   const fromNow = bound !== 'before' && tense === 'coming' && day.hasSame(now, 'day') && now < edge;
   return { start: fromNow ? now.startOf('minute') : day, end: edge, timed: true };
 }
@@ -207,7 +202,7 @@ function withinDay(edge: DateTime, { bound }: Clock, day: DateTime, { now, tense
 function bounded(span: Span, bound: Clock['bound'], { today, tense }: Setting): Span {
   if (!bound) return span;
   const { timed } = span;
-  const tomorrow = today.plus({ days: 1 });
+  const tomorrow = nextDay(today);
   const [opens, closes] = span.point ? [span.start, span.start] : [span.start, span.end];
   if (bound === 'since' || bound === 'from') return { start: opens, end: tomorrow, timed };
   if (bound === 'after')

@@ -25,6 +25,14 @@ export function nowOf({ sentAt, timezone }: Moment): DateTime {
   return DateTime.fromMillis(sentAt, { zone: timezone, locale: 'en-US' });
 }
 
+export function nextDay(time: DateTime): DateTime {
+  return time.plus({ days: 1 }).startOf('day');
+}
+
+export function isOneDay({ start, end }: Pick<Span, 'start' | 'end'>): boolean {
+  return start.hasSame(end.minus(1), 'day');
+}
+
 export function dayLabel(time: DateTime, now: DateTime): string {
   return time.toFormat(time.hasSame(now, 'year') ? 'ccc d LLL' : 'ccc d LLL yyyy', { locale: 'en-US' });
 }

@@ -50,7 +50,7 @@ export async function takeAnswer(turn: Turn, asker: string, state: unknown, resp
     const request = await taskById(tx.db, asker);
     if (!request?.text)
       return { reach: 'unseen', markdown: 'The request that I asked about has been deleted, so I’ve dropped it.' };
-    await rerunTask(tx, request, { kind: 'agent', text: task.text, state }, task);
+    await rerunTask(tx, request, { kind: 'agent', text: task.text, sentAt: task.sent_at, state }, task);
     await closeTask(tx, task.id, 'acknowledged');
     return undefined;
   });

@@ -99,7 +99,9 @@ export async function runRequest(
   const outcome =
     plan.kind === 'call'
       ? await runCall(turn, plan, tools)
-      : await inTurn(responders, (responder) => responder.run(agentTaskOf(turn, plan.text), plan.state, tools, turn));
+      : await inTurn(responders, (responder) =>
+          responder.run(agentTaskOf(turn, plan.text, plan.sentAt), plan.state, tools, turn),
+        );
   if (!outcome) throw new Error('The last responder must answer every request.');
   // A question would be remembered, and its answer would carry the request on.
   if (task.unproven && outcome.kind === 'answer' && outcome.followUp !== undefined) return confirmFirst(turn);
@@ -142,9 +144,9 @@ async function answerOf(tx: Tx, { task }: Turn, outcome: Outcome & { kind: 'answ
       task: holdsUp ? task.id : undefined,
     });
   }
-  // A question with no numbers in it, or a message that was not understood, leaves the last list as it is.
-  const isAside = holdsUp ? !/^\d+\. /m.test(outcome.markdown) : outcome.notUnderstood;
-  if (!isAside) await remember(tx, task, outcome.memory, reach !== 'public' || task.channel_kind === 'dm');
+  // A question, or a message that was not understood, leaves the last list as it is.
+  if (outcome.memory || !(holdsUp || outcome.notUnderstood))
+    await remember(tx, task, outcome.memory, reach !== 'public' || task.channel_kind === 'dm');
   const answer: Reply = {
     markdown: outcome.markdown,
     reach,

@@ -107,6 +107,6 @@ export async function inTurn<T>(
   return undefined;
 }
 
-export function agentTaskOf({ task, workspace }: Turn, text: string): AgentTask {
-  return { id: task.id, text, sentAt: task.sent_at, timezone: zoneAt(workspace, task.sent_at) };
+export function agentTaskOf({ task, workspace }: Turn, text: string, sentAt = task.sent_at): AgentTask {
+  return { id: task.id, text, sentAt, timezone: zoneAt(workspace, sentAt) };
 }

@@ -11,8 +11,8 @@ export type Ending = Row<'endings'>['kind'];
 
 /** What a task is to do, kept across its pauses. */
 export type Plan =
-  /** `goesOn`: it is resumed even if its approval is declined or lapses. */
-  | { kind: 'agent'; text: string; state?: unknown; goesOn?: boolean }
+  /** `sentAt` is that of a later message whose text it is. `goesOn`: it is resumed even if its approval is declined or lapses. */
+  | { kind: 'agent'; text: string; sentAt?: number; state?: unknown; goesOn?: boolean }
   | { kind: 'call'; app: string; operation: string; args: string }
   /** The request was only to connect or switch. */
   | { kind: 'report'; apps: string[] };

@@ -96,7 +96,8 @@ export class Gate {
     const call = { ...found, request, fingerprint, taskWrite: await this.#taskWrite(caller, order, found) };
     const isFree = isFreeRead(found.operation);
     const caution = caller.caution ?? (isFree ? undefined : caller.doubt);
-    const asks = (await this.#laterAsk(caller, order, fields)) || found.asks || order.asks || caution;
+    const isCareful = order.action?.careful && (found.operation.effect === 'write' || found.operation.claimed);
+    const asks = (await this.#laterAsk(caller, order, fields)) || found.asks || order.asks || isCareful || caution;
     const covered = { account: found.account.id, fingerprint, isFreeRead: isFree };
     const mayBeCovered = order.action && found.operation.price === undefined;
     if (!asks || (mayBeCovered && (await isCovered(this.#parts.store.db, caller, covered))))

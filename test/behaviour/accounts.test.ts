@@ -28,8 +28,8 @@ describe('several accounts', () => {
   });
 
   test('the first is the default, and a request can name another by a unique part of its label', async () => {
-    expect(await ada.asks('list my widgets')).toMatch(/of home$/);
-    expect(await ada.asks('list my widgets in my work-eu account')).toMatch(/of work-eu$/);
+    expect(await ada.asks('list my widgets')).toMatch(/of home\n\nAccount: home@acme\.example$/);
+    expect(await ada.asks('list my widgets in my work-eu account')).toMatch(/of work-eu\n\nAccount: work-eu@acme\.example$/);
   });
 
   test('an ambiguous name is asked about in private, never guessed', async () => {
@@ -48,7 +48,7 @@ describe('several accounts', () => {
     expect(await ada.asks('!default acme nobody')).toMatch(/No Acme account fits/);
     expect(await ada.asks('!default acme EU')).toBe('work-eu@acme.example is now your default Acme account.');
     expect(await ada.asks('make work-us my default Acme account')).toMatch(/^work-us/);
-    expect(await ada.asks('list my widgets')).toMatch(/of work-us$/);
+    expect(await ada.asks('list my widgets')).toMatch(/of work-us\n\nAccount: work-us@acme\.example$/);
     expect(await ada.asks('!status')).toContain('work-us@acme.example (default)');
   });
 
@@ -99,7 +99,7 @@ describe('switching', () => {
     async (route) => {
       const request = await ada.says('use my other Acme account and list my widgets');
       await ada[route === 'card' ? 'signsIn' : 'connects']('acme', { account: 'work' });
-      expect(dm.answersTo(request)).toEqual([expect.stringMatching(/of work$/)]);
+      expect(dm.answersTo(request)).toEqual([expect.stringMatching(/of work\n\nAccount: work@acme\.example$/)]);
     },
   );
 

@@ -32,7 +32,7 @@ describe('an approval', () => {
       'm.relates_to': { 'm.in_reply_to': { event_id: request } },
     });
     expect(card.content.body).toMatch(
-      /^Shall I do this in Acme as ada@acme\.example\?\n\nCreate one of the widgets \(acme_create\)\nname: Q3 plan\n/,
+      /^Shall I do this in Acme as ada@acme\.example\?\n\nCreate one of the widgets\nname: Q3 plan\n/,
     );
     expect(written()).toEqual([]);
   });

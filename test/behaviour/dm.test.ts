@@ -76,7 +76,7 @@ test.each([
   ['   ', /write what you need/],
   ['\u200b', /write what you need/],
   ['x '.repeat(9000), /16,000 characters/],
-  ['sing a song about widgets', /model/],
+  ['sing a song about widgets', /don't know how/],
 ])('bad input %# gets one sentence and no card', async (text, sentence) => {
   expect(await ada.asks(text)).toMatch(sentence);
   expect(dm.messages).toHaveLength(1);

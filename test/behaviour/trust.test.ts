@@ -148,7 +148,7 @@ describe('with recipes', () => {
       ['!timezone Asia/Tokyo', /Asia\/Tokyo/],
       ['!default acme ada', /now your default/],
       ['!signout', /signed out/],
-      ['list my widgetts', /Found/],
+      ['list my odd widgets', /can’t take “odd”/],
       ['make a widgets', /\?$/],
     ])('"%s" from it is confirmed first', async (text, answer) => {
       const request = await ada.says(text, THIEF);

@@ -1,8 +1,10 @@
+import type { Action } from '../../../actions/action.ts';
 import type { ActionApp } from '../../../actions/calls.ts';
 import type { Choice, Memory } from '../../../actions/memory.ts';
 import { perform } from '../../../actions/perform.ts';
 import { STEPS } from '../../../actions/run.ts';
-import type { Item } from '../../../actions/slots.ts';
+import { type Item, isTime } from '../../../actions/slots.ts';
+import type { SaidTime } from '../../../actions/time/resolve.ts';
 import type { Moment } from '../../../actions/time/span.ts';
 import { md } from '../../../core/markdown.ts';
 import type { AgentTools, Outcome, OwnAccount, Watched } from '../../handlers/responder.ts';
@@ -24,6 +26,7 @@ export async function carryOut(given: Plan, means: Means): Promise<Outcome> {
   const { lookUp, moment, accounts, tools } = means;
   const plan: Plan = structuredClone({ ...given, question: undefined, askedTwice: undefined });
   const { requests } = plan;
+  for (const choice of requests.flatMap(({ choices }) => choices)) dateTimes(choice, lookUp(choice).action, moment);
   const due = requests.flatMap(({ choices, done, follows }) => (done || follows ? [] : choices));
   const apps = [...new Set(due.map((choice) => lookUp(choice).offer.app))];
   const isConnected = (name: string): boolean => accounts.some(({ app }) => app === name);
@@ -51,10 +54,20 @@ export async function carryOut(given: Plan, means: Means): Promise<Outcome> {
   return { kind: 'answer', markdown, private: isPrivate || undefined, memory: memoryOf(plan, Boolean(isPrivate)) };
 }
 
+/** A time counts from when it was said, however much later its request runs. */
+function dateTimes({ values }: Choice, { slots }: Action, { sentAt }: Moment): void {
+  for (const [name, slot] of Object.entries(slots)) {
+    if (isTime(slot) && values[name]) values[name] = { at: sentAt, ...(values[name] as SaidTime) };
+  }
+}
+
 export function asking(plan: Plan, question: Question): Outcome {
   const isPrivate = question.private || plan.private || plan.recalled?.private;
+  // Its numbers take the place of the last list's.
+  const memory = question.options.length > 0 ? { choices: [], items: [], private: true } : undefined;
   return {
     kind: 'answer',
+    memory,
     markdown: question.markdown,
     private: Boolean(isPrivate),
     followUp: { ...plan, question } satisfies Plan,

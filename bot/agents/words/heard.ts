@@ -8,7 +8,7 @@ import type { Vocabulary } from './vocabulary.ts';
 import type { Sentence } from './words.ts';
 
 /** In a long message, only so many words at each end can be more than its text. */
-export const EDGE = 60;
+export const EDGE = 40;
 
 /** What is known beside the words. */
 export interface Setting {

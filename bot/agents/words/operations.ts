@@ -125,7 +125,8 @@ function valuesIn(
       const later = positions.slice(index + 1).filter((each, offset) => each === at + 1 + offset);
       const end = later.findIndex(
         (each, offset) =>
-          /^(?:with|in|on|at)$/.test(sentence.words[each]?.key ?? '') && (offset === later.length - 1 || named(textAt(each + 1))),
+          /^(?:with|in|on|at)$/.test(sentence.words[each]?.key ?? '') &&
+          (offset === later.length - 1 || named(textAt(each + 1).split('=')[0] ?? '')),
       );
       const title = later.slice(0, end < 0 ? undefined : end);
       const text = title.length === 1 ? textAt(at + 1) : trimEnd(typedOf(sentence, at + 1, at + 1 + title.length), ',');

@@ -7,6 +7,8 @@ import { stepsFrom } from './steps.ts';
 
 /** How many paths are followed on from each word. */
 const BEAM = 16;
+/** No request needs more words than this beside its values. */
+const MOST_EVIDENCE = 25;
 /** A time or an app's name may come before an order's verb. */
 const LATEST_VERB = 10;
 
@@ -39,7 +41,9 @@ export function pathsThrough(heard: Heard, action: Recognisable, apps: readonly 
   const reached = new Map<number, Path[]>([[0, [startOf(last)]]]);
   const cheapest = (at: number): Path[] => (reached.get(at) ?? []).sort((one, other) => one.cost - other.cost);
   for (let at = 0; at < length; at++) {
+    if (!reached.has(at) || heard.isInner(at)) continue;
     for (const path of cheapest(at).slice(0, BEAM)) {
+      if (path.evidence.length > MOST_EVIDENCE) continue;
       for (const next of stepsFrom(reader, path, apps)) reached.get(next.at)?.push(next) ?? reached.set(next.at, [next]);
     }
   }

@@ -12,7 +12,7 @@ const MOST_UNUSED = 4;
 export function stepsFrom(reader: Reader, path: Path, apps: readonly ActionApp[]): Path[] {
   const anew = [...asRepeat(reader, path), ...asChoice(reader, path), ...valueSteps(reader, path)];
   for (const next of anew) next.skipped = [];
-  return [...asWord(reader, path), ...asAppOrAccount(reader, path, apps), ...anew];
+  return isAtText(reader, path) ? anew : [...asWord(reader, path), ...asAppOrAccount(reader, path, apps), ...anew];
 }
 
 function asWord(reader: Reader, path: Path): Path[] {
@@ -77,15 +77,32 @@ function asRepeat({ heard }: Reader, path: Path): Path[] {
   });
 }
 
+function openTexts({ action: { slots } }: Reader, { values }: Path): string[] {
+  return Object.keys(slots).filter(
+    (name) => (slots[name]?.type === 'text' || slots[name]?.type === 'message') && values[name] === undefined,
+  );
+}
+
+/** Whatever follows "comment on issue 4:" is the text. */
+function isAtText(reader: Reader, path: Path): boolean {
+  const { sentence } = reader.heard;
+  const follows = reader.action.effect === 'write' && path.last.startsWith('{') && sentence.words[path.at]?.key !== '';
+  return (
+    follows &&
+    /:$|^[–—-]$/.test(typedOf(sentence, path.at - 1, path.at)) &&
+    openTexts(reader, path).some((name) => markedSlot(reader, path, name))
+  );
+}
+
 /** Whether this is the first word of an order's text, as "About" is in "titled About us" and "Bug" after a colon. */
 function startsText(reader: Reader, path: Path, key: string): boolean {
-  const { action, grammar } = reader;
-  const { at, last, values } = path;
+  const { heard, action, grammar } = reader;
+  const { at, last } = path;
   if (action.effect === 'read' || last === '^') return false;
-  const open = Object.keys(action.slots).filter(
-    (name) => /^(?:text|message)$/.test(action.slots[name]?.type ?? '') && values[name] === undefined,
-  );
-  if (grammar.pairs.has(pairOf(last, key))) return false;
+  const open = openTexts(reader, path);
+  const isSubject =
+    key === 'that' && /^(?:is|was|will|would|should|sounds|works|looks|seems)$/.test(heard.corrected[at + 1] ?? '');
+  if (grammar.pairs.has(pairOf(last, key)) && !isSubject) return false;
   if (isAfterMark(reader, at)) return open.some((name) => markedSlot(reader, path, name));
   const introduces = last === 'about' || !PREPOSITIONS.has(last);
   return introduces && key !== 'new' && !ARTICLES.has(key) && open.some((name) => grammar.neighbours.get(name)?.before.has(last));

@@ -39,7 +39,7 @@ export async function takeCorrection(turn: Turn, responders: readonly Responder[
     if (other) return { reach: 'unseen', markdown: SEVERAL };
     if (!(await settleApproval(tx, only.approval, 'withdrawn'))) return { reach: 'unseen', markdown: TOO_LATE };
     await closeTask(tx, only.request.id, 'cancelled');
-    await rerunTask(tx, only.request, { kind: 'agent', text: task.text, state: only.state }, task);
+    await rerunTask(tx, only.request, { kind: 'agent', text: task.text, sentAt: task.sent_at, state: only.state }, task);
     await closeTask(tx, task.id, 'acknowledged');
     return undefined;
   });

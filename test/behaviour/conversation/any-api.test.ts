@@ -60,7 +60,8 @@ test('a value is taken from the words, or asked for', async () => {
   await ada.connects('oak');
   await ada.says('show import 12 on oak');
   expect(await ada.asks('list the errors of an import in oak')).toBe('What is the import id?');
-  expect(await ada.asks('soon')).toContain("I couldn't use that");
+  await ada.says('soon');
+  expect(dm.last.content.body).toContain("I couldn't use that");
   await ada.says('4');
   expect(called()).toEqual(['/oak/imports/12', '/oak/imports/4/errors']);
 });

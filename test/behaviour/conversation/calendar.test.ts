@@ -73,6 +73,10 @@ describe('looking', () => {
     );
   });
 
+  test('a slip in a question needs no card', async () => {
+    expect(await ada.asks('whats on my calender tomorrow')).toContain('Nothing is on your calendar');
+  });
+
   test('with the list of calendars denied, it reads the main one and says so', async () => {
     await ada.says('!level diary_calendar_calendar_list_list deny');
     expect(await ada.asks('anything on tomorrow?')).toBe(`Nothing is on your calendar: ${diary.label(1)}, your main calendar.`);
@@ -136,7 +140,7 @@ describe('memory', () => {
     const request = await ada.says('what do I have in 2 days');
     expect(await stored()).toContain('Piano lesson');
     await forget(request);
-    expect(await stored()).not.toContain('Piano lesson');
+    expect((await stored()).includes('Piano lesson')).toBe(false);
     expect(await ada.asks('1')).toContain('I have no list here');
   });
 });
@@ -277,6 +281,14 @@ describe('a question', () => {
     expect(await ada.asks('cancel the board meeting tomorrow')).toContain('No event is called just “board”');
     await ada.says('no');
     expect(diary.changes).toEqual([]);
+  });
+
+  test('counts its answer’s "tomorrow" from the answer, which may come after midnight', async () => {
+    await world.passes(+diary.at(0, '23:58') - world.clock.now());
+    await ada.says('add Swim to my calendar');
+    await world.passes(5 * 60_000);
+    await ada.says('tomorrow at 1pm');
+    expect(diary.events[0].start.dateTime).toContain(`${diary.at(1).toISODate()}T13:00`);
   });
 
   test('does not make a write that came before it again', async () => {

@@ -25,7 +25,7 @@ const responders = new WeakMap<Catalog, WordsResponder>();
 
 /** Talks to the responder as the bot does: a question's state goes with the next message, and the last answer is remembered. */
 export class Owner {
-  calls: Omit<ToolOrder, 'action' | 'asks'>[] = [];
+  calls: Omit<ToolOrder, 'action'>[] = [];
   /** The same calls, with their cards. */
   orders: ToolOrder[] = [];
   sentAt = NOW;
@@ -60,7 +60,7 @@ export class Owner {
         return app && { app, toolset: toolsetOf(app.spec, DEFAULT_LIMITS) };
       },
       call: async (order: ToolOrder): Promise<ToolResult> => {
-        const { action, asks, ...call } = order;
+        const { action, ...call } = order;
         this.calls.push(call);
         this.orders.push(order);
         return this.accounts[order.app] ? this.service(order) : { kind: 'needs_apps', apps: [order.app] };

@@ -71,7 +71,7 @@ describe('suggestions', () => {
   const suggested = async (text: string) => (await new Owner(catalog).reads(text)).match(/(?<=^- ).*/gm) ?? [];
 
   test('are not padded with phrases that share nothing with the request', async () => {
-    expect(await suggested('shred the payouts of a bygone age')).toEqual(['list my recent payouts']);
+    expect(await suggested('burn the payouts of a bygone age')).toEqual(['list my recent payouts']);
     expect(await suggested('bake a pizza')).toEqual([]);
     expect(await new Owner(catalog).reads('bake a pizza')).toContain('!apps');
   });

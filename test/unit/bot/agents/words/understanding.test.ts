@@ -73,6 +73,7 @@ test.each([
   ['create an issue in ada/site titled About us is blank', 'tracker_create | repo=ada/site | title=About us is blank'],
   ['close issues 4, 5 and 9 in ada/site', 'tracker_close | numbers=4, 5, 9 | repo=ada/site'],
   ['spreadsheets I changed yesterday', 'files_list | type=spreadsheet | when=yesterday'],
+  ['tell #dev that sounds good', 'chat_post_message | channel=#dev | text=that sounds good'],
   ['tell #dev please retest', 'chat_post_message | channel=#dev | text=please retest'],
   ['list my repos, then show my inbox', 'tracker_repositories + mail_list | box=inbox'],
   ['show my inbox and water the plants', 'mail_list | box=inbox + declined'],
@@ -184,7 +185,10 @@ describe('no word is dropped', () => {
       fc.array(own, { maxLength: 3 }),
       ([start, slot], before, after) => {
         const said = [...before, 'Zebra', ...after, 'crossing'].join(' ');
-        fc.pre(!/(with|and) (the |a |my )?(body|description)/.test(said));
+        fc.pre(
+          !/(with|and) (the |a |my )?(body|description)/.test(said) &&
+            !(/(saying|that) $/.test(start) && /^(that|saying) /.test(said)),
+        );
         const [choice] = verdictOn(start + said).plan?.requests[0].choices ?? [];
         if (choice?.values[slot] === undefined) return;
         ran++;
