@@ -52,7 +52,7 @@ export const checkFree = calendarAction({
     '=I have (time|room|gaps|a gap|openings|an opening|free time|a free slot) {when}',
     `(gaps|openings|room|space) (in|on) my ${CALENDAR}`,
     '=(is|how) {when} (free|busy|clear)',
-    '(free|open) (time|slots) {when}',
+    '(free time|free slots|open slots|gaps|openings) {when}',
   ],
   also: 'when how will be would if whether still fully day times',
   promise: () => 'see whether you are free',

@@ -27,8 +27,13 @@ const PAGE = 25;
 const FEW = 5;
 const MOST_GUESTS = 50;
 const EVENT = '(meeting|event|appointment|engagement)';
+const ONLY_SLOT = {
+  type: 'choice',
+  about: 'only some of them',
+  choices: { first: 'first,earliest', last: 'last', rest: 'left,else,remaining,still' },
+} as const;
 const ASKING =
-  'scheduled planned booked lined up going happening coming left else latest look looking like about open read out that it will be';
+  'scheduled planned booked lined up going happening coming latest look looking like about open read out that it will be';
 
 export const listAgenda = calendarAction({
   id: 'calendar_list',
@@ -36,27 +41,36 @@ export const listAgenda = calendarAction({
   sample: 'what’s on my calendar tomorrow',
   effect: 'read',
   gives: 'event',
-  slots: { when: { type: 'period', about: 'when' }, calendar: CALENDAR_SLOT, past: PAST_SLOT },
+  slots: { when: { type: 'period', about: 'when' }, only: ONLY_SLOT, calendar: CALENDAR_SLOT, past: PAST_SLOT },
   examples: [
     `[what's on|what's in] my [{calendar}] ${CALENDAR}`,
     `what ${EVENT}s do I have`,
     '=my (day|week|weekend|month|morning|afternoon|evening)',
-    '=(what|anything) [is] on {when}',
+    '=(what on|anything|show) {when}',
     '=what (do|did) I have {when}',
     '=what (have I got|am I doing|am I up to|was I doing) {when}',
     '=I (have|got) (anything|something|plans|much) {when}',
     '(anything|what is) (planned|scheduled|booked|happening|left|coming up|lined up) {when}',
     "=(my plans|the plan|what's going on|what's next) {when}",
     '=how {when} (look|looking)',
-    '=what does {when} look like',
+    '=what {when} look like',
     '=where (am I supposed to be|do I need to be|do I have to be) {when}',
   ],
-  also: `${ASKING} when where time how search through go upcoming anything something entries items things if whether`,
+  also: `${ASKING} when where time how start end finish search through go upcoming anything something entries items things if whether`,
   promise: () => 'look at your calendar',
-  async run({ when = { text: 'today' }, calendar, past }, app, run): Promise<Answer> {
-    const span = run.span(when, past ? 'past' : 'coming');
-    const agenda = await readAgenda(run, app, await calendarsNamed(run, app, calendar), span);
+  async run({ when, only, calendar, past }, app, run): Promise<Answer> {
+    const asked = run.span(when ?? { text: 'today' }, past ? 'past' : 'coming');
+    const isUnderWay = only === 'rest' && asked.start < run.now && run.now < asked.end;
+    const span = isUnderWay ? { start: run.now.startOf('minute'), end: asked.end, timed: true } : asked;
+    const calendars = await calendarsNamed(run, app, calendar);
+    const timed = ({ events }: Agenda): CalendarEvent[] => events.filter((event) => event.timed && isAttended(event));
+    const isLatest = only === 'last' && past && !when;
+    const agenda = isLatest
+      ? await readAround(run, app, calendars, true, (found) => timed(found).length > 0)
+      : await readAgenda(run, app, calendars, span);
     const { events, complete, label } = agenda;
+    const one = complete && only && only !== 'rest' ? timed(agenda).at(only === 'first' || isLatest ? 0 : -1) : undefined;
+    if (one) return { markdown: paragraphs(md`The ${only ?? ''} one: ${label}`, details(run, one)) };
     if (events.length === 0)
       return { markdown: complete ? md`Nothing is on your calendar: ${label}.` : paragraphs(md`${label}.`, INCOMPLETE) };
     const from = Number(run.cursor ?? 0);

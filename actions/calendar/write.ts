@@ -74,19 +74,22 @@ export const createEvent = calendarAction({
     '(set|create|add|new|schedule|set up) a reminder',
     'set a reminder (to|for|about|of|as) {title}',
   ],
-  isLikely: ({ title, when }, keys) =>
+  isLikely: ({ title, when, guests }, keys) =>
     !['remind', 'reminder', 'notify', 'i', 'ive'].some((key) => keys.has(key)) &&
-    (isOccasion(title) || (keys.has('add') && /\d ?[ap]m|\d:\d\d|at \d/i.test(when?.text ?? ''))),
+    (isOccasion(title) || guests !== undefined || (keys.has('add') && /\d ?[ap]m|\d:\d\d|at \d/i.test(when?.text ?? ''))),
   missing: ({ title, guests, people, when }) => {
     if (!title && !guests && !people) return { slot: 'title', question: 'What is the event called?' };
     return when ? undefined : { slot: 'when', question: 'When is it? Say, tomorrow at 3pm.' };
   },
   promise: ({ title }) => (title ? `add “${titleOf(title, [])}” to your calendar` : 'add it to your calendar'),
   async run(
-    { title: said, when = { text: '' }, guests = [], people = [], topic, place, calendar: name },
+    { title: written, when = { text: '' }, guests = [], people = [], topic, place: given, calendar: name },
     app,
     run,
   ): Promise<Answer> {
+    // "Lunch at Luigi's" has a place, and "look at Q3" has none.
+    const [, occasion, venue] = /^(.+) at (\p{Lu}.*)$/u.exec(written ?? '') ?? [];
+    const [said, place] = !given && isOccasion(occasion) ? [occasion, venue] : [written, given];
     const isBare = /^(?:an? )?(?:meeting|call)$/i.test(said ?? 'meeting');
     const title = titleOf(said, people.length === 0 && isBare ? guests : people) + (topic ? ` about ${topic}` : '');
     const lean = /\bbreakfast\b/i.test(title) ? 'morning' : /\b(dinner|supper|drinks)\b/i.test(title) ? 'evening' : undefined;

@@ -34,6 +34,7 @@ export const listFiles = filesAction({
       about: 'the type',
       choices: {
         folder: 'folder,folders',
+        document: 'docs',
         spreadsheet: 'spreadsheet,spreadsheets,sheet,sheets',
         presentation: 'presentation,presentations,slides,deck,decks',
         pdf: 'pdf,pdfs',

@@ -146,7 +146,7 @@ export const listMail = mailAction({
     '=who (emailed|wrote|written) me',
     'unread [from {from}]',
   ],
-  vague: ['=what did {from} (say|write) about {topic}', '=find {topic} from {from}'],
+  vague: ['=what did {from} (say|write) about {topic}', '=find {topic} from {from}', '=anything about {topic}'],
   also: `${ALSO} inform report find search scan refresh update up pull catch entries how looking`,
   promise: ({ from, topic, unread }) =>
     from

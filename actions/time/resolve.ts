@@ -57,11 +57,14 @@ function corrected(said: SaidTime, sentAt: number): { parts?: TimeParts; daysAt:
   const own = said.at ?? sentAt;
   const { parts: old, daysAt = own } = said.earlier ? corrected(said.earlier, sentAt) : {};
   if (!parts || !old || parts.fromNow) return { parts: parts && { length: old?.length, ...parts }, daysAt: own };
-  const newHours = parts.clock || parts.part || parts.length === 'all day';
+  const isLonger = parts.days && (parts.days.last || !/^(?:offset|weekday|date)$/.test(parts.days.first.kind));
+  const newHours = parts.clock || parts.part || parts.length === 'all day' || isLonger;
   const [[start, end] = []] = old.clock?.until ? rangeReadingsOf(old.clock.at, old.clock.until, old.part) : [];
   const oldLength = start !== undefined && end !== undefined ? end - start : old.length === 'all day' ? undefined : old.length;
   // "Tonight" still says which half of the day a new hour is in.
-  const kept = newHours ? { days: old.days, length: oldLength, part: parts.clock && old.part } : { ...old };
+  const kept = newHours
+    ? { days: old.days, length: isLonger ? undefined : oldLength, part: parts.clock && old.part }
+    : { ...old };
   if (parts.days || newHours) Object.assign(kept, { fromNow: undefined });
   if (parts.length && 'clock' in kept && kept.clock) kept.clock = { ...kept.clock, until: undefined };
   return { parts: { ...kept, ...parts }, daysAt: parts.days ? own : daysAt };

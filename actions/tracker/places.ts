@@ -8,7 +8,7 @@ import type { IssueKey, Project, TrackerApp } from './tracker.ts';
 
 const FULL_NAME = /^[\w.-]+\/[\w.-]+$/;
 const TEAM_KEY = /^[A-Z][A-Z0-9]{0,9}$/;
-const IN_REPOSITORY = /^([\w.-]+\/[\w.-]+)?#(\d{1,9})$/;
+const IN_REPOSITORY = /^((?:[\w.-]+\/)?[\w.-]+)?#(\d{1,9})$/;
 const IN_TEAM = /^([a-z][a-z0-9]{0,9})-(\d{1,9})$/i;
 const MOST_OFFERED = 20;
 
@@ -83,11 +83,16 @@ export async function issueKeysOf(run: Run, app: TrackerApp, values: Which): Pro
   const { item, numbers = [], keys = [] } = values;
   if (item) return [{ project: String(item.data?.project), number: Number(item.data?.number) }];
   const said = [...numbers.map((number) => `#${number}`), ...keys];
-  const usual = said.some((key) => key.startsWith('#')) ? (await projectOf(run, app, values)).key : '';
-  return [...new Set(said)].map((key) => {
-    const [, project = usual, number] = IN_REPOSITORY.exec(key) ?? IN_TEAM.exec(key.toUpperCase()) ?? [];
-    return { project, number: Number(number) };
-  });
+  const found: IssueKey[] = [];
+  const projects = new Map<string, string>();
+  for (const key of new Set(said)) {
+    const [, name = '', number] = IN_REPOSITORY.exec(key) ?? IN_TEAM.exec(key.toUpperCase()) ?? [];
+    const isWhole = name.includes('/') || !key.includes('#');
+    const place = !name || values.repo ? values : { project: name };
+    if (!projects.has(name)) projects.set(name, isWhole ? name : (await projectOf(run, app, place)).key);
+    found.push({ project: projects.get(name) ?? name, number: Number(number) });
+  }
+  return found;
 }
 
 export function keyLabel({ project, number }: IssueKey): string {

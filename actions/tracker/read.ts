@@ -140,6 +140,7 @@ export const showIssue = trackerAction({
     'issue {numbers} (in|of|on) {repo}',
     `${ISSUE} {numbers} (in|of|on) {project}`,
     '[issue|ticket|PR|status of] {keys}',
+    'show {project} {keys}',
     '[open|read|details of|more about] {item} [issue|ticket|PR]',
   ],
   also: 'open read about details status say up look',

@@ -11,7 +11,7 @@ import { audienceOf, reachOfAnswer } from '../privacy/audience.ts';
 import { cardById } from '../state/cards.ts';
 import { clearPrompt, promptFor, setPrompt } from '../state/prompts.ts';
 import { mayHaveActed, type Plan, updateTask } from '../state/tasks.ts';
-import { showApproval } from './approvals/approval.ts';
+import { openApprovalCards, showApproval } from './approvals/approval.ts';
 import { confirmFirst, needsConfirming } from './approvals/confirm.ts';
 import { runCall } from './call-plan.ts';
 import { recall, remember } from './memory.ts';
@@ -32,6 +32,7 @@ import { startWait } from './waits/start-wait.ts';
 
 /** An agent that keeps asking for what it has would otherwise never end. */
 const MOST_PAUSES = 20;
+const CARD_UNCHANGED = 'Your open card is unchanged. Say “no” to drop it.';
 
 /** An agent's reach into the workspace. It keeps count of what the agent has seen, which decides where the answer goes. */
 export class WatchedTools implements AgentTools, Watched {
@@ -147,8 +148,11 @@ async function answerOf(tx: Tx, { task }: Turn, outcome: Outcome & { kind: 'answ
   // A question, or a message that was not understood, leaves the last list as it is.
   if (outcome.memory || !(holdsUp || outcome.notUnderstood))
     await remember(tx, task, outcome.memory, reach !== 'public' || task.channel_kind === 'dm');
+  // "Yes but ..." that was not understood must not pass for a change.
+  const hasCard =
+    outcome.notUnderstood && task.channel_kind === 'dm' && (await openApprovalCards(tx.db, task.user_id)).length > 0;
   const answer: Reply = {
-    markdown: outcome.markdown,
+    markdown: outcome.markdown + (hasCard ? `\n\n${CARD_UNCHANGED}` : ''),
     reach,
     alert: task.pauses > 0,
     ending: outcome.notUnderstood ? 'not_understood' : undefined,

@@ -6,6 +6,7 @@ import type { SaidTime } from '../../../actions/time/resolve.ts';
 import { counted } from '../../../core/text.ts';
 import type { Recognisable } from './grammar.ts';
 import { Heard } from './heard.ts';
+import { lackIn } from './lacks.ts';
 import { isSmall, QUALIFIERS } from './lexicon.ts';
 import type { Verdict } from './plan.ts';
 import type { Hearing } from './rank.ts';
@@ -18,7 +19,7 @@ const MORE =
   /^(?:(?:show|give|see|load|list) )?(?:me )?(?:(?:any|some) )?(?:more|the rest|(?:the )?next(?: page| ones)?|older(?: ones)?|go on|continue|keep going|what else)$/;
 /** They say that what follows replaces something. */
 const CORRECTS =
-  /^(?:(?:no|nope|wait|oh|oops|sorry|yes|yeah|ok|okay|but|actually|rather|better|please|can you|i mean|i meant|(?:create|do|put|set|move|change) (?:it|that)(?: to)?|(?:call|name) it|change the (?:time|day|date|title|subject) to) )+/;
+  /^(?:(?:no|nope|wait|oh|oops|sorry|yes|yeah|ok|okay|but|actually|rather|better|only|just|please|can you|i mean|i meant|(?:create|do|put|set|move|change) (?:it|that)(?: to)?|(?:call|name) it|change the (?:time|day|date|title|subject) to) )+/;
 const ADDS = /^(?:(?:and|also|now|then|what about|how about|only|just|same for) )+/;
 
 /** An item that has all its details with it, such as a file or an entry of any API's list. */
@@ -40,7 +41,7 @@ export type ActionOf = (choice: Choice) => Action | undefined;
 /** What a message means beside the last answer, if it only makes sense there. */
 export function followUp(sentence: Sentence, hearing: Hearing, actionOf: ActionOf): Verdict | undefined {
   const { memory } = hearing;
-  if (sentence.words.length > LONGEST) return undefined;
+  if (sentence.words.length > LONGEST || lackIn(sentence)) return undefined;
   const goOn = (choices: Choice[], recalled: Memory): Verdict => ({
     kind: 'sure',
     plan: { requests: choices.map((choice) => ({ choices: [choice] })), recalled },

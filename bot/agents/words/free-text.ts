@@ -51,7 +51,14 @@ export function freeTexts(reader: Reader, path: Path, name: string, slot: Slot):
       entries: { ...path.entries, [name]: path.last },
       debt: action.effect === 'write' && slot.type !== 'name' ? { slot: name, words: [] } : undefined,
     };
-    paths.push(...filled(to, saidIn(reader, slot, at, to), entry + cost + COST.freeWord * (to - at), open));
+    paths.push(
+      ...filled(
+        to,
+        saidIn(reader, slot, at, to),
+        entry + cost + (slot.type === 'message' ? COST.messageWord : COST.freeWord) * (to - at),
+        open,
+      ),
+    );
   }
   return paths;
 }

@@ -27,14 +27,15 @@ const LACKS: [pattern: string, cannot: string, nearest: string][] = [
     'reply to a mail',
     'mail_send',
   ],
+  ['what does (?!.*\\b(?:e?mail|message|it|that|this|one|\\d+)\\b).* say', 'read what is in a file', 'files_list'],
   ['forward', 'forward a mail', 'mail_send'],
   ['attach', 'attach a file', 'mail_send'],
   [
-    `archive|unsubscribe|(?:mark|star|flag|trash|delete|remove)\\b.*\\b(?:e?mails?|inbox|newsletters?|read|unread)|(?:star|flag|trash) ${MAIL}`,
+    `archive|unsubscribe|(?:mark|star|flag|trash|delete|remove)\\b.*\\b(?:e?mails?|inbox|newsletters?|spam|read|unread)|(?:star|flag|trash) ${MAIL}`,
     'archive, mark or delete mail',
     'mail_list',
   ],
-  ['(?:reschedule|postpone|move|push|shift)', 'move an event or a file', 'calendar_delete'],
+  ['(?:reschedule|postpone|move|push|shift)', 'move an event or a file', 'calendar_create'],
   ['invite', 'invite somebody to an event that exists', 'calendar_create'],
   ['(?:accept|decline|rsvp)', 'answer an invitation', 'calendar_find'],
   [
@@ -50,6 +51,7 @@ const LACKS: [pattern: string, cannot: string, nearest: string][] = [
     'files_list',
   ],
 ];
+export const REPEATING: Lack = { cannot: 'repeat something, or do it on a schedule', nearest: 'calendar_create' };
 const PATTERNS = LACKS.map(([pattern, cannot, nearest]) => ({ pattern: new RegExp(`^(?:${pattern})(?: |$)`), cannot, nearest }));
 const MOST_WORDS = 30;
 

@@ -61,7 +61,11 @@ function candidateOf(heard: Heard, action: Action, reading: Reading, { memory }:
     .find((value) => typeof value === 'object' && 'app' in value);
   const app = item?.app || reading.app;
   const offers = action.offers.filter((offer) => (!app || offer.app.name === app) && offer.fits(values));
-  if (offers.length === 0 || (signature.vague && unused.length > 0)) return undefined;
+  // An item says which thing is meant, so a name or a time beside it would go unused.
+  const isNarrowed =
+    item &&
+    Object.entries(action.slots).some(([slot, { type }]) => values[slot] !== undefined && !/^(?:item|text|message)$/.test(type));
+  if (isNarrowed || offers.length === 0 || (signature.vague && unused.length > 0)) return undefined;
   const isRemembered = (): boolean => {
     const items =
       memory?.items.filter((each) => each?.kind === action.gives || action.effect === 'write').filter((each) => each !== null) ??
@@ -83,7 +87,7 @@ function candidateOf(heard: Heard, action: Action, reading: Reading, { memory }:
   const lacks = offers.every((offer) => offer.missing(values));
   const score =
     reading.cost -
-    WORTH.word * signature.words.length -
+    WORTH.word * (signature.words.length + signature.slots.filter((slot) => action.slots[slot]?.choices).length) -
     (reading.app ? WORTH.app : 0) -
     (isOrder ? WORTH.order : 0) +
     (lacks ? PRICE.missing : 0) +

@@ -70,13 +70,20 @@ export class Spans {
     if (IS_ORDINAL.test(key(0))) return [{ to, pointer: numberIn(key(0)) }];
     if (key(1) === 'one' && /^(?:last|top)$/.test(key(0))) return [{ to, pointer: key(0) === 'top' ? 1 : -1 }];
     if (/^(?:number|item)$/.test(key(0)) && IS_CARDINAL.test(key(1))) return [{ to: at + 2, pointer: numberIn(key(1)) }];
-    return /^\d{1,3}[.,!?)]?$/.test(this.#typed(at)) ? [{ to: at + 1, pointer: Number(key(0)) }] : [];
+    const isHour = this.timesAt(at - 1).some(({ words }) => words > 1) || this.isTime(at);
+    return /^\d{1,3}[.,:!?)]?$/.test(this.#typed(at)) && !isHour ? [{ to: at + 1, pointer: Number(key(0)) }] : [];
   }
 
   #singlesAt(slot: Slot, at: number, isKnown: IsKnown): Span[] {
     const word = this.#sentence.words[at];
     if (!word?.key) return [];
     const text = word.quoted ? unquote(this.#typed(at)) : trimEnd(this.#typed(at), '.,;:!?');
+    // "Kim <kim@example.org>".
+    const bracketed =
+      slot.type === 'email'
+        ? [1, 2, 3].find((offset) => /^<[^\s<>]+@[^\s<>]+>[.,;:]?$/.test(this.#typed(at + offset)))
+        : undefined;
+    if (bracketed && /^\p{Lu}/u.test(text)) return this.#singlesAt(slot, at + bracketed, isKnown);
     const address = text.replace(/^<(.*)>$|^mailto:/, '$1');
     const isAddress = address.length <= 254 && ADDRESS.test(address);
     const one = (value: Value | undefined): Span[] => (value === undefined ? [] : [{ to: at + 1, value }]);

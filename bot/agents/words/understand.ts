@@ -1,9 +1,10 @@
+import type { Query } from '../../../actions/run.ts';
 import type { Item } from '../../../actions/slots.ts';
 import { md } from '../../../core/markdown.ts';
 import { clipped } from '../../../core/text.ts';
 import { instructionAt, pointsElsewhere } from './doubts.ts';
-import { Heard } from './heard.ts';
-import { type Lack, lackIn } from './lacks.ts';
+import { EDGE, Heard } from './heard.ts';
+import { type Lack, lackIn, REPEATING } from './lacks.ts';
 import { isSmall, NEGATIONS, OPENS_A_READ } from './lexicon.ts';
 import type { Request, Verdict } from './plan.ts';
 import { type Candidate, describe, type Hearing, rank, requestOf } from './rank.ts';
@@ -14,6 +15,7 @@ import { type Sentence, sentenceOf, trimEnd, typedOf, unquote, type Word, wordsO
 const MOST_REQUESTS = 5;
 const MOST_JOINS = 8;
 const MOST_OPTIONS = 3;
+const POINTED = 'I can’t pass on an answer or a message that you point at. What shall the text be?';
 /** Stands for what the request before comes to, until that has run. */
 const EARLIER = { id: '', label: 'it', app: '' };
 
@@ -161,7 +163,9 @@ class Message {
           : [];
       for (const choice of request.choices)
         choice.values = { ...choice.values, ...Object.fromEntries(pointers.map(({ slot }) => [slot, undefined])) };
-      return { ...request, follows, careful: request.careful || hasGap || undefined };
+      const query =
+        pointers.map(({ slot }): Query => ({ kind: 'question', question: POINTED, slot, options: [] }))[0] ?? request.query;
+      return { ...request, query, follows, careful: request.careful || hasGap || undefined };
     });
   }
 
@@ -204,8 +208,12 @@ class Message {
   }
 
   /** For a message that no action accounts for in full. */
-  verdictOn({ heard, candidates, lack }: Part): Verdict {
+  verdictOn({ heard, candidates, lack: named }: Part): Verdict {
     const { sentence } = heard;
+    const repeats = sentence.words
+      .slice(0, EDGE)
+      .some(({ key }, at) => key !== '' && heard.timesAt(at).some(({ parts }) => parts.repeats));
+    const lack = named ?? (repeats ? { ...REPEATING, nearest: candidates[0]?.action.id ?? REPEATING.nearest } : undefined);
     const optionOf = (candidate: Candidate): Option => ({
       label: describe(candidate.action, candidate.reading.values, this.#hearing.moment),
       requests: [{ ...requestOf([candidate], this.#hearing), careful: true }],
