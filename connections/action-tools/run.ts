@@ -54,7 +54,7 @@ export async function runAction(action: Action, prepared: Prepared, asks: boolea
     firstStep: means.firstStep,
     firstNumber: UNNUMBERED,
     async call({ step, ...order }): Promise<ToolResult> {
-      const result = await means.call(step, { ...order, asks: order.asks || asks, task, repeat });
+      const result = await means.call(step, { ...order, asks, task, repeat });
       results.push(result);
       return toolResultOf(result);
     },

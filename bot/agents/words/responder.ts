@@ -5,6 +5,7 @@ import { actionsOf } from '../../../actions/registry.ts';
 import type { Catalog } from '../../../catalog/catalog.ts';
 import type { App } from '../../../catalog/spec/spec.ts';
 import type { AgentTask, AgentTools, Certainty, Outcome, Responder } from '../../handlers/responder.ts';
+import { smallTalkOf } from '../../intake/small-talk.ts';
 import { asking, carryOut, noteOn } from './carry-out.ts';
 import { changedValues, followUp, lostPointer } from './follow-ups.ts';
 import { Heard } from './heard.ts';
@@ -65,7 +66,8 @@ export class WordsResponder implements Responder {
     if (!plan?.question || this.#isNewRequest(plan.question, scope)) return false;
     if (isRefusal(scope.sentence) || withAnswer(plan, plan.question, scope)) return true;
     // A guess that was not taken up holds nothing up.
-    return plan.question.about !== 'reading' && understand(scope.sentence, scope.hearing).kind === 'unknown';
+    if (plan.question.about === 'reading' || smallTalkOf(task.text)) return false;
+    return understand(scope.sentence, scope.hearing).kind === 'unknown';
   }
 
   async corrected(task: AgentTask, saved: unknown, tools: AgentTools): Promise<Plan | undefined> {
@@ -113,12 +115,17 @@ export class WordsResponder implements Responder {
     }
     const following = followUp(sentence, hearing, (choice) => scope.find(choice)?.action) ?? lostPointer(sentence, hearing);
     if (following) return following;
-    if ('options' in verdict) return { ...verdict, recalled: hearing.memory && { ...hearing.memory, choices: [] } };
+    const guess = 'options' in verdict ? { ...verdict, recalled: hearing.memory && { ...hearing.memory, choices: [] } } : verdict;
     const named = await tools.namedApp(sentence.text);
-    if (!named || named.app.spec.coming_soon || named.app.spec.prefer_skill) return verdict;
+    if (!named || named.app.spec.coming_soon || named.app.spec.prefer_skill) return guess;
+    // "Archive invoice 3 in Acme" is about Acme, though mail has the verb too. An app's own actions know it better than a search.
+    const options =
+      'options' in verdict ? verdict.options.flatMap(({ requests }) => requests.flatMap(({ choices }) => choices)) : [];
+    if (verdict.kind !== 'unknown' && (named.app.spec.adapter || options.some(({ app }) => app === named.app.name))) return guess;
     // Some services tell only those who have signed in what they can do.
-    if (!named.toolset) return { kind: 'connect', app: named.app.name };
-    return findOperation(sentence, { ...named, toolset: named.toolset }, hearing);
+    if (!named.toolset) return verdict.kind === 'unknown' ? { kind: 'connect', app: named.app.name } : guess;
+    const found = findOperation(sentence, { ...named, toolset: named.toolset }, hearing);
+    return found.kind === 'unknown' ? guess : found;
   }
 
   async #act(verdict: Verdict, scope: Scope): Promise<Outcome> {

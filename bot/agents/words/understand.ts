@@ -91,7 +91,9 @@ class Message {
       if (/^(?:and|then|but|plus)$/.test(key)) return { end: at, start: at + 1 };
       return /[.?;,!]$/.test(typedOf(sentence, at - 1, at)) ? { end: at, start: at } : [];
     });
-    this.#joins = joins.length > MOST_JOINS ? [...joins.slice(0, MOST_JOINS / 2), ...joins.slice(-MOST_JOINS / 2)] : joins;
+    // Each join costs a reading of the whole text, and in a long one only the ends can be more than text.
+    const most = sentence.words.length > 2 * EDGE ? 1 : MOST_JOINS / 2;
+    this.#joins = joins.length > 2 * most ? [...joins.slice(0, most), ...joins.slice(-most)] : joins;
   }
 
   /** The requests from this word on. A part that nothing accounts for stands only beside one that is understood. */

@@ -17,6 +17,7 @@ const paths = {
   '/imports/{importId}/errors': {
     get: { operationId: 'listImportErrors', summary: 'List the errors of an import', parameters: [id] },
   },
+  '/imports/{importId}/archive': { post: { operationId: 'archiveImport', summary: 'Archive an import', parameters: [id] } },
   '/exports': { get: { operationId: 'listExports', summary: 'List exports' } },
 };
 const oak = (host) =>
@@ -88,6 +89,12 @@ test('a write gets a card even at allow, with every value', async () => {
   expect(world.service.writes().map(({ body }) => JSON.parse(body))).toEqual([
     { name: 'Spring list', format: 'csv', dry_run: true },
   ]);
+});
+
+test('a verb that mail lacks is still found in the app that is named', async () => {
+  await ada.connects('oak');
+  await ada.says('archive import 3 in oak');
+  expect(dm.approvals[0].content.body).toContain('Archive an import\nimportId: 3');
 });
 
 test('a denied operation is not run, and a request that fits none gets no card', async () => {

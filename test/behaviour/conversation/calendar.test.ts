@@ -105,6 +105,14 @@ describe('memory', () => {
     expect(await ada.asks('what about the day after tomorrow?')).toMatch(/09:30–10:30.*Piano lesson/s);
   });
 
+  test.each(['show my next 3 meetings', 'do I have time at 2 tomorrow', 'move it to friday'])(
+    '%j points at no item',
+    async (text) => {
+      await ada.asks('what do I have tomorrow');
+      expect(await ada.asks(text)).toMatch(/^(Next on your calendar|You have this on|I can’t move)/);
+    },
+  );
+
   test('a reply points at its own answer, and nothing else at the last', async () => {
     await ada.asks('what do I have in 2 days');
     const first = dm.last.id;
@@ -186,6 +194,20 @@ describe('a card', () => {
     await ada.says('yes');
     expect(diary.titles).toEqual([title]);
     expect(dm.answersTo(request)).toEqual([expect.stringContaining(`${diary.label(day)}, ${hours}`)]);
+  });
+
+  test('is said to be unchanged after a correction that was not understood', async () => {
+    await connect();
+    await ada.says('add Haircut to my calendar tomorrow at 5pm');
+    expect(await ada.asks('yes but a bit shorter')).toContain('Your open card is unchanged');
+  });
+
+  test('to remove an event comes for "cancel that", right after it was added', async () => {
+    await connect({ reads: 'allow', writes: 'allow' });
+    await ada.says('add Lunch at Rosa’s to my calendar tomorrow at 1pm');
+    expect(diary.events).toMatchObject([{ summary: 'Lunch', location: 'Rosa’s' }]);
+    await ada.says('cancel that');
+    expect(card()).toContain('Remove an event from your calendar\nEvent: Lunch');
   });
 
   test('is not corrected by words that fit two, unless they are a reply', async () => {
