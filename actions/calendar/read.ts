@@ -83,11 +83,19 @@ export const listAgenda = calendarAction({
 
 export const listNext = calendarAction({
   id: 'calendar_next',
-  about: 'List the next few events.',
+  about: 'Show the next event, or the next few.',
   sample: 'what’s my next meeting',
   effect: 'read',
   gives: 'event',
-  slots: { count: { type: 'number', about: 'how many' }, calendar: CALENDAR_SLOT },
+  slots: {
+    count: { type: 'number', about: 'how many' },
+    several: {
+      type: 'choice',
+      about: 'a few, and not one',
+      choices: { several: 'upcoming,coming up,future,few,meetings,events,appointments' },
+    },
+    calendar: CALENDAR_SLOT,
+  },
   examples: [
     `my next [{count}] ${EVENT}`,
     `what's (next|upcoming|coming up) (on|in) my [{calendar}] ${CALENDAR}`,
@@ -99,7 +107,7 @@ export const listNext = calendarAction({
   ],
   also: `${ASKING} when where time how soon start long until`,
   promise: () => 'look at what is next',
-  async run({ count = FEW, calendar }, app, run): Promise<Answer> {
+  async run({ several, count = several ? FEW : 1, calendar }, app, run): Promise<Answer> {
     const coming = ({ events }: Agenda): CalendarEvent[] => events.filter((event) => isAttended(event) && event.start >= run.now);
     const agenda = await readAround(
       run,
@@ -109,7 +117,7 @@ export const listNext = calendarAction({
       (found) => coming(found).length > 0,
     );
     const from = Number(run.cursor ?? 0);
-    const events = coming(agenda).slice(from, from + Math.min(count, PAGE));
+    const events = coming(agenda).slice(from, from + Math.min(Math.max(count, from > 0 ? FEW : 1), PAGE));
     if (events.length === 0) return { markdown: agenda.complete ? md`Nothing is coming up: ${agenda.label}.` : INCOMPLETE };
     const [first] = events;
     if (first && from === 0) run.focus = itemOf(first, run.now);

@@ -59,6 +59,8 @@ export function findOperation(sentence: Sentence, { app, toolset }: Required<Nam
     );
     const order = left.map((at) => words[at]?.key ?? '').find((key) => ORDERS.test(key) && verbOf(operation) === 'list');
     const verbs = askedVerbs(asked);
+    const [opening = ''] = asked;
+    const isOwnVerb = !isPlainVerb(opening) && wordsOf(operation.summary || operation.name)[0] === opening;
     const said = new Set(asked.flatMap(termsOf));
     const unsaid = wordsOf(operation.name)
       .filter((word) => !isPlainVerb(word))
@@ -68,7 +70,7 @@ export function findOperation(sentence: Sentence, { app, toolset }: Required<Nam
       shape: { ...shape, order },
       values,
       unused: left.filter((at) => words[at]?.key !== order).map((at) => typedOf(sentence, at, at + 1)),
-      agrees: verbs.length === 0 ? operation.effect === 'read' : verbs.includes(verbOf(operation)),
+      agrees: isOwnVerb || (verbs.length === 0 ? operation.effect === 'read' : verbs.includes(verbOf(operation))),
       extra: unsaid.length + shape.fields.filter((field) => field.required && values[slotName(field)] === undefined).length / 2,
     };
   });

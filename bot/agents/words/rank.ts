@@ -42,9 +42,17 @@ export function rank(heard: Heard, hearing: Hearing): Candidate[] {
   const candidates = hearing.actions.flatMap((action) => {
     const apps = action.offers.map(({ app }) => app);
     const own = readingsOf(heard, action, apps).flatMap((reading) => candidateOf(heard, action, reading, hearing) ?? []);
-    return own.sort(byScore).slice(0, 1);
+    // Between actions, the one that needs more of the words is meant. Within one, that would take words from a text.
+    return own
+      .sort(byScore)
+      .slice(0, 1)
+      .map((best) => ({ ...best, score: best.score - WORTH.word * sizeOf(best) }));
   });
   return candidates.sort(byScore);
+}
+
+function sizeOf({ action, reading: { signature } }: Candidate): number {
+  return signature.words.length + signature.slots.filter((slot) => action.slots[slot]?.choices).length;
 }
 
 function byScore(one: Candidate, other: Candidate): number {
@@ -87,7 +95,6 @@ function candidateOf(heard: Heard, action: Action, reading: Reading, { memory }:
   const lacks = offers.every((offer) => offer.missing(values));
   const score =
     reading.cost -
-    WORTH.word * (signature.words.length + signature.slots.filter((slot) => action.slots[slot]?.choices).length) -
     (reading.app ? WORTH.app : 0) -
     (isOrder ? WORTH.order : 0) +
     (lacks ? PRICE.missing : 0) +

@@ -1,7 +1,7 @@
 import type { ActionApp } from '../../../actions/calls.ts';
 import { isAfterMark, markedSlot, type Reader } from './free-text.ts';
 import { pairOf } from './grammar.ts';
-import { ARTICLES, CONTRACTING, IDLE, isSmall, LIGHT, PREPOSITIONS } from './lexicon.ts';
+import { ARTICLES, CONTRACTING, IDLE, INTRODUCERS, isSmall, LIGHT, PREPOSITIONS } from './lexicon.ts';
 import { COST, isOwing, type Path } from './path.ts';
 import { valueSteps } from './value-steps.ts';
 import { type Sentence, typedOf } from './words.ts';
@@ -43,6 +43,11 @@ function asWord(reader: Reader, path: Path): Path[] {
   const goesOn = debt !== undefined && grammar.pairs.has(pairOf(path.last, key));
   const isPassed = ARTICLES.has(key) || key === 'me';
   const pays = goesOn || !isOwing(path);
+  // "Next" narrows a request wherever it stands, so it is never mere evidence.
+  const narrows = grammar.choices
+    .get(corrected[at] ?? '')
+    ?.some(({ keys, slot }) => keys.length === 1 && path.values[slot] === undefined);
+  if (narrows && !isSmall(key) && !debt) return paths;
   if (!quoted && (isFiller || isOwn) && pays && !startsText(reader, path, key)) {
     paths.push({
       ...next,
@@ -105,7 +110,11 @@ function startsText(reader: Reader, path: Path, key: string): boolean {
   if (grammar.pairs.has(pairOf(last, key)) && !isSubject) return false;
   if (isAfterMark(reader, at)) return open.some((name) => markedSlot(reader, path, name));
   const introduces = last === 'about' || !PREPOSITIONS.has(last);
-  return introduces && key !== 'new' && !ARTICLES.has(key) && open.some((name) => grammar.neighbours.get(name)?.before.has(last));
+  return (
+    introduces &&
+    (INTRODUCERS.has(last) || last === 'that' || last.startsWith('{') || (key !== 'new' && !ARTICLES.has(key))) &&
+    open.some((name) => grammar.neighbours.get(name)?.before.has(last))
+  );
 }
 
 /** Little is taken off the end of a title: "again" or "for me" may well be part of it. */
@@ -116,6 +125,8 @@ function closesText(sentence: Sentence, at: number): boolean {
 
 function asChoice({ heard, grammar }: Reader, path: Path): Path[] {
   const { at, debt } = path;
+  // The "last" of "last Tuesday" is part of the time.
+  if (!isSmall(heard.corrected[at] ?? '') && heard.timesAt(at).some(({ words }) => words > 1)) return [];
   return (grammar.choices.get(heard.corrected[at] ?? '') ?? []).flatMap(({ slot, value, keys }) => {
     const fits = keys.every((key, offset) => heard.corrected[at + offset] === key) && (path.values[slot] ?? value) === value;
     if (!fits || (debt && !grammar.neighbours.get(debt.slot)?.next.has(slot))) return [];

@@ -30,6 +30,8 @@ test.each([
   ['how’s tomorrow looking', 'calendar_list | when=tomorrow'],
   ['hey Robo, whats in my diary on thursdya afternoon', 'calendar_list | when=on thursdya afternoon'],
   ['what did I have on Monday', 'calendar_list | past=past | when=on Monday'],
+  ['my meetings last Monday', 'calendar_list | when=last Monday'],
+  ['when is the retro next Friday', 'calendar_find | name=retro | when=next Friday'],
   ['today after 2, what’s on my agenda?', 'calendar_list | when=today after 2'],
   ['do I have time on friday morning', 'calendar_free | when=on friday morning'],
   ['when’s lunch with Sam', 'calendar_find | name=lunch with Sam'],
@@ -63,6 +65,9 @@ test.each([
     'email bo@example.org about Keys saying "mine, and cc kim@example.org"',
     'mail_send | subject=Keys | text=mine, and cc kim@example.org | to=bo@example.org',
   ],
+  ['email Bo Ito <bo@example.org> about Keys saying hi', 'mail_send | subject=Keys | text=hi | to=bo@example.org'],
+  ['what calendars do I have', 'calendar_calendars | plural=calendars'],
+  ['reopen site#4', 'tracker_reopen | keys=site#4'],
   ['which PRs do I need to review', 'tracker_list | pulls=pulls | whose=review'],
   ['closed issues labelled docs in ada/site', 'tracker_list | label=docs | repo=ada/site | state=closed'],
   [
