@@ -1,8 +1,8 @@
 import type { Action } from '../../../actions/action.ts';
-import type { Heard } from './heard.ts';
-import { POINTERS } from './lexicon.ts';
-import type { OpenText, Path } from './path.ts';
-import { typedOf } from './words.ts';
+import type { Heard } from './reader/heard.ts';
+import { POINTERS } from './reader/lexicon.ts';
+import type { OpenText, Path } from './reader/path.ts';
+import { typedOf } from './reader/words.ts';
 
 /** What people set on a thing, and no action here takes. */
 const SETTINGS = /^(?:labels?|tags?|assignees?|priority|milestone|deadline|due|description|attachments?|reminder)$/;

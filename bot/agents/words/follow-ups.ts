@@ -4,15 +4,15 @@ import { isTime, type Slot, type Value, type Values } from '../../../actions/slo
 import { readTime } from '../../../actions/time/pieces.ts';
 import type { SaidTime } from '../../../actions/time/resolve.ts';
 import { counted } from '../../../core/text.ts';
-import type { Recognisable } from './grammar.ts';
-import { Heard } from './heard.ts';
 import { lackIn } from './lacks.ts';
-import { isSmall, QUALIFIERS } from './lexicon.ts';
 import type { Verdict } from './plan.ts';
 import type { Hearing } from './rank.ts';
-import { pathsThrough, readingsOf } from './read.ts';
+import type { Recognisable } from './reader/grammar.ts';
+import { Heard } from './reader/heard.ts';
+import { isSmall, QUALIFIERS } from './reader/lexicon.ts';
+import { pathsThrough, readingsOf } from './reader/read.ts';
+import { type Sentence, sentenceOf, trimEnd, typedOf, unquote } from './reader/words.ts';
 import { pointingOf } from './understand.ts';
-import { type Sentence, sentenceOf, trimEnd, typedOf, unquote } from './words.ts';
 
 const LONGEST = 60;
 const MORE =

@@ -1,4 +1,4 @@
-import type { Sentence } from './words.ts';
+import type { Sentence } from './reader/words.ts';
 
 /** Something that people ask for, and that no action does. */
 export interface Lack {

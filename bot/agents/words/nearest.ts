@@ -1,8 +1,8 @@
 import type { Action } from '../../../actions/action.ts';
 import { md } from '../../../core/markdown.ts';
-import { grammarOf } from './grammar.ts';
-import type { Heard } from './heard.ts';
-import { isSmall, QUALIFIERS, singular } from './lexicon.ts';
+import { grammarOf } from './reader/grammar.ts';
+import type { Heard } from './reader/heard.ts';
+import { isSmall, QUALIFIERS, singular } from './reader/lexicon.ts';
 
 const MOST_WORDS = 60;
 const NAMED_APP = 3;

@@ -12,10 +12,10 @@ import { searchTools } from '../../../catalog/search/search.ts';
 import { askedVerbs, isPlainVerb, synonymsOf, termsOf, verbOf, wordsOf } from '../../../catalog/search/words.ts';
 import { md } from '../../../core/markdown.ts';
 import type { NamedApp } from '../../handlers/responder.ts';
-import { NEGATIONS } from './lexicon.ts';
 import type { Request, Verdict } from './plan.ts';
 import { describe, type Hearing } from './rank.ts';
-import { keysOf, type Sentence, trimEnd, typedOf, unquote } from './words.ts';
+import { NEGATIONS } from './reader/lexicon.ts';
+import { keysOf, type Sentence, trimEnd, typedOf, unquote } from './reader/words.ts';
 
 const LONGEST = 40;
 const SEARCHED = 8;

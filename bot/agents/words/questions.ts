@@ -4,12 +4,12 @@ import type { Query } from '../../../actions/run.ts';
 import type { Values } from '../../../actions/slots.ts';
 import { md } from '../../../core/markdown.ts';
 import type { OwnAccount } from '../../handlers/responder.ts';
-import { accountsNamed } from './accounts.ts';
 import { answerFor, withValues } from './follow-ups.ts';
 import type { Question, Request } from './plan.ts';
 import type { Hearing } from './rank.ts';
-import { Spans } from './spans.ts';
-import { keysOf, type Sentence, trimEnd, typedOf } from './words.ts';
+import { accountsNamed } from './reader/accounts.ts';
+import { Spans } from './reader/spans.ts';
+import { keysOf, type Sentence, trimEnd, typedOf } from './reader/words.ts';
 
 /** The action that a choice names, as its app does it. */
 export type Lookup = (choice: Choice) => { action: Action; offer: Offer };

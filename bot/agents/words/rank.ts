@@ -5,11 +5,11 @@ import { saidOf, type Values } from '../../../actions/slots.ts';
 import type { Moment } from '../../../actions/time/span.ts';
 import { capitalised, clipped } from '../../../core/text.ts';
 import type { OwnAccount } from '../../handlers/responder.ts';
-import type { Heard } from './heard.ts';
-import { QUALIFIERS } from './lexicon.ts';
 import type { Request } from './plan.ts';
-import { type Reading, readingsOf } from './read.ts';
-import type { Vocabulary } from './vocabulary.ts';
+import type { Heard } from './reader/heard.ts';
+import { QUALIFIERS } from './reader/lexicon.ts';
+import { type Reading, readingsOf } from './reader/read.ts';
+import type { Vocabulary } from './reader/vocabulary.ts';
 
 /** All that a message is understood by. */
 export interface Hearing {

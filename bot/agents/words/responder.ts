@@ -8,16 +8,16 @@ import type { AgentTask, AgentTools, Certainty, Outcome, Responder } from '../..
 import { smallTalkOf } from '../../intake/small-talk.ts';
 import { asking, carryOut, noteOn } from './carry-out.ts';
 import { changedValues, followUp, lostPointer } from './follow-ups.ts';
-import { Heard } from './heard.ts';
-import { OPENS_A_READ } from './lexicon.ts';
 import { nearestAnswer } from './nearest.ts';
 import { findOperation } from './operations.ts';
 import type { Plan, Question, Verdict } from './plan.ts';
 import { answered, isRefusal, type Lookup, numbered, picked } from './questions.ts';
 import type { Hearing } from './rank.ts';
+import { Heard } from './reader/heard.ts';
+import { OPENS_A_READ } from './reader/lexicon.ts';
+import { Vocabulary } from './reader/vocabulary.ts';
+import type { Sentence } from './reader/words.ts';
 import { sentenceIn, understand } from './understand.ts';
-import { Vocabulary } from './vocabulary.ts';
-import type { Sentence } from './words.ts';
 
 /** One message, and all that it is understood by. */
 interface Scope {

@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { actionsOf } from '../../../../../actions/registry.ts';
 import { saidOf } from '../../../../../actions/slots.ts';
+import { Vocabulary } from '../../../../../bot/agents/words/reader/vocabulary.ts';
 import { sentenceIn, understand } from '../../../../../bot/agents/words/understand.ts';
-import { Vocabulary } from '../../../../../bot/agents/words/vocabulary.ts';
 import { NOW, shipped } from './owner.ts';
 
 const actions = actionsOf((await shipped()).all());

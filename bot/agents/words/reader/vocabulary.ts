@@ -1,5 +1,5 @@
-import type { Action } from '../../../actions/action.ts';
-import { slipOf } from '../../../actions/spelling.ts';
+import type { Action } from '../../../../actions/action.ts';
+import { slipOf } from '../../../../actions/spelling.ts';
 import { grammarOf } from './grammar.ts';
 import { isSmall, QUALIFIERS, singular } from './lexicon.ts';
 import { keysOf } from './words.ts';

@@ -1,5 +1,5 @@
-import type { Item, Values } from '../../../actions/slots.ts';
-import type { TimeParts } from '../../../actions/time/pieces.ts';
+import type { Item, Values } from '../../../../actions/slots.ts';
+import type { TimeParts } from '../../../../actions/time/pieces.ts';
 import { isSmall } from './lexicon.ts';
 
 /** Free text that no quotes bound. */

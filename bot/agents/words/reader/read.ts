@@ -1,4 +1,4 @@
-import type { ActionApp } from '../../../actions/calls.ts';
+import type { ActionApp } from '../../../../actions/calls.ts';
 import { type Grammar, grammarOf, type Recognisable, type Signature } from './grammar.ts';
 import type { Heard } from './heard.ts';
 import { isSmall, PREPOSITIONS } from './lexicon.ts';

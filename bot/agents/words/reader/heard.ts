@@ -1,6 +1,6 @@
-import type { ActionApp } from '../../../actions/calls.ts';
-import type { Item } from '../../../actions/slots.ts';
-import type { OwnAccount } from '../../handlers/responder.ts';
+import type { ActionApp } from '../../../../actions/calls.ts';
+import type { Item } from '../../../../actions/slots.ts';
+import type { OwnAccount } from '../../../handlers/responder.ts';
 import { type AccountClause, accountClauses, accountsNamed, withoutAppName } from './accounts.ts';
 import { singular } from './lexicon.ts';
 import { type Pointer, type Pointing, Spans } from './spans.ts';

@@ -1,6 +1,6 @@
-import type { Item, Slot, Value } from '../../../actions/slots.ts';
-import { CARDINAL, numberIn, ORDINAL } from '../../../actions/time/patterns.ts';
-import { LONGEST_PIECE, type Piece, piecesAt, timeWord } from '../../../actions/time/pieces.ts';
+import type { Item, Slot, Value } from '../../../../actions/slots.ts';
+import { CARDINAL, numberIn, ORDINAL } from '../../../../actions/time/patterns.ts';
+import { LONGEST_PIECE, type Piece, piecesAt, timeWord } from '../../../../actions/time/pieces.ts';
 import { isSmall, POINTERS, QUALIFIERS } from './lexicon.ts';
 import { type Sentence, trimEnd, typedOf, unquote } from './words.ts';
 

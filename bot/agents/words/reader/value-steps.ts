@@ -1,6 +1,6 @@
-import { isTime, type Slot, type Value } from '../../../actions/slots.ts';
-import { merged } from '../../../actions/time/pieces.ts';
-import type { SaidTime } from '../../../actions/time/resolve.ts';
+import { isTime, type Slot, type Value } from '../../../../actions/slots.ts';
+import { merged } from '../../../../actions/time/pieces.ts';
+import type { SaidTime } from '../../../../actions/time/resolve.ts';
 import { freeTexts, type Reader } from './free-text.ts';
 import { ARTICLES, PREPOSITIONS } from './lexicon.ts';
 import { COST, isOwing, type Path } from './path.ts';

@@ -1,4 +1,4 @@
-import type { ActionApp } from '../../../actions/calls.ts';
+import type { ActionApp } from '../../../../actions/calls.ts';
 import { isAfterMark, markedSlot, type Reader } from './free-text.ts';
 import { pairOf } from './grammar.ts';
 import { ARTICLES, CONTRACTING, IDLE, INTRODUCERS, isSmall, LIGHT, PREPOSITIONS } from './lexicon.ts';

@@ -1,4 +1,4 @@
-import type { Slot } from '../../../actions/slots.ts';
+import type { Slot } from '../../../../actions/slots.ts';
 import { type Grammar, pairOf, type Recognisable } from './grammar.ts';
 import type { Heard } from './heard.ts';
 import {

@@ -1,6 +1,6 @@
-import type { Action, Phrasing } from '../../../actions/action.ts';
-import { isTime } from '../../../actions/slots.ts';
-import { SLOT, wordingsOf } from '../../../catalog/spec/recipe.ts';
+import type { Action, Phrasing } from '../../../../actions/action.ts';
+import { isTime } from '../../../../actions/slots.ts';
+import { SLOT, wordingsOf } from '../../../../catalog/spec/recipe.ts';
 import { ARTICLES, ASKING_VERBS, CONTRACTING, IDLE, INTRODUCERS, isSmall, LIGHT, PREPOSITIONS, singular } from './lexicon.ts';
 import { keyOf, keysOf, trimEnd } from './words.ts';
 
