@@ -1,4 +1,5 @@
 import { mkdtempSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Config } from '../../config/load.ts';
@@ -16,7 +17,7 @@ export async function reachEgress(
   log: Log,
   closers: Closers,
 ): Promise<EgressClient> {
-  const socket = url ? '' : socketFor(data_dir, database !== undefined);
+  const socket = url ? '' : socketFor(data_dir, database !== undefined, closers);
   const client = new EgressClient(url && token ? { url, token } : { socket });
   closers.push(() => client.close());
   if (url) return client;
@@ -31,9 +32,10 @@ export async function reachEgress(
 const LONGEST_SOCKET = 100;
 
 /** On PostgreSQL, several processes may have one `data_dir`. */
-function socketFor(dataDir: string, shared: boolean): string {
+function socketFor(dataDir: string, shared: boolean, closers: Closers): string {
   const socket = join(dataDir, 'egress.sock');
-  return !shared && Buffer.byteLength(socket) <= LONGEST_SOCKET
-    ? socket
-    : join(mkdtempSync(join(tmpdir(), 'connect-bot-')), 'egress.sock');
+  if (!shared && Buffer.byteLength(socket) <= LONGEST_SOCKET) return socket;
+  const folder = mkdtempSync(join(tmpdir(), 'connect-bot-'));
+  closers.push(() => rm(folder, { recursive: true, force: true }));
+  return join(folder, 'egress.sock');
 }
