@@ -153,11 +153,12 @@ async function answerOf(tx: Tx, { task }: Turn, outcome: Outcome & { kind: 'answ
     outcome.notUnderstood && task.channel_kind === 'dm' && (await openApprovalCards(tx.db, task.user_id)).length > 0;
   const answer: Reply = {
     markdown: outcome.markdown + (hasCard ? `\n\n${CARD_UNCHANGED}` : ''),
+    lead: outcome.lead,
     reach,
     alert: task.pauses > 0,
     ending: outcome.notUnderstood ? 'not_understood' : undefined,
   };
   const card = task.wait ? (await cardById(tx.db, task.wait))?.card : undefined;
   if (card?.kind !== 'connect') return answer;
-  return { ...answer, lead: leadOf(card), alert: true, key: `${task.wait}:answer` };
+  return { ...answer, lead: [leadOf(card), outcome.lead].filter(Boolean).join(' '), alert: true, key: `${task.wait}:answer` };
 }

@@ -68,6 +68,8 @@ export type Outcome =
       followUp?: unknown;
       /** It ends in a question that holds nothing up, since the responder remembers the conversation by itself. */
       asks?: boolean;
+      /** Plain text that comes first in the DM, and never reaches a shared room. */
+      lead?: string;
       /** What later words can point at. */
       memory?: Memory;
     }

@@ -28,8 +28,8 @@ describe('several accounts', () => {
   });
 
   test('the first is the default, and a request can name another by a unique part of its label', async () => {
-    expect(await ada.asks('list my widgets')).toMatch(/of home\n\nAccount: home@acme\.example$/);
-    expect(await ada.asks('list my widgets in my work-eu account')).toMatch(/of work-eu\n\nAccount: work-eu@acme\.example$/);
+    expect(await ada.asks('list my widgets')).toMatch(/As home@acme\.example:\n\nFound: .* of home$/);
+    expect(await ada.asks('list my widgets in my work-eu account')).toMatch(/As work-eu@acme\.example:\n\nFound: .* of work-eu$/);
   });
 
   test('an ambiguous name is asked about in private, never guessed', async () => {
@@ -43,12 +43,20 @@ describe('several accounts', () => {
     expect(world.service.seen.at(-1).account).toBe('work-us');
   });
 
+  test('the account that answered is named in the DM, and not where the answer is shared', async () => {
+    const room = world.room([ada, world.tim]);
+    await ada.says('list my widgets', { in: room });
+    expect(dm.last.content.body).toContain('As home@acme.example:');
+    await ada.says('!share', { replyTo: dm.last.id });
+    expect(room.last.content.body).toBe('Found: secret acme data of home');
+  });
+
   test('the default is changed by a command or a sentence, and never on a guess', async () => {
     expect(await ada.asks('!default acme work')).toMatch(/That fits work-..@acme.example and work-..@acme.example/);
     expect(await ada.asks('!default acme nobody')).toMatch(/No Acme account fits/);
     expect(await ada.asks('!default acme EU')).toBe('work-eu@acme.example is now your default Acme account.');
     expect(await ada.asks('make work-us my default Acme account')).toMatch(/^work-us/);
-    expect(await ada.asks('list my widgets')).toMatch(/of work-us\n\nAccount: work-us@acme\.example$/);
+    expect(await ada.asks('list my widgets')).toMatch(/As work-us@acme\.example:\n\nFound: .* of work-us$/);
     expect(await ada.asks('!status')).toContain('work-us@acme.example (default)');
   });
 
@@ -99,7 +107,7 @@ describe('switching', () => {
     async (route) => {
       const request = await ada.says('use my other Acme account and list my widgets');
       await ada[route === 'card' ? 'signsIn' : 'connects']('acme', { account: 'work' });
-      expect(dm.answersTo(request)).toEqual([expect.stringMatching(/of work\n\nAccount: work@acme\.example$/)]);
+      expect(dm.answersTo(request)).toEqual([expect.stringMatching(/As work@acme\.example:\n\nFound: .* of work$/)]);
     },
   );
 

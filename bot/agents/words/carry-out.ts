@@ -51,7 +51,20 @@ export async function carryOut(given: Plan, means: Means): Promise<Outcome> {
   const isPrivate =
     plan.private || plan.recalled?.private || requests.some(({ done, choices }) => done?.failed || choices.length > 1);
   const markdown = requests.map(({ done }) => done?.markdown).join('\n\n');
-  return { kind: 'answer', markdown, private: isPrivate || undefined, memory: memoryOf(plan, Boolean(isPrivate)) };
+  return {
+    kind: 'answer',
+    markdown,
+    lead: accountsUsed(requests, accounts),
+    private: isPrivate || undefined,
+    memory: memoryOf(plan, Boolean(isPrivate)),
+  };
+}
+
+/** Said where an app has several. */
+function accountsUsed(requests: readonly Request[], accounts: readonly OwnAccount[]): string | undefined {
+  const used = new Set(requests.flatMap(({ done }) => done?.choices ?? []).map(({ account }) => account));
+  const named = accounts.filter(({ id, app }) => used.has(id) && accounts.some((other) => other.app === app && other.id !== id));
+  return named.length > 0 ? `As ${[...new Set(named.map(({ label }) => label))].join(' and ')}:` : undefined;
 }
 
 /** A time counts from when it was said, however much later its request runs. */
@@ -114,9 +127,7 @@ async function runRequest(
       continue;
     }
     plan.private ||= ran.private;
-    // An account's label is private, so an answer that a room may hear leaves it to the card.
-    const named = own.length > 1 && used && tools.tainted ? md`\n\nAccount: ${used.label}` : '';
-    parts.push(heading + ran.markdown + named);
+    parts.push(heading + ran.markdown);
     done.items?.push(...ran.items);
     done.focus = ran.focus ?? done.focus;
     done.choices?.push({ ...choice, account: used?.id, cursor: ran.cursor });

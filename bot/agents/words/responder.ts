@@ -10,7 +10,7 @@ import { asking, carryOut, noteOn } from './carry-out.ts';
 import { changedValues, followUp, lostPointer } from './follow-ups.ts';
 import { nearestAnswer } from './nearest.ts';
 import { findOperation } from './operations.ts';
-import type { Plan, Question, Verdict } from './plan.ts';
+import type { Plan, Question, Request, Verdict } from './plan.ts';
 import { answered, isRefusal, type Lookup, numbered, picked } from './questions.ts';
 import type { Hearing } from './rank.ts';
 import { Heard } from './reader/heard.ts';
@@ -98,34 +98,28 @@ export class WordsResponder implements Responder {
   /** Whether a model could add nothing: the request is `whole` in itself, or a `follow-up` on the last answer. */
   async graspOf(task: AgentTask, tools: AgentTools): Promise<'whole' | 'follow-up' | undefined> {
     const scope = await this.#scopeOf(task, tools);
-    const verdict = await this.#verdictOf(scope);
+    const verdict = ownVerdictOf(scope);
     if (verdict.kind === 'reply') return verdict.memory || scope.hearing.memory?.choices.length ? 'follow-up' : undefined;
     if (verdict.kind !== 'sure' || verdict.plan.partial) return undefined;
     return verdict.plan.recalled ? 'follow-up' : 'whole';
   }
 
+  /** Where no action is sure, the operations of an app that the message names are searched too. */
   async #verdictOf(scope: Scope): Promise<Verdict> {
     const { sentence, hearing, tools } = scope;
-    const verdict = understand(sentence, hearing);
-    if (verdict.kind === 'sure' || verdict.kind === 'missing') {
-      const points = verdict.plan.requests.some(({ choices }) =>
-        choices.some(({ values }) => Object.values(values).some(isItem)),
-      );
-      return points ? { ...verdict, plan: { ...verdict.plan, recalled: hearing.memory } } : verdict;
-    }
-    const following = followUp(sentence, hearing, (choice) => scope.find(choice)?.action) ?? lostPointer(sentence, hearing);
-    if (following) return following;
-    const guess = 'options' in verdict ? { ...verdict, recalled: hearing.memory && { ...hearing.memory, choices: [] } } : verdict;
+    const verdict = ownVerdictOf(scope);
+    if (verdict.kind !== 'unknown' && !('options' in verdict)) return verdict;
     const named = await tools.namedApp(sentence.text);
-    if (!named || named.app.spec.coming_soon || named.app.spec.prefer_skill) return guess;
+    if (!named || named.app.spec.coming_soon || named.app.spec.prefer_skill) return verdict;
     // "Archive invoice 3 in Acme" is about Acme, though mail has the verb too. An app's own actions know it better than a search.
     const options =
       'options' in verdict ? verdict.options.flatMap(({ requests }) => requests.flatMap(({ choices }) => choices)) : [];
-    if (verdict.kind !== 'unknown' && (named.app.spec.adapter || options.some(({ app }) => app === named.app.name))) return guess;
+    if (verdict.kind !== 'unknown' && (named.app.spec.adapter || options.some(({ app }) => app === named.app.name)))
+      return verdict;
     // Some services tell only those who have signed in what they can do.
-    if (!named.toolset) return verdict.kind === 'unknown' ? { kind: 'connect', app: named.app.name } : guess;
+    if (!named.toolset) return verdict.kind === 'unknown' ? { kind: 'connect', app: named.app.name } : verdict;
     const found = findOperation(sentence, { ...named, toolset: named.toolset }, hearing);
-    return found.kind === 'unknown' ? guess : found;
+    return found.kind === 'unknown' ? verdict : found;
   }
 
   async #act(verdict: Verdict, scope: Scope): Promise<Outcome> {
@@ -203,12 +197,24 @@ export class WordsResponder implements Responder {
   }
 }
 
+/** What the actions and the last answer make of the message. */
+function ownVerdictOf({ sentence, hearing, find }: Scope): Verdict {
+  const { memory } = hearing;
+  const verdict = understand(sentence, hearing);
+  if ('plan' in verdict)
+    return pointsAtItem(verdict.plan.requests) ? { ...verdict, plan: { ...verdict.plan, recalled: memory } } : verdict;
+  const following = followUp(sentence, hearing, (choice) => find(choice)?.action) ?? lostPointer(sentence, hearing);
+  return following ?? ('options' in verdict ? { ...verdict, recalled: memory && { ...memory, choices: [] } } : verdict);
+}
+
 function knownIn(apps: readonly App[]): Pick<Hearing, 'actions' | 'vocabulary'> {
   const actions: Action[] = actionsOf(apps);
   return { actions, vocabulary: new Vocabulary(actions) };
 }
 
-const isItem = (value: unknown): boolean => Boolean(Object(value).app);
+function pointsAtItem(requests: readonly Request[]): boolean {
+  return requests.some(({ choices }) => choices.some(({ values }) => Object.values(values).some((value) => Object(value).app)));
+}
 
 /** Nothing, if another responder saved it or one of its actions has left the catalog. */
 function planIn(saved: unknown, { find }: Scope): Plan | undefined {
@@ -222,8 +228,7 @@ function planIn(saved: unknown, { find }: Scope): Plan | undefined {
 function withAnswer(plan: Plan, question: Question, { sentence, hearing, find }: Scope): Plan | undefined {
   if (question.about === 'reading') {
     const requests = picked(sentence, question.options, false)?.requests;
-    const points = requests?.some(({ choices }) => choices.some(({ values }) => Object.values(values).some(isItem)));
-    return requests && { requests, recalled: points ? plan.recalled : undefined };
+    return requests && { requests, recalled: pointsAtItem(requests) ? plan.recalled : undefined };
   }
   const asked = plan.requests[question.request];
   const request = asked && answered(question, asked, sentence, find as Lookup, hearing);

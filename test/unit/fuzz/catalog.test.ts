@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { parse, stringify } from 'yaml';
-import { entriesOf } from '../../../bot/agents/words/phrasebook.ts';
+import { actionsOf } from '../../../actions/registry.ts';
+import { Vocabulary } from '../../../bot/agents/words/reader/vocabulary.ts';
 import { readSdl } from '../../../catalog/documents/graphql.ts';
 import { parseYamlDocument } from '../../../catalog/documents/yaml.ts';
 import { parseJson } from '../../../catalog/json.ts';
@@ -52,7 +53,7 @@ describe('specs', () => {
   async function load(text: string) {
     const spec = await unlessRefused(() => readSpec(text, { limits, appDomains: [] }));
     if (!spec) return false;
-    await unlessRefused(() => entriesOf({ name: 'acme', spec }));
+    await unlessRefused(() => new Vocabulary(actionsOf([{ name: 'acme', spec }])));
     await exercise(await unlessRefused(() => toolsetOf(spec, limits)), [{}]);
     return true;
   }

@@ -1,5 +1,6 @@
 import { jest } from '@jest/globals';
-import { entriesOf } from '../../../bot/agents/words/phrasebook.ts';
+import { actionsOf } from '../../../actions/registry.ts';
+import { Vocabulary } from '../../../bot/agents/words/reader/vocabulary.ts';
 import { readSdl } from '../../../catalog/documents/graphql.ts';
 import { readSpec } from '../../../catalog/spec/read.ts';
 import { toolsetOf } from '../../../catalog/toolset.ts';
@@ -174,6 +175,6 @@ for (const [name, make] of Object.entries(SPECS)) {
     const made = make();
     const text = typeof made === 'string' ? made : JSON.stringify({ ...ACME, ...made });
     expect(text.length).toBeLessThan(limits.spec_bytes);
-    await unlessRefused(() => entriesOf({ name: 'acme', spec: readSpec(text, { limits, appDomains: [] }) }));
+    await unlessRefused(() => new Vocabulary(actionsOf([{ name: 'acme', spec: readSpec(text, { limits, appDomains: [] }) }])));
   });
 }
