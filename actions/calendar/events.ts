@@ -12,7 +12,7 @@ import type { Calendar, CalendarApp, CalendarEvent } from './calendar.ts';
 
 const MOST_CALENDARS = 25;
 const stems = (words: string): Set<string> => new Set(words.split(/\s+/).map(stemmer));
-const GENERAL = stems('meeting appointment event appt entry session calendar');
+const GENERAL = stems('meeting appointment event appt entry session calendar anything something plan');
 const OCCASIONS = new Set(
   `meeting appointment event review call sync standup stand interview lunch dinner breakfast brunch coffee drinks
   party birthday anniversary wedding class lesson workshop training practice rehearsal retro planning demo presentation conference
@@ -108,8 +108,7 @@ export async function readAround(
 export function eventsLike(name: string, events: readonly CalendarEvent[]): Likeness<CalendarEvent> {
   return likeness(name, events, {
     name: ({ title }) => title,
-    more: ({ guests, place = '' }) =>
-      [place, ...guests.flatMap(({ name = '', address }) => [name, address.split('@')[0]])].join(' '),
+    more: ({ guests, place = '' }) => [place, ...guests.flatMap(({ name = '', address }) => [name, address])].join(' '),
     general: GENERAL,
   });
 }

@@ -29,7 +29,11 @@ function freeTimes(span: Span, busy: readonly Span[], now: DateTime): string {
   if (days > MOST_DAYS || span.end <= now || span.point) return '';
   const isNarrow = span.timed && days === 1;
   const lines = Array.from({ length: days }, (_, at) => span.start.startOf('day').plus({ days: at })).flatMap((day) => {
-    const start = DateTime.max(span.start, isNarrow ? day : day.set({ hour: WORKING_DAY.from }), now.startOf('minute'));
+    const start = DateTime.max(
+      span.start,
+      isNarrow && +span.start !== +day ? day : day.set({ hour: WORKING_DAY.from }),
+      now.startOf('minute'),
+    );
     const end = isNarrow ? span.end : DateTime.min(span.end, day.set({ hour: WORKING_DAY.until }));
     const gaps = gapsIn({ start, end, timed: true }, busy).map((gap) => hoursLabel(gap, now));
     return end > start ? md`- ${dayLabel(day, now)}: ${gaps.join(', ') || 'no gap'}` : [];

@@ -66,7 +66,7 @@ export const createEvent = calendarAction({
   ],
   vague: [
     '(add|put|put in|put down|set|plan|block|note) {title} {when}',
-    '(create|book|set up|arrange|organise|organize|set) {title}',
+    '(add|create|book|set up|arrange|organise|organize|set) {title}',
     '(add|book|block|put|create|set up) {when} {title}',
     "(I have|I have got|I've got) {title} {when}",
     '(remind me|remind|notify me) (to|about|of|that|for) {title}',
@@ -83,13 +83,13 @@ export const createEvent = calendarAction({
   },
   promise: ({ title }) => (title ? `add “${titleOf(title, [])}” to your calendar` : 'add it to your calendar'),
   async run(
-    { title: written, when = { text: '' }, guests = [], people = [], topic, place: given, calendar: name },
+    { title: said, when = { text: '' }, guests = [], people = [], topic, place: given, calendar: name },
     app,
     run,
   ): Promise<Answer> {
     // "Lunch at Luigi's" has a place, and "look at Q3" has none.
-    const [, occasion, venue] = /^(.+) at (\p{Lu}.*)$/u.exec(written ?? '') ?? [];
-    const [said, place] = !given && isOccasion(occasion) ? [occasion, venue] : [written, given];
+    const [, occasion, venue] = /^(.+) at (\p{Lu}.*)$/u.exec(said ?? '') ?? [];
+    const place = given ?? (isOccasion(occasion) ? venue : undefined);
     const isBare = /^(?:an? )?(?:meeting|call)$/i.test(said ?? 'meeting');
     const title = titleOf(said, people.length === 0 && isBare ? guests : people) + (topic ? ` about ${topic}` : '');
     const lean = /\bbreakfast\b/i.test(title) ? 'morning' : /\b(dinner|supper|drinks)\b/i.test(title) ? 'evening' : undefined;
@@ -102,9 +102,11 @@ export const createEvent = calendarAction({
     const clashes = await clashesWith(run, app, span);
     const zone = zoneSaid(when);
     const there =
-      zone && !zone.startsWith('UTC+') && !zone.startsWith('UTC-') ? ` (${clockLabel(span.start.setZone(zone))} in ${zone})` : '';
+      zone && zone !== run.moment.timezone && !/^UTC[+-]/.test(zone)
+        ? ` (${clockLabel(span.start.setZone(zone))} in ${zone})`
+        : '';
     const time = `${spanLabel(span, run.now)}${span.timed ? there : ', all day'}`;
-    const uninvited = guests.length === 0 && /\bwith\b/i.test(title);
+    const uninvited = guests.length === 0 && /\bwith\b/i.test(title) && !title.includes('@');
     const details = rows({
       Title: title,
       When: time,

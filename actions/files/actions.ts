@@ -45,7 +45,7 @@ export const listFiles = filesAction({
     when: { type: 'period', past: true, about: 'when it changed' },
   },
   examples: [
-    '(drive|files|documents|docs|folders|spreadsheets|pdfs)',
+    '(drive|files|documents|docs|folders|spreadsheets|pdfs|presentations|images|photos|pictures)',
     '=shared with me',
     'search my (drive|files|documents|docs) for {name}',
     '(find|search for|look for|look up|where is|is there|do I have) {name} (in|on) my drive',

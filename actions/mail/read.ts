@@ -46,12 +46,19 @@ function queriesOf(values: ValuesOf<typeof FILTERS>, run: Run): MailQuery[] {
     const relation = names.find((name) => RELATIONS.test(name));
     if (relation) run.ask(`Who is “${relation}”? Give a name or an address.`, slot);
   }
+  const [month] = when || from?.length !== 1 ? [] : from.filter((name) => /^(?:april|may|june|august)$/i.test(name));
+  if (month) {
+    run.ask(`Which “${month}” do you mean?`, undefined, [
+      { label: 'The sender', values: { from: [`"${month}"`] } },
+      { label: 'The month', values: { from: null, when: { text: `in ${month}` } } },
+    ]);
+  }
   const span = when && run.span(when, 'past');
   const isSearch = from || topic || span || starred || attached;
   const place =
     to && box !== 'drafts' ? 'sent' : from && box === 'sent' ? 'received' : (box ?? (isSearch ? 'received' : 'inbox'));
   const flags = { unread: Boolean(unread), starred: Boolean(starred), attached: Boolean(attached) };
-  return (from ?? [undefined]).map((sender) => ({ box: place, from: sender, to, topic, span, ...flags }));
+  return (from ?? [undefined]).map((sender) => ({ box: place, from: sender?.replaceAll('"', ''), to, topic, span, ...flags }));
 }
 
 /** "unread mail from “Kim” about “lease”, Mon 28 Dec". */
@@ -143,6 +150,8 @@ export const listMail = mailAction({
     '=(did|has) {from} (get|got|gotten) back',
     '=(anything|something|reply|word|heard|hear back|heard back) from {from}',
     '=(anything|something) from {from} about {topic}',
+    '=what did {from} send',
+    '=what came in',
     '=who (emailed|wrote|written) me',
     'unread [from {from}]',
   ],

@@ -37,7 +37,7 @@ export const sendMail = mailAction({
     'email {to} (that|saying|saying that|asking|to say|and say|and write|and ask them|and ask her|and ask him|and tell them|and tell her|and tell him|telling them) {text}',
     'email {to} [and|with] cc {cc} [and] [bcc {bcc}]',
     'email {to} [and] (copy|copying|copy in) {cc}',
-    'email {to} saying {text} (and|with) (cc {cc}|bcc {bcc})',
+    'email {to} saying {text} [and|with] (cc {cc}|bcc {bcc})',
     'email {to} saying {text} [but|and] {draft}',
   ],
   vague: ['email {person}'],

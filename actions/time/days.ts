@@ -97,7 +97,7 @@ export const DAY_RULES: Rule<Days>[] = [
   rule(`(?:(?:the |this |my )?(coming|upcoming|past)|the (next|last)) ${UNIT}`, (one, other, unit) =>
     stretch(one || other, 'one', unit),
   ),
-  rule(`(?:in|for|during|from|of) (${MONTH_NAME})${YEAR}`, (month, year) => ({
+  rule(`(?:in|for|during|of|from(?! (?:april|may|june|august) (?!20))) (${MONTH_NAME})${YEAR}`, (month, year) => ({
     kind: 'month',
     month: monthIn(month),
     year: yearIn(year),

@@ -57,17 +57,32 @@ function corrected(said: SaidTime, sentAt: number): { parts?: TimeParts; daysAt:
   const own = said.at ?? sentAt;
   const { parts: old, daysAt = own } = said.earlier ? corrected(said.earlier, sentAt) : {};
   if (!parts || !old || parts.fromNow) return { parts: parts && { length: old?.length, ...parts }, daysAt: own };
-  const isLonger = parts.days && (parts.days.last || !/^(?:offset|weekday|date)$/.test(parts.days.first.kind));
-  const newHours = parts.clock || parts.part || parts.length === 'all day' || isLonger;
+  return { parts: { ...keptOf(old, parts), ...parts, clock: clockOf(old, parts) }, daysAt: parts.days ? own : daysAt };
+}
+
+/** What still holds of an earlier time, beside its hour. */
+function keptOf(old: TimeParts, parts: TimeParts): TimeParts {
+  const { days, clock, part, length } = parts;
+  if (days && (days.last || !/^(?:offset|weekday|date)$/.test(days.first.kind))) return {};
+  if (!clock && !part && length !== 'all day') return { ...old, fromNow: days ? undefined : old.fromNow };
   const [[start, end] = []] = old.clock?.until ? rangeReadingsOf(old.clock.at, old.clock.until, old.part) : [];
-  const oldLength = start !== undefined && end !== undefined ? end - start : old.length === 'all day' ? undefined : old.length;
-  // "Tonight" still says which half of the day a new hour is in.
-  const kept = newHours
-    ? { days: old.days, length: isLonger ? undefined : oldLength, part: parts.clock && old.part }
-    : { ...old };
-  if (parts.days || newHours) Object.assign(kept, { fromNow: undefined });
-  if (parts.length && 'clock' in kept && kept.clock) kept.clock = { ...kept.clock, until: undefined };
-  return { parts: { ...kept, ...parts }, daysAt: parts.days ? own : daysAt };
+  const lasted = start !== undefined && end !== undefined ? end - start : old.length === 'all day' ? undefined : old.length;
+  // "Make it 7" stays in the half of the day that was meant before.
+  const [before, other] = old.clock ? readingsOf(old.clock.at, old.part) : [];
+  const isOpen = clock && readingsOf(clock.at, undefined).length > 1 && before !== undefined && other === undefined;
+  return {
+    days: old.days,
+    length: lasted,
+    part: clock && (old.part ?? (isOpen ? (before < WHOLE_DAY / 2 ? 'morning' : 'evening') : undefined)),
+  };
+}
+
+/** A new hour is in the zone of the old one, and "until 5" moves only the end. */
+function clockOf(old: TimeParts, parts: TimeParts): TimeParts['clock'] {
+  const { clock, length } = parts;
+  if (!clock) return keptOf(old, parts).clock && old.clock && { ...old.clock, until: length ? undefined : old.clock.until };
+  if (clock.bound === 'until' && old.clock && !old.clock.bound) return { ...old.clock, until: clock.at };
+  return { ...clock, zone: clock.zone ?? old.clock?.zone };
 }
 
 function spanOf(parts: TimeParts, setting: Setting, lean: PartOfDay | undefined): Span | Unclear {
@@ -84,6 +99,8 @@ function spanOf(parts: TimeParts, setting: Setting, lean: PartOfDay | undefined)
   const days = daysOf(parts.days, setting);
   if (isUnclear(days)) return days;
   if (!parts.clock && !parts.part) {
+    const isRest = parts.days?.first.kind === 'whole' && parts.days.first.rest && tense === 'coming';
+    if (isRest) return { start: now.startOf('minute'), end: days.end, timed: true };
     if (tense !== 'planned')
       return length ? unclear('From what time?') : bounded({ ...days, timed: false }, parts.days?.bound, setting);
     const { first, last, bound = 'by' } = parts.days ?? {};
@@ -169,7 +186,7 @@ function spansOn(
   };
   const isOver = ({ start, end }: Span): boolean => (tense === 'planned' ? start < now.startOf('minute') : end <= now);
   // An hour that has passed is the next day's if no day was named, and next week's if a weekday was.
-  const isWeekday = days?.first.kind === 'weekday' && Object.keys(days.first).length === 2 && tense === 'planned';
+  const isWeekday = days?.first.kind === 'weekday' && Object.keys(days.first).length === 2;
   const shift = tense === 'past' || (clock.bound && tense !== 'planned') ? 0 : !days ? 1 : isWeekday ? 7 : 0;
   const spans = readings.flatMap((reading) => {
     const first = placed(0, reading);
@@ -184,12 +201,13 @@ function spansOn(
 
 function optionFor(span: Span, clock: Clock, now: DateTime): Unclear['options'][number] {
   const { start, end } = span;
-  const twice = start.getPossibleOffsets().length > 1 ? ` UTC${start.toFormat('Z')}` : '';
+  const offset = ` UTC${start.toFormat('Z')}`;
+  const twice = start.getPossibleOffsets().length > 1 ? offset : '';
   const from = clockLabel(start);
   const hours = from.replace(/^1[012]:\d\d/, (time) => `${time}${start.hour < 12 ? 'am' : 'pm'}`);
   const text = clock.until ? `from ${hours} to ${end.toFormat('h:mma', { locale: 'en-US' })}` : `${clock.bound ?? 'at'} ${hours}`;
   const label = clock.until ? spanLabel(span, now) : `${dayLabel(start, now)}, ${clock.bound ? `${clock.bound} ` : ''}${from}`;
-  return { label: label + twice, text: `${start.toISODate()} ${text}${twice}` };
+  return { label: label + twice, text: `${start.toISODate()} ${text}${clock.zone ? offset : twice}` };
 }
 
 /** "after 3", "until 5": the rest of that day, or its start. */

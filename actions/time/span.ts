@@ -59,7 +59,9 @@ export function spanLabel(span: Span, now: DateTime): string {
   const { start, end, timed } = span;
   const zone = now.zoneName === 'UTC' ? ' (UTC)' : '';
   if (+start === LONG_AGO) return `before ${dayLabel(end, now)}${timed ? `, ${clockLabel(end)}` : ''}${zone}`;
-  if (timed) return `${dayLabel(start, now)}, ${hoursLabel(span, now)}${zone}`;
+  const [first, second] = timed ? start.getPossibleOffsets() : [];
+  const which = second ? `, starting ${+start === +(first ?? 0) ? 'before' : 'after'} the clocks go back` : '';
+  if (timed) return `${dayLabel(start, now)}, ${hoursLabel(span, now)}${which}${zone}`;
   const last = end.minus(1);
   return `${dayLabel(start, now)}${last.hasSame(start, 'day') ? '' : ` to ${dayLabel(last, now)}`}${zone}`;
 }

@@ -106,7 +106,9 @@ const LONGEST_VALUES = 120;
 
 /** One line that tells an approval from the others. */
 export function approvalLine(card: ApprovalCard): string {
-  const { app, details, opening } = card.question;
+  const { app, opening, plain } = card.question;
+  // An action's first rows say which thing it is about.
+  const details = card.question.details.slice(0, plain ? 2 : undefined);
   const values = clipped(details.map(({ value }) => visible(value)).join(', '), LONGEST_VALUES);
   return `${summaryOf(card).title}${opening ? '' : ` in ${app}`}${values && `: ${values}`}`;
 }

@@ -75,7 +75,7 @@ export async function onMessage(
   if (turn.task.unproven && (asked || (intent && command?.widens?.(intent))))
     return refusing(turn, 'unseen', () => confirmFirst(turn));
   if (asked?.task && (await takeAnswer(turn, asked.task, asked.state, responders))) return;
-  if (!command && (await takeCorrection(turn, responders))) return;
+  if (await takeCorrection(turn, responders, intent)) return;
   const isAside = asked?.task && ['small_talk', 'stay', 'back'].includes(intent?.command ?? '');
   if ((asked && !isAside) || !command) return run({ kind: 'agent', text: task.text });
   await refusing(turn, command.reach, async () => {

@@ -32,7 +32,7 @@ import { startWait } from './waits/start-wait.ts';
 
 /** An agent that keeps asking for what it has would otherwise never end. */
 const MOST_PAUSES = 20;
-const CARD_UNCHANGED = 'Your open card is unchanged. Say “no” to drop it.';
+const CARD_UNCHANGED = 'That has changed no open card.';
 
 /** An agent's reach into the workspace. It keeps count of what the agent has seen, which decides where the answer goes. */
 export class WatchedTools implements AgentTools, Watched {
@@ -143,6 +143,7 @@ async function answerOf(tx: Tx, { task }: Turn, outcome: Outcome & { kind: 'answ
       kind: 'follow_up',
       state: outcome.followUp ?? {},
       task: holdsUp ? task.id : undefined,
+      takesYes: outcome.asks,
     });
   }
   // A question, or a message that was not understood, leaves the last list as it is.

@@ -66,7 +66,7 @@ export type Outcome =
       notUnderstood?: boolean;
       /** Set when the answer is a question: the owner's next message is run with this as its state. */
       followUp?: unknown;
-      /** It ends in a question that holds nothing up, since the responder remembers the conversation by itself. */
+      /** It ends in a question that a yes may answer. With no `followUp`, the responder remembers the conversation by itself. */
       asks?: boolean;
       /** Plain text that comes first in the DM, and never reaches a shared room. */
       lead?: string;

@@ -7,7 +7,7 @@ const LIVES: Record<Prompt['kind'], number> = { follow_up: 10 * MINUTE, offer: 3
 
 export type Prompt =
   /** The agent asked something. With a `task`, it is what that request left out, and the answer takes that request on. */
-  | { kind: 'follow_up'; state: unknown; task?: string }
+  | { kind: 'follow_up'; state: unknown; task?: string; takesYes?: boolean }
   /** The bot offered to run requests whose wait had timed out. */
   | { kind: 'offer'; tasks: string[] };
 

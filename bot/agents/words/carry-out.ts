@@ -81,6 +81,7 @@ export function asking(plan: Plan, question: Question): Outcome {
   return {
     kind: 'answer',
     memory,
+    asks: question.options.length > 0 || undefined,
     markdown: question.markdown,
     private: Boolean(isPrivate),
     followUp: { ...plan, question } satisfies Plan,

@@ -9,7 +9,7 @@ import type { Verdict } from './plan.ts';
 import type { Hearing } from './rank.ts';
 import type { Recognisable } from './reader/grammar.ts';
 import { Heard } from './reader/heard.ts';
-import { isSmall, QUALIFIERS } from './reader/lexicon.ts';
+import { ASKING_VERBS, isSmall, QUALIFIERS } from './reader/lexicon.ts';
 import { pathsThrough, readingsOf } from './reader/read.ts';
 import { type Sentence, sentenceOf, trimEnd, typedOf, unquote } from './reader/words.ts';
 import { pointingOf } from './understand.ts';
@@ -19,7 +19,9 @@ const MORE =
   /^(?:(?:show|give|see|load|list) )?(?:me )?(?:(?:any|some) )?(?:more|the rest|(?:the )?next(?: page| ones)?|older(?: ones)?|go on|continue|keep going|what else)$/;
 /** They say that what follows replaces something. */
 const CORRECTS =
-  /^(?:(?:no|nope|wait|oh|oops|sorry|yes|yeah|ok|okay|but|actually|rather|better|only|just|please|can you|i mean|i meant|(?:create|do|put|set|move|change) (?:it|that)(?: to)?|(?:call|name) it|change the (?:time|day|date|title|subject) to) )+/;
+  /^(?:(?:no|nope|wait|oh|oops|sorry|yes|yeah|ok|okay|but|actually|rather|better|only|just|please|can you|i mean|i meant|(?:create|do|put|set|move|change) (?:it|that)(?: to)?|(?:call|name|send) it|change the (?:time|day|date|title|subject) to) )+/;
+/** They add people to a card, and take none away. */
+const JOINS_IN = /^(?:(?:yes|and|also|please) )*(?:cc|bcc|invite) /;
 const ADDS = /^(?:(?:and|also|now|then|what about|how about|only|just|same for) )+/;
 
 /** An item that has all its details with it, such as a file or an entry of any API's list. */
@@ -80,7 +82,7 @@ export function lostPointer(sentence: Sentence, hearing: Hearing): Verdict | und
   const count = hearing.memory?.items.length ?? 0;
   const markdown =
     count === 0 || (found.pointer <= count && found.pointer > 0)
-      ? 'I have no list here to pick from. Ask for it again, then say the number.'
+      ? 'I have no list here to pick from. Say the number where I showed the list, or ask for it again.'
       : `That list has ${counted(count, 'entry', 'entries')}.`;
   return { kind: 'reply', markdown };
 }
@@ -97,32 +99,47 @@ export function changedValues(
   manner: 'addition' | 'correction',
 ): Values | undefined {
   const said = `${keysIn(sentence)} `;
-  const lead = CORRECTS.exec(said)?.[0] ?? (manner === 'addition' ? ADDS.exec(said)?.[0] : undefined) ?? '';
+  const lead =
+    CORRECTS.exec(said)?.[0] ?? (manner === 'addition' || JOINS_IN.test(said) ? ADDS.exec(said)?.[0] : undefined) ?? '';
   const isInstead = /\binstead $/.test(said);
   const counted = sentence.words.flatMap(({ key }, at) => (key ? at : []));
   const start = counted[lead.split(' ').length - 1] ?? sentence.words.length;
-  const rest = sentenceOf(sentence.text, sentence.words.slice(start, isInstead ? counted.at(-1) : undefined));
-  if ((manner === 'correction' && !lead && !isInstead) || rest.words.length === 0) return undefined;
+  const rest = sentenceOf(
+    sentence.text,
+    sentence.words.slice(start, /\b(?:instead|ones?) $/.test(said) ? counted.at(-1) : undefined),
+  );
+  const isPlain = lead === '' && !isInstead;
+  if (
+    rest.words.length === 0 ||
+    (isPlain && (manner === 'correction' ? !JOINS_IN.test(said) : ASKING_VERBS.has(said.split(' ')[0] ?? '')))
+  )
+    return undefined;
   const follows = /(?:call|name) it $|(?:title|subject) to $/.test(lead) ? 'titled' : '?';
-  const timeSlot = Object.entries(action.slots).find(([, slot]) => isTime(slot))?.[0];
-  // "make it 6".
-  const hour =
-    timeSlot && /(?:it|that|to) $/.test(lead) && /^\d\d?$/.test(keysIn(rest))
-      ? { [timeSlot]: { text: `at ${keysIn(rest)}` } }
-      : undefined;
-  const found = hour ?? valuesIn(rest, hearing, action, follows, lead !== '');
-  return found && withValues(action, values, found, hearing.moment.sentAt);
+  const slots = Object.entries(action.slots);
+  const timeSlot = slots.find(([, slot]) => isTime(slot))?.[0];
+  // "make it 6", "no, 9".
+  const isHour = timeSlot && CORRECTS.test(said) && /^\d\d?$/.test(keysIn(rest));
+  const [named, other] = slots.filter(([name, { type }]) => values[name] !== undefined && (type === 'person' || type === 'name'));
+  // "what about Kim?"
+  const renamed = (): Values | undefined =>
+    named?.[1].type === 'person' && !other && /about $/.test(lead) ? answerFor(rest, hearing, action, named[0]) : undefined;
+  const found = isHour
+    ? { [timeSlot]: { text: `at ${keysIn(rest)}` } }
+    : (valuesIn(rest, hearing, action, follows, !isPlain) ?? renamed());
+  if (!found) return undefined;
+  for (const [name, value] of Object.entries(manner === 'correction' && JOINS_IN.test(said) ? found : {})) {
+    if (Array.isArray(value)) found[name] = [...((values[name] ?? []) as string[]), ...(value as string[])];
+  }
+  return withValues(action, values, found, hearing.moment.sentAt);
 }
 
 /** `mayRepeat`: the action's own words may be said again, as in "and the closed issues?". */
 function valuesIn(sentence: Sentence, hearing: Hearing, action: Action, follows: string, mayRepeat: boolean): Values | undefined {
   const heard = new Heard(sentence, { ...hearing, pointing: () => [] });
   const path = pathsThrough(heard, action, [], follows).find(({ unused, debt }) => unused.length === 0 && !debt?.words.length);
-  const isBare =
-    path?.evidence.length === 0 ||
-    mayRepeat ||
-    path?.evidence.every((key) => isSmall(key) || key === 'one' || Object.values(path.values).includes(key));
-  return path && isBare && Object.keys(path.values).length > 0 ? path.values : undefined;
+  if (!path || Object.keys(path.values).length === 0) return undefined;
+  const isBare = path.evidence.every((key) => isSmall(key) || Object.values(path.values).includes(key));
+  return isBare || mayRepeat || JOINS_IN.test(keysIn(sentence)) ? path.values : undefined;
 }
 
 /** A new time corrects the old one, so that "Friday" keeps its hour. */

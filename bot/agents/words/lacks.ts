@@ -35,7 +35,8 @@ const LACKS: [pattern: string, cannot: string, nearest: string][] = [
     'archive, mark or delete mail',
     'mail_list',
   ],
-  ['(?:reschedule|postpone|move|push|shift)', 'move an event or a file', 'calendar_create'],
+  ['move\\b.*\\b(?:file|folder|document)', 'move a file', 'files_create'],
+  ['(?:reschedule|postpone|move|push|shift)', 'move an event', 'calendar_create'],
   ['invite', 'invite somebody to an event that exists', 'calendar_create'],
   ['(?:accept|decline|rsvp)', 'answer an invitation', 'calendar_find'],
   [
@@ -44,7 +45,7 @@ const LACKS: [pattern: string, cannot: string, nearest: string][] = [
     'calendar_free',
   ],
   ['(?:assign|unassign|label|tag)\\b.*\\b(?:issue|ticket|pr|it|that|this|\\d+)', 'assign or label an issue', 'tracker_comment'],
-  ['share\\b.*\\bwith', 'share a file', 'files_list'],
+  ['share\\b.*\\bwith(?! the room)', 'share a file', 'files_list'],
   [
     '(?:upload|download)|(?:save|put) (?:this|that|it) (?:to|in|on) (?:my )?drive|send me (?:that|this|the)\\b.*\\b(?:file|document|pdf)',
     'move a file between the chat and your Drive',

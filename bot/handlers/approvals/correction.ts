@@ -1,5 +1,6 @@
 import { settleApproval } from '../../../connections/gate/approvals.ts';
 import { openTask, planOf, rerunTask } from '../../state/tasks.ts';
+import type { Intent } from '../commands/intent.ts';
 import { findLastAnswer } from '../memory.ts';
 import { closeTask } from '../reply.ts';
 import { WatchedTools } from '../request.ts';
@@ -14,11 +15,13 @@ const TOO_LATE = 'That card was settled before your change reached me, so I have
  * "No, Friday": withdraws the card that the message corrects, and runs its request again with the change, under its own message.
  * Says whether the message was a correction.
  */
-export async function takeCorrection(turn: Turn, responders: readonly Responder[]): Promise<boolean> {
+export async function takeCorrection(turn: Turn, responders: readonly Responder[], intent?: Intent): Promise<boolean> {
   const { task, context } = turn;
   const { db } = context.store;
-  const open = task.unproven ? [] : await openApprovalCards(db, task.user_id);
-  if (open.length === 0) return false;
+  // "Yes, 2" picks a card where several are open. Beside the only one, it may be an hour.
+  const mayBeHour = (intent?.command === 'yes' || intent?.command === 'no') && /,\s*\d\d?\W*$/.test(task.text);
+  const open = task.unproven || (intent && !mayBeHour) ? [] : await openApprovalCards(db, task.user_id);
+  if (open.length === 0 || (mayBeHour && open.length > 1)) return false;
   const repliedTo = task.reply_to ? await cardAt(db, task.reply_to) : undefined;
   const answeredAt = (await findLastAnswer(db, task))?.at ?? 0;
   const [said, tools] = [agentTaskOf(turn, task.text), new WatchedTools(turn)];

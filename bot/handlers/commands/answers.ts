@@ -28,6 +28,12 @@ export async function answerYesOrNo(turn: Turn, { command, args }: Intent): Prom
   const { context, task } = turn;
   const repliedTo = task.reply_to ? await rowByEvent(context.store.db, task.reply_to) : undefined;
   if (repliedTo && (await isAgentSpeaking(context, context.store.db, repliedTo))) return NOT_A_COMMAND;
+  // "Cancel 3" with no card open is about the third thing in a list.
+  const isAboutItem =
+    args !== '' &&
+    /^cancel/i.test(task.text) &&
+    (await openApprovalCards(context.store.db, task.user_id)).every(({ card }) => card.task === task.id);
+  if (isAboutItem) return NOT_A_COMMAND;
   return turn.finish((tx) => answer(tx, turn, command === 'yes', [...new Set(args.match(/\d+/g)?.map(Number))]));
 }
 
@@ -50,7 +56,7 @@ async function answer(tx: Tx, { context, task }: Turn, yes: boolean, numbers: nu
       { ...said, number: each, replyTo: numbers.length > 1 ? undefined : said.replyTo },
       open.map(({ candidate }) => candidate),
       // A question for a value takes no yes or no.
-      prompt?.kind === 'follow_up' && prompt.task ? undefined : prompt?.kind,
+      prompt?.kind === 'follow_up' && prompt.task && !prompt.takesYes ? undefined : prompt?.kind,
     ),
   );
   // One wrong number puts the others in doubt, so all are settled or none.

@@ -68,6 +68,8 @@ describe('looking', () => {
     const answer = await ada.asks('who is attending the budgt review?');
     expect(answer).toContain('Guests: Kim Ito (accepted), bo@example.org (not answered)');
     expect(answer).toContain('Where: Room 4');
+    expect(await ada.asks('meetings with bo@example.org')).toMatch(/^Q3 Budget Review/);
+    expect(await ada.asks('do I have anything with Kim in 3 days')).toMatch(/^Q3 Budget Review/);
     expect(await ada.asks('do I have a yoga class in 3 days')).toMatch(
       /no event like “yoga class”.*That time has:.*Q3 Budget Review/s,
     );
@@ -181,6 +183,10 @@ describe('a card', () => {
     ['yes but make it 6pm', 1, '18:00–19:00', 'Haircut'],
     ['actually, make it 4', 1, '16:00–17:00', 'Haircut'],
     ['no, for 2 hours', 1, '17:00–19:00', 'Haircut'],
+    ['no, 3', 1, '15:00–16:00', 'Haircut'],
+    ['yes, 1', 1, '13:00–14:00', 'Haircut'],
+    ['make it 7', 1, '19:00–20:00', 'Haircut'],
+    ['no, until 7', 1, '17:00–19:00', 'Haircut'],
     ['call it Barber', 1, '17:00–18:00', 'Barber'],
   ])('is replaced by %j, and only the new one can run', async (correction, day, hours, title) => {
     await connect();
@@ -199,15 +205,40 @@ describe('a card', () => {
   test('is said to be unchanged after a correction that was not understood', async () => {
     await connect();
     await ada.says('add Haircut to my calendar tomorrow at 5pm');
-    expect(await ada.asks('yes but a bit shorter')).toContain('Your open card is unchanged');
+    expect(await ada.asks('yes but a bit shorter')).toContain('That has changed no open card');
   });
 
   test('to remove an event comes for "cancel that", right after it was added', async () => {
     await connect({ reads: 'allow', writes: 'allow' });
     await ada.says('add Lunch at Rosa’s to my calendar tomorrow at 1pm');
-    expect(diary.events).toMatchObject([{ summary: 'Lunch', location: 'Rosa’s' }]);
+    expect(diary.events).toMatchObject([{ summary: 'Lunch at Rosa’s', location: 'Rosa’s' }]);
     await ada.says('cancel that');
     expect(card()).toContain('Remove an event from your calendar\nEvent: Lunch');
+  });
+
+  test('gains a guest and loses none with "also invite"', async () => {
+    await connect();
+    await ada.says('schedule a call with kim@example.org tomorrow at 3pm');
+    await ada.says('also invite bo@example.org');
+    expect(card()).toContain('Invites: kim@example.org, bo@example.org');
+  });
+
+  test('is not approved by a yes that may be for a later question', async () => {
+    await connect();
+    await ada.says('add Haircut to my calendar tomorrow at 5pm');
+    expect(await ada.asks('show my calendar tomorrow quietly')).toContain('Say “yes”');
+    expect(await ada.asks('yes')).toContain('Do you mean the approval');
+    expect(diary.changes).toEqual([]);
+    await ada.says('1');
+    expect(dm.last.content.body).toContain('Nothing is on your calendar');
+  });
+
+  test('comes for "cancel 2" after a list', async () => {
+    await connect();
+    for (const [at, title] of ['One', 'Two'].entries()) diary.add(title, 1, `1${at}:00`, `1${at}:30`);
+    await ada.asks('what do I have tomorrow');
+    await ada.says('cancel 2');
+    expect(card()).toContain('Event: Two');
   });
 
   test('is not corrected by words that fit two, unless they are a reply', async () => {

@@ -29,7 +29,8 @@ test.each([
   ['monday morning', '03-29T00:00+02 03-29T12:00+02'],
   ['last friday', '03-19T00:00+01 03-20T00:00+01'],
   ['this week', '03-22T00:00+01 03-29T00:00+02'],
-  ['the rest of the week', '03-24T00:00+01 03-29T00:00+02'],
+  ['wednesday at 6am', '03-31T06:00+02 03-31T07:00+02'],
+  ['the rest of the week', '03-24T10:00+01 03-29T00:00+02'],
   ['for next week', '03-29T00:00+02 04-05T00:00+02'],
   ['the weekend', '03-27T00:00+01 03-29T00:00+02'],
   ['the next 3 days', '03-24T00:00+01 03-27T00:00+01'],
@@ -115,6 +116,8 @@ test.each([
   ['friday from 2 to 4', 'for 20 minutes', '03-26T14:00+01 03-26T14:20+01'],
   ['friday at 2', 'all day', '03-26T00:00+01 03-27T00:00+01'],
   ['tonight at 8', 'at 9', '03-24T21:00+01 03-24T22:00+01'],
+  ['friday at 9am London time', 'at 10am', '03-26T11:00+01 03-26T12:00+01'],
+  ['friday at 6am', 'at 7', '03-26T07:00+01 03-26T08:00+01'],
   ['in 2 hours', 'friday at 1', '03-26T13:00+01 03-26T14:00+01'],
 ])('%j, corrected by %j', (earlier, text, expected) =>
   expect(read({ text, earlier: { text: earlier } }, 'planned')).toBe(expected),

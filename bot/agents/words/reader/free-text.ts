@@ -90,7 +90,9 @@ function* textsFrom({ heard, action }: Reader, { at: from, last }: Path, slot: S
     // A phrase that opens with free text would otherwise take "don't" for part of it.
     if (last === '^' && action.effect === 'write' && NEGATIONS.has(key)) return;
     const times = takesTime && !heard.isInner(at) ? heard.timesAt(at) : [];
-    if (at > from && times.some(({ parts }) => parts.repeats)) return;
+    // No title has an hour or a repeat in it, nor a second quotation after its first: those start another request.
+    if (at > from && times.some(({ parts }) => parts.repeats || (parts.clock && !action.literal))) return;
+    if (at > from && sentence.words[from]?.quoted && sentence.words[at]?.quoted) return;
     if (at >= timeEnd) timeEnd = at + (times[0]?.words ?? 0);
     isEmpty &&= at < timeEnd || (key !== '' && isSmall(key) && !POINTERS.has(key));
     const isAddress = isTitle && types.includes('email') && typedOf(sentence, at, at + 1).includes('@');
@@ -155,6 +157,8 @@ function mayEndAt({ heard, action, grammar }: Reader, to: number, name: string, 
 function saidIn({ heard: { sentence }, action }: Reader, slot: Slot, from: number, to: number): string {
   const text = typedOf(sentence, from, to);
   if (action.effect === 'read' || slot.type === 'name') return trimEnd(text, '.,;!?');
+  // A quotation with quotes inside it.
+  if (sentence.words[from]?.quoted && to > from + 1 && /^["“].*["”]$/s.test(text)) return text.slice(1, -1);
   if (to < sentence.words.length) return trimEnd(text, ',;');
   return sentence.asksPolitely && slot.type !== 'message' ? text.replace(/\?$/, '') : text;
 }

@@ -36,8 +36,7 @@ function asWord(reader: Reader, path: Path): Path[] {
   // A list says how many there are, and "a new issue" is "an issue".
   const counts = reads && ((key === 'how' && following === 'many') || (key === 'many' && path.last === 'how'));
   const isNew = key === 'new' && !reads && (path.last === 'create' || path.last === '^');
-  const isLight =
-    LIGHT.has(key) || (key === 'one' && path.last.startsWith('{')) || (!action.literal && PREPOSITIONS.has(key) && key !== 'but');
+  const isLight = LIGHT.has(key) || (!action.literal && PREPOSITIONS.has(key) && key !== 'but');
   const isFiller = ARTICLES.has(key) || counts || isNew || (reads && isLight);
   const isOwn = grammar.vocabulary.has(key) && !(slipped && action.literal && !reads);
   const goesOn = debt !== undefined && grammar.pairs.has(pairOf(path.last, key));

@@ -104,7 +104,7 @@ const QUESTIONS = list('can you, could you, would you, will you, can u');
 const OPENERS = [
   ...QUESTIONS,
   ...list(
-    'hey, hi, hello, good morning, good afternoon, good evening, morning, sorry, oops, actually, well, yo, ok, okay, so, now, also, then, just, please, kindly, quickly, bot, assistant, thanks',
+    'hey, hi, hello, good morning, good afternoon, good evening, morning, afternoon, evening, sorry, oops, actually, well, yo, ok, okay, so, now, also, then, just, please, kindly, quickly, bot, assistant, thanks',
   ),
   ...list("go ahead and, help me, let's, I want you to, I need you to, I'd like you to, I would like you to"),
   ...list('do you know, may I know, let me know, let me see, can I see, can I get, can I have'),

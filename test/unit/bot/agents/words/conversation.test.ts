@@ -236,6 +236,33 @@ describe('accounts', () => {
   });
 });
 
+describe('after a search', () => {
+  const queries = async (app: string, ...texts: string[]) => {
+    const ada = new Owner(catalog, [app]);
+    ada.service = () => ({ kind: 'ok', data: {} });
+    for (const text of texts) await ada.says(text);
+    return ada.calls.map(({ params }: any) => params.q);
+  };
+
+  test.each([
+    ['what about Noor?', '-label:sent -label:draft from:Noor'],
+    ['just the unread ones', 'is:unread -label:sent -label:draft from:Bo'],
+    ['show my starred mail', 'is:starred -label:sent -label:draft'],
+  ])('%j looks for %j', async (text, q) => expect(await queries('gmail', 'mail from Bo', text)).toEqual([q]));
+
+  test('a request of its own keeps none of its words', async () => {
+    const [q] = await queries('googledrive', 'find the budget in my drive', 'show my images');
+    expect(q).toContain('image/png');
+    expect(q).not.toContain('budget');
+  });
+
+  test('a name that is also a month is asked about', async () => {
+    expect(await queries('gmail', 'mail from May')).toEqual([]);
+    expect(await queries('gmail', 'mail from May', '1')).toEqual(['-label:sent -label:draft from:May']);
+    expect(await queries('gmail', 'mail from May', '2')).toEqual([expect.stringMatching(/draft after:\d+ before:\d+$/)]);
+  });
+});
+
 test('recipes that share their first phrase are told apart', async () => {
   const twins = catalogOf({
     acme: 'label: Acme\nrecipes: [{say: [do it, wipe it], tool: wipe}, {say: [do it, show it], tool: get}]',

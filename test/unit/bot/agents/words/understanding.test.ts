@@ -81,6 +81,17 @@ test.each([
   ['tell #dev that sounds good', 'chat_post_message | channel=#dev | text=that sounds good'],
   ['tell #dev please retest', 'chat_post_message | channel=#dev | text=please retest'],
   ['list my repos, then show my inbox', 'tracker_repositories + mail_list | box=inbox'],
+  ['add gym Monday at 6pm and Wednesday at 6pm', 'calendar_create | title=gym | when=Monday at 6pm + declined'],
+  [
+    'book lunch Monday at 1 and book dinner Tuesday at 7pm',
+    'calendar_create | title=lunch | when=Monday at 1 + calendar_create | title=dinner | when=Tuesday at 7pm',
+  ],
+  ['post "hi" in #dev and "bye" in #ops', 'chat_post_message | channel=#dev | text=hi + declined'],
+  [
+    'email bo@example.org about Pub saying see you, bcc kim@example.org',
+    'mail_send | bcc=kim@example.org | subject=Pub | text=see you | to=bo@example.org',
+  ],
+  ['tell #dev "he said "no" twice"', 'chat_post_message | channel=#dev | text=he said "no" twice'],
   ['show my inbox and water the plants', 'mail_list | box=inbox + declined'],
 ])('%j', (text, expected) => expect(written(verdictOn(text).plan.requests)).toBe(expected));
 
