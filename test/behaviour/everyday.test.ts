@@ -140,6 +140,12 @@ describe('"share that with the room"', () => {
     expect(shared()).toEqual([]);
   });
 
+  test('said again, says that it is posted already', async () => {
+    await ada.says('share that with the room');
+    expect(await ada.asks('!share')).toContain('already');
+    expect(shared()).toHaveLength(1);
+  });
+
   test('posts nothing of another owner’s', async () => {
     await world.bob.says('share that with the room');
     expect(shared()).toEqual([]);

@@ -106,7 +106,7 @@ export function changedValues(
   const start = counted[lead.split(' ').length - 1] ?? sentence.words.length;
   const rest = sentenceOf(
     sentence.text,
-    sentence.words.slice(start, /\b(?:instead|ones?) $/.test(said) ? counted.at(-1) : undefined),
+    sentence.words.slice(start, /\b(?:instead|ones) $/.test(said) ? counted.at(-1) : undefined),
   );
   const isPlain = lead === '' && !isInstead;
   if (

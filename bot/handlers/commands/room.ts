@@ -58,7 +58,7 @@ export function share(turn: Turn): Promise<void> {
   });
 }
 
-/** The task of the last message that the DM showed when the owner wrote, if that is an answer. Small talk does not count. */
+/** The task of the last message that the DM showed when the owner wrote, if that is an answer. Small talk and sharing do not count. */
 async function lastAnswerShown(db: Db, { user_id, room, sent_at, created_at }: Task): Promise<string | null | undefined> {
   const last = await db
     .selectFrom('outbox')
@@ -69,6 +69,16 @@ async function lastAnswerShown(db: Db, { user_id, room, sent_at, created_at }: T
     .where('tried_at', '<=', created_at)
     .where('urgency', 'in', ['answer', 'card'])
     .where((row) => row('endings.kind', 'is', null).or('endings.kind', '!=', 'acknowledged'))
+    .where(({ not, exists, selectFrom }) =>
+      not(
+        exists(
+          selectFrom('outbox as posted')
+            .select('posted.id')
+            .whereRef('posted.task', '=', 'outbox.task')
+            .where('posted.purpose', '=', 'share'),
+        ),
+      ),
+    )
     .orderBy('tried_at', 'desc')
     .orderBy('outbox.id', 'desc')
     .limit(1)

@@ -250,6 +250,13 @@ describe('after a search', () => {
     ['show my starred mail', 'is:starred -label:sent -label:draft'],
   ])('%j looks for %j', async (text, q) => expect(await queries('gmail', 'mail from Bo', text)).toEqual([q]));
 
+  test('"one" at the end is still an hour', async () => {
+    const ada = new Owner(catalog, ['googlecalendar']);
+    ada.service = () => ({ kind: 'ok', data: {} });
+    await ada.says('am I free tomorrow at 4');
+    expect(await ada.reads('and Friday at one?')).toContain('Fri 26 Mar, 13:00–14:00');
+  });
+
   test('a request of its own keeps none of its words', async () => {
     const [q] = await queries('googledrive', 'find the budget in my drive', 'show my images');
     expect(q).toContain('image/png');
