@@ -65,9 +65,14 @@ export class World {
   #postgres: ReturnType<typeof mortalPostgres> | undefined;
   /** The bots' transactions that have begun and not ended. */
   readonly #writing = new Set<Promise<unknown>>();
+  /** A killed bot may still wake, when the server that it waited for is closed, and find its database gone. */
+  #stopped = false;
   #syncing: Promise<void> = Promise.resolve();
   readonly #log: any = Object.fromEntries(
-    ['debug', 'info', 'warn', 'error'].map((level) => [level, (...line: any[]) => this.logs.push({ level, line })]),
+    ['debug', 'info', 'warn', 'error'].map((level) => [
+      level,
+      (...line: any[]) => this.#stopped || this.logs.push({ level, line }),
+    ]),
   );
 
   static async start(options: WorldOptions = {}): Promise<World> {
@@ -199,6 +204,7 @@ export class World {
 
   async stop() {
     await this.#bury();
+    this.#stopped = true;
     await Promise.all([this.service.stop(), this.egress.close(), this.#postgres && this.store.close()]);
     rmSync(this.folder, { recursive: true, force: true });
   }
