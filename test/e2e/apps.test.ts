@@ -22,9 +22,9 @@ test('the check names the account', async () => {
 
 test('repositories and issues are listed, each once', async () => {
   expect(await ada.reads('list my repositories')).toContain('- sample/private-notes (private) · Sample data');
-  expect((await ada.reads('list my issues')).match(/- Sample: add a dark theme · sample\/website #2/g)).toHaveLength(1);
+  expect((await ada.reads('list my issues')).match(/\d\. Sample: add a dark theme · sample\/website #2/g)).toHaveLength(1);
   expect(await ada.reads('list the issues in sample/garden-planner')).toMatch(
-    /^Open in sample\/garden-planner:\n- #1 Sample: export[^\n]+$/,
+    /^Open issues in sample\/garden-planner: 1\n1\. Sample: export[^\n]+ · #1$/,
   );
 });
 
@@ -33,11 +33,13 @@ test('an issue is created, commented on and closed', async () => {
   expect(html(markdown)).toBe(
     `<p>Created <a href="${gitea.url}/sample/website/issues/3">Fix [the] *logo*!</a> in sample/website.</p>\n`,
   );
-  expect(await ada.reads('list my issues')).toContain('- Fix [the] *logo*! · sample/website #3');
+  expect(await ada.reads('list my issues')).toContain('. Fix [the] *logo*! · sample/website #3');
   await ada.says('comment on issue 3 in sample/website saying Done, and tested.');
   expect(await gitea.api('GET', '/repos/sample/website/issues/3/comments')).toMatchObject([{ body: 'Done, and tested.' }]);
   await ada.says('close sample/website#3');
-  expect(await ada.reads('show issue #3 in sample/website')).toMatch(/^Fix \[the\] \*logo\*! · closed · opened by sample/);
+  expect(await ada.reads('show issue #3 in sample/website')).toMatch(
+    /^Fix \[the\] \*logo\*! · sample\/website #3 · closed · opened by sample/,
+  );
   expect(await ada.reads('create an issue in sample/nowhere titled Lost')).toMatch(/^Failed: /);
 });
 
@@ -45,7 +47,7 @@ test('pull requests are listed apart from issues', async () => {
   await gitea.api('POST', '/user/repos', { name: 'code', auto_init: true, default_branch: 'main' });
   await gitea.api('POST', '/repos/sample/code/contents/a.txt', { content: btoa('a'), new_branch: 'change' });
   await gitea.api('POST', '/repos/sample/code/pulls', { base: 'main', head: 'change', title: 'Add a' });
-  expect(await ada.reads('list my pull requests')).toBe('Your open pull requests:\n- Add a · sample/code #1');
-  expect(await ada.reads('list the PRs in sample/code')).toContain('- #1 Add a · sample');
-  expect(await ada.reads('list the issues in sample/code')).toBe('None is open in sample/code.');
+  expect(await ada.reads('list my pull requests')).toBe('Open pull requests that you opened: 1\n1. Add a · sample/code #1');
+  expect(await ada.reads('list the PRs in sample/code')).toContain('1. Add a · #1');
+  expect(await ada.reads('list the issues in sample/code')).toBe('I found no open issues in sample/code.');
 });
