@@ -39,6 +39,8 @@ export interface Slot {
   distinct?: boolean;
   /** It stands right before this word, as "work" does in "my work calendar". */
   noun?: string;
+  /** It comes right after one of these phrases, between commas, whose words mean nothing anywhere else: "not from". */
+  lead?: string;
   /** It may be said as "Kim's". */
   possessive?: true;
   /** It is looked for only after two other values. Right after a title, its words belong to that. */

@@ -38,7 +38,7 @@ function terms(text = '', field = ''): string[] {
   return words.map((word) => field + (isPlain(word) ? word : `"${word}"`));
 }
 
-function queryOf({ box, from, to, topic, span, unread, starred, attached }: MailQuery): string {
+function queryOf({ box, from, notFrom = [], to, topic, span, unread, starred, attached }: MailQuery): string {
   const seconds = (time: DateTime): number => Math.floor(time.toSeconds());
   return [
     unread && 'is:unread',
@@ -46,6 +46,8 @@ function queryOf({ box, from, to, topic, span, unread, starred, attached }: Mail
     attached && 'has:attachment',
     BOXES[box],
     ...terms(from, 'from:'),
+    // A whole name, or everyone who shares a part of it would be left out.
+    ...notFrom.map((name) => `-from:"${name.replace(/["“”]/g, '')}"`),
     ...terms(to, 'to:'),
     ...terms(topic),
     // Gmail reads a date as Pacific time, and seconds as they are.

@@ -10,6 +10,7 @@ export interface MailQuery {
   box: 'inbox' | 'received' | 'sent' | 'drafts';
   /** A name or an address. */
   from?: string;
+  notFrom?: string[];
   to?: string;
   topic?: string;
   span?: Span;

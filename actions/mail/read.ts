@@ -19,6 +19,7 @@ const RELATIONS =
 
 const FILTERS = {
   from: { type: 'person', many: true, possessive: true, about: 'the senders, by name or address' },
+  notFrom: { type: 'person', many: true, lead: 'not from,except from', about: 'senders to leave out' },
   to: { type: 'person', about: 'whom the owner wrote to' },
   topic: { type: 'name', about: 'words to look for' },
   when: { type: 'period', past: true, about: 'when' },
@@ -41,8 +42,8 @@ const ALSO = `recent recently latest last newest most lately received receive go
 
 /** One for each sender. */
 function queriesOf(values: ValuesOf<typeof FILTERS>, run: Run): MailQuery[] {
-  const { from, to, topic, when, unread, starred, attached, box } = values;
-  for (const [slot, names] of [['from', from ?? []] as const, ['to', [to ?? '']] as const]) {
+  const { from, notFrom, to, topic, when, unread, starred, attached, box } = values;
+  for (const [slot, names] of [['from', from ?? []] as const, ['notFrom', notFrom ?? []] as const, ['to', [to ?? '']] as const]) {
     const relation = names.find((name) => RELATIONS.test(name));
     if (relation) run.ask(`Who is “${relation}”? Give a name or an address.`, slot);
   }
@@ -58,11 +59,19 @@ function queriesOf(values: ValuesOf<typeof FILTERS>, run: Run): MailQuery[] {
   const place =
     to && box !== 'drafts' ? 'sent' : from && box === 'sent' ? 'received' : (box ?? (isSearch ? 'received' : 'inbox'));
   const flags = { unread: Boolean(unread), starred: Boolean(starred), attached: Boolean(attached) };
-  return (from ?? [undefined]).map((sender) => ({ box: place, from: sender?.replaceAll('"', ''), to, topic, span, ...flags }));
+  return (from ?? [undefined]).map((sender) => ({
+    box: place,
+    from: sender?.replaceAll('"', ''),
+    notFrom,
+    to,
+    topic,
+    span,
+    ...flags,
+  }));
 }
 
 /** "unread mail from “Kim” about “lease”, Mon 28 Dec". */
-function labelOf({ box, from, to, topic, span, unread, starred, attached }: MailQuery, run: Run): string {
+function labelOf({ box, from, notFrom, to, topic, span, unread, starred, attached }: MailQuery, run: Run): string {
   const noun = { inbox: 'mail in your inbox', received: from ? 'mail' : 'received mail', sent: 'sent mail', drafts: 'drafts' }[
     box
   ];
@@ -72,6 +81,7 @@ function labelOf({ box, from, to, topic, span, unread, starred, attached }: Mail
     noun,
     attached && 'with attachments',
     from && `from “${from}”`,
+    notFrom && `not from “${notFrom.join('” or “')}”`,
     to && `to “${to}”`,
     topic && `with the words “${topic}”`,
   ];

@@ -104,6 +104,7 @@ operations:
                   title: { type: string }
                   body: { type: string }
                   state: { type: string, description: open or closed }
+                  assignees: { type: array, items: { type: string } }
     /repos/{owner}/{repo}/issues/{index}/comments:
       parameters: *issue
       post:

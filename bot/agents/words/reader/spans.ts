@@ -16,7 +16,7 @@ export type Pointer = 'it' | number;
 /** The items that a pointer could mean. */
 export type Pointing = (pointer: Pointer) => readonly Item[];
 
-type IsKnown = (key: string, position: number) => boolean;
+export type IsKnown = (key: string, position: number) => boolean;
 
 const ADDRESS = /^[\w.+%'=-]+@[\w-]+(?:\.[\w-]+)+$/;
 const IS_CARDINAL = new RegExp(`^${CARDINAL}$`);

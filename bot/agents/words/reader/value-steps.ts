@@ -4,6 +4,7 @@ import type { SaidTime } from '../../../../actions/time/resolve.ts';
 import { freeTexts, type Reader } from './free-text.ts';
 import { ARTICLES, PREPOSITIONS } from './lexicon.ts';
 import { COST, isOwing, type Path } from './path.ts';
+import type { IsKnown, Span } from './spans.ts';
 import { keysOf, startsLine, trimEnd, typedOf } from './words.ts';
 
 /** Every way in which the next words can be a slot's value. */
@@ -83,31 +84,36 @@ function asValue(reader: Reader, path: Path, name: string, slot: Slot): Path[] {
         return { ...filled(to, items[0], COST.item), among: items.length > 1 ? { slot: name, items } : undefined };
       });
     default:
+      if (slot.lead) return afterLead(reader, at, slot).map(({ to, value }) => filled(to, value, COST.freeWord));
       if (!inPlace && !slot.distinct && !slot.possessive && !slot.noun) return [];
-      return heard
-        .valuesAt(
-          slot,
-          at,
-          (key, position) =>
-            grammar.vocabulary.has(grammar.fold(key)) ||
-            grammar.choices.has(key) ||
-            PREPOSITIONS.has(heard.corrected[position] ?? ''),
-        )
-        .flatMap(({ to, value }) => {
-          const isOwners = /['’]s$/.test(typedOf(heard.sentence, to - 1, to));
-          const previous = heard.corrected[at - 1] ?? '';
-          const isMine = isOwners || ARTICLES.has(previous) || PREPOSITIONS.has(previous);
-          if (slot.noun && (grammar.fold(heard.corrected[to] ?? '') !== slot.noun || !isMine)) return [];
-          if (slot.type === 'person' && /^an?$/.test(previous)) return [];
-          const standsAlone = slot.distinct || (isOwners && (slot.possessive || slot.noun));
-          if (!inPlace && !standsAlone) return [];
-          const isName = slot.type === 'person' || (slot.type === 'word' && !slot.distinct);
-          const entries =
-            slot.type === 'person' && !standsAlone && !slot.noun ? { ...path.entries, [name]: path.last } : path.entries;
-          const next = filled(to, value, (inPlace ? 0 : COST.outOfPlace / 2) + (isName ? COST.freeWord * 0.9 * (to - at) : 0));
-          return { ...next, entries };
-        });
+      return heard.valuesAt(slot, at, isKnownTo(reader)).flatMap(({ to, value }) => {
+        const isOwners = /['’]s$/.test(typedOf(heard.sentence, to - 1, to));
+        const previous = heard.corrected[at - 1] ?? '';
+        const isMine = isOwners || ARTICLES.has(previous) || PREPOSITIONS.has(previous);
+        if (slot.noun && (grammar.fold(heard.corrected[to] ?? '') !== slot.noun || !isMine)) return [];
+        if (slot.type === 'person' && /^an?$/.test(previous)) return [];
+        const standsAlone = slot.distinct || (isOwners && (slot.possessive || slot.noun));
+        if (!inPlace && !standsAlone) return [];
+        const isName = slot.type === 'person' || (slot.type === 'word' && !slot.distinct);
+        const entries =
+          slot.type === 'person' && !standsAlone && !slot.noun ? { ...path.entries, [name]: path.last } : path.entries;
+        const next = filled(to, value, (inPlace ? 0 : COST.outOfPlace / 2) + (isName ? COST.freeWord * 0.9 * (to - at) : 0));
+        return { ...next, entries };
+      });
   }
+}
+
+function isKnownTo({ heard, grammar }: Reader): IsKnown {
+  return (key, at) =>
+    grammar.vocabulary.has(grammar.fold(key)) || grammar.choices.has(key) || PREPOSITIONS.has(heard.corrected[at] ?? '');
+}
+
+function afterLead(reader: Reader, at: number, slot: Slot): Span[] {
+  const { heard } = reader;
+  const lead = slot.lead
+    ?.split(',')
+    .find((phrase) => phrase.split(' ').every((key, offset) => heard.corrected[at + offset] === key));
+  return lead ? heard.valuesAt(slot, at + lead.split(' ').length, isKnownTo(reader)) : [];
 }
 
 function takesNumber({ action, grammar }: Reader, { last }: Path): boolean {

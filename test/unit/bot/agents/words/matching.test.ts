@@ -168,6 +168,7 @@ test.each([
     `${RECEIVED} after:${Date.parse('2027-03-23T00:00+01:00') / 1000 - 1} before:${Date.parse('2027-03-24T00:00+01:00') / 1000}`,
   ],
   ['show me emails from Grace', `${RECEIVED} from:Grace`],
+  ['mail not from Grace Ito', 'in:inbox -from:"Grace Ito"'],
   ['search my mail for in:trash OR x', `${RECEIVED} "in:trash" "OR" x`],
 ])('%j searches for %j', async (text, q) => {
   const ada = new Owner(catalog, ['gmail', 'googledrive']);
