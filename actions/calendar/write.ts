@@ -62,6 +62,8 @@ export const createEvent = calendarAction({
     'schedule {when} [a meeting] (titled|about|for) {title}',
     'schedule {title} {when} [with {people}] [at {place}|in {place}]',
     'schedule {title} with {guests} about {topic} {when}',
+    'schedule {title} {when} (at {place}|about {topic}) (with|and invite|inviting) {guests}',
+    `add {title} {when} (at {place}|about {topic}) (to|on|in|into) my [{calendar}] ${CALENDAR}`,
     '(block|block out|block off|reserve) {when} (for|to) {title}',
   ],
   vague: [

@@ -3,6 +3,7 @@ import { type Grammar, pairOf, type Recognisable } from './grammar.ts';
 import type { Heard } from './heard.ts';
 import {
   ARTICLES,
+  EXCLUDERS,
   INTRODUCERS,
   isSmall,
   NEGATIONS,
@@ -89,6 +90,9 @@ function* textsFrom({ heard, action }: Reader, { at: from, last }: Path, slot: S
     const key = sentence.words[at]?.key ?? '';
     // A phrase that opens with free text would otherwise take "don't" for part of it.
     if (last === '^' && action.effect === 'write' && NEGATIONS.has(key)) return;
+    // The "not" of "yoga, not on Friday" is about the time.
+    const following = PREPOSITIONS.has(heard.corrected[at + 1] ?? '') ? [at + 1, at + 2] : [at + 1];
+    if (takesTime && EXCLUDERS.has(key) && following.some((next) => heard.isTime(next))) return;
     const times = takesTime && !heard.isInner(at) ? heard.timesAt(at) : [];
     // No title has an hour or a repeat in it, nor a second quotation after its first: those start another request.
     if (at > from && times.some(({ parts }) => parts.repeats || (parts.clock && !action.literal))) return;

@@ -26,6 +26,8 @@ export const INTRODUCERS = new Set([...PREPOSITIONS, ...set('titled saying subje
 /** A colon, a dash or a quotation can stand for these. */
 export const TEXT_OPENERS = keysOf('saying titled');
 export const NEGATIONS = set("no not never don't didn't doesn't won't shouldn't can't cannot stop undo");
+/** Words that rule out what follows them. */
+export const EXCLUDERS = set('not never except unless without');
 /** Words that narrow a request, or make a clause of it. They are never part of a name to look for. */
 export const QUALIFIERS = new Set([
   ...NEGATIONS,

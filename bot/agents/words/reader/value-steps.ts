@@ -2,8 +2,8 @@ import { isTime, type Slot, type Value } from '../../../../actions/slots.ts';
 import { merged } from '../../../../actions/time/pieces.ts';
 import type { SaidTime } from '../../../../actions/time/resolve.ts';
 import { freeTexts, type Reader } from './free-text.ts';
-import { ARTICLES, PREPOSITIONS } from './lexicon.ts';
-import { COST, isOwing, type Path } from './path.ts';
+import { ARTICLES, isSmall, PREPOSITIONS } from './lexicon.ts';
+import { COST, type Path } from './path.ts';
 import type { IsKnown, Span } from './spans.ts';
 import { keysOf, startsLine, trimEnd, typedOf } from './words.ts';
 
@@ -44,8 +44,11 @@ function partOf(slot: Slot, text: string): Value | undefined {
 
 function mayFill({ heard, action, grammar }: Reader, path: Path, name: string, slot: Slot): boolean {
   const { debt, values, at, last } = path;
+  // In "choir to my calendar at St Mary's", the title has ended well before the word that introduces this value.
+  const hasEnded = debt?.words.slice(0, last === debt.words.at(-1) ? -1 : undefined).some((word) => !isSmall(word));
+  if (hasEnded) return true;
   if (slot.late && Object.keys(values).length < 2) return false;
-  if (!debt || (!isOwing(path) && last !== debt.words.at(-1))) return true;
+  if (!debt) return true;
   if (isTime(slot)) return action.slots[debt.slot]?.type === 'text';
   const follows = grammar.neighbours.get(debt.slot)?.next.has(name) === true && (debt.words.length > 0 || !slot.distinct);
   return follows || (slot.laterLines === true && startsLine(heard.sentence, at));

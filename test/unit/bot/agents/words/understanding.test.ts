@@ -42,6 +42,19 @@ test.each([
     'add Good Friday walk to my club calendar tomorrow',
     'calendar_create | calendar=club | title=Good Friday walk | when=tomorrow',
   ],
+  [
+    'add choir to my calendar on Friday at 6pm at St Anne’s',
+    'calendar_create | place=St Anne’s | title=choir | when=on Friday at 6pm',
+  ],
+  ['write tea into my diary in Soho tomorrow at 4', 'calendar_create | place=Soho | title=tea | when=tomorrow at 4'],
+  [
+    'add choir tomorrow at 6pm at St Anne’s to my calendar',
+    'calendar_create | place=St Anne’s | title=choir | when=tomorrow at 6pm',
+  ],
+  [
+    'schedule choir tomorrow at 6pm in Room 4 and invite kim@example.org',
+    'calendar_create | guests=kim@example.org | place=Room 4 | title=choir | when=tomorrow at 6pm',
+  ],
   ['book lunch with kim@example.org friday 12:30', 'calendar_create | guests=kim@example.org | title=lunch | when=friday 12:30'],
   ['block 2-4pm tomorrow for deep work', 'calendar_create | title=deep work | when=2-4pm tomorrow'],
   ['schedule a call tomorrow at 10 about hiring', 'calendar_create | title=a call | topic=hiring | when=tomorrow at 10'],
@@ -129,6 +142,8 @@ test.each([
   ['show my mail that is not unread from Bo', 'unsupported'],
   ['show my mail not from yesterday', 'unsupported'],
   ['add yoga to my calendar every tuesday at 6pm', 'unsupported'],
+  ['add yoga to my calendar tomorrow at the gym not 4pm', 'unknown'],
+  ['schedule yoga not on Friday at 4pm', 'unsupported'],
   ['close issue 2 in ada/site on friday', 'unsupported'],
   ['reply to Bo that I agree', 'unsupported'],
   ['let me know when Bo replies', 'unsupported'],
