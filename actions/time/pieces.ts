@@ -58,10 +58,10 @@ export function timeWord(typed: string): string {
 const PART = '(morning|afternoon|evening|night)';
 const BARE_PART = new RegExp(`^${PART} `);
 const STEP = '(h|hrs?|hours?|mins?|minutes?)';
-const LENGTH = `(${AMOUNT}|\\d\\.\\d\\d?|half an?)( and a half)?[ -]?${STEP}( and a half)?`;
+export const LENGTH = `(${AMOUNT}|\\d\\.\\d\\d?|half an?)( and a half)?[ -]?${STEP}( and a half)?`;
 const today = (amount: number): TimeParts['days'] => ({ first: { kind: 'offset', unit: 'day', amount } });
 
-function minutesIn(amount: string, half: string, step: string, halfAfter: string): number {
+export function minutesIn(amount: string, half: string, step: string, halfAfter: string): number {
   const count = amount.startsWith('half') ? 0.5 : Number(amount) || numberIn(amount);
   return Math.round((count + (half || halfAfter ? 0.5 : 0)) * (step.startsWith('h') ? 60 : 1));
 }

@@ -2,6 +2,7 @@ import { DateTime } from 'luxon';
 import { laterReadingOf, PARTS_OF_DAY, type PartOfDay, rangeReadingsOf, readingsOf, WHOLE_DAY } from './clocks.ts';
 import { type DayRange, rangeOf, type Tense } from './days.ts';
 import { readTime, type TimeParts } from './pieces.ts';
+import { readShift, shiftedText } from './shift.ts';
 import { clockLabel, dayLabel, isOneDay, LONG_AGO, type Moment, nextDay, nowOf, type Span, spanLabel } from './span.ts';
 
 /** What was said about time. It stays words until its action runs, since the owner's zone may be learnt in between. */
@@ -35,7 +36,8 @@ const unclear = (question: string): Unclear => ({ question, options: [] });
 export const isUnclear = (found: object): found is Unclear => 'question' in found;
 
 /** `lean` settles "at 8" where the rest of the request does, as "dinner" would. */
-export function resolveTime(said: SaidTime, moment: Moment, tense: Tense, lean?: PartOfDay): Span | Unclear {
+export function resolveTime(given: SaidTime, moment: Moment, tense: Tense, lean?: PartOfDay): Span | Unclear {
+  const said = withoutShifts(given, (earlier) => resolveTime(earlier, moment, tense, lean));
   const { parts, daysAt } = corrected(said, moment.sentAt);
   const now = nowOf({ ...moment, sentAt: said.at ?? moment.sentAt });
   if (!parts || parts.repeats) return unclear(`I can’t read “${said.text}” as one time. When do you mean?`);
@@ -45,6 +47,16 @@ export function resolveTime(said: SaidTime, moment: Moment, tense: Tense, lean?:
   if (found.end <= found.start) return unclear('That ends before it starts. When do you mean?');
   const over = found.timed ? found.start < now.startOf('minute') : found.end <= now;
   return tense === 'planned' && over ? unclear(`${spanLabel(found, now)} has passed. When shall it be?`) : found;
+}
+
+/** With each "an hour later" as the time that it leads to. One that leads nowhere stays, and so cannot be read. */
+function withoutShifts(said: SaidTime, resolve: (earlier: SaidTime) => Span | Unclear): SaidTime {
+  const { earlier, at } = said;
+  if (!earlier) return said;
+  const shift = readShift(said.text);
+  if (!shift) return { ...said, earlier: withoutShifts(earlier, resolve) };
+  const before = resolve(earlier);
+  return { text: (!isUnclear(before) && shiftedText(before, shift)) || said.text, at };
 }
 
 /** The zone that the hour was given in, if it was another. */

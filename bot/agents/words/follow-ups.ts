@@ -3,6 +3,7 @@ import type { Choice, Memory } from '../../../actions/memory.ts';
 import { isTime, type Slot, type Value, type Values } from '../../../actions/slots.ts';
 import { readTime } from '../../../actions/time/pieces.ts';
 import type { SaidTime } from '../../../actions/time/resolve.ts';
+import { readShift } from '../../../actions/time/shift.ts';
 import { counted } from '../../../core/text.ts';
 import { lackIn } from './lacks.ts';
 import type { Verdict } from './plan.ts';
@@ -108,6 +109,11 @@ export function changedValues(
     sentence.text,
     sentence.words.slice(start, /\b(?:instead|ones) $/.test(said) ? counted.at(-1) : undefined),
   );
+  const slots = Object.entries(action.slots);
+  const timeSlot = slots.find(([, slot]) => isTime(slot))?.[0];
+  const shift = trimEnd(typedOf(rest, rest.from, rest.to), '.,!?');
+  if (timeSlot && values[timeSlot] && readShift(shift))
+    return withValues(action, values, { [timeSlot]: { text: shift } }, hearing.moment.sentAt);
   const isPlain = lead === '' && !isInstead;
   if (
     rest.words.length === 0 ||
@@ -115,8 +121,6 @@ export function changedValues(
   )
     return undefined;
   const follows = /(?:call|name) it $|(?:title|subject) to $/.test(lead) ? 'titled' : '?';
-  const slots = Object.entries(action.slots);
-  const timeSlot = slots.find(([, slot]) => isTime(slot))?.[0];
   // "make it 6", "no, 9".
   const isHour = timeSlot && CORRECTS.test(said) && /^\d\d?$/.test(keysIn(rest));
   const [named, other] = slots.filter(([name, { type }]) => values[name] !== undefined && (type === 'person' || type === 'name'));

@@ -107,6 +107,12 @@ describe('memory', () => {
     expect(await ada.asks('what about the day after tomorrow?')).toMatch(/09:30–10:30.*Piano lesson/s);
   });
 
+  test('"the day after" and "an hour later" count from what was last looked at', async () => {
+    await ada.asks('am I free tomorrow at 8am');
+    expect(await ada.asks('and the day after?')).not.toContain('Piano lesson');
+    expect(await ada.asks('what about an hour later')).toMatch(/09:00–10:00, .*Piano lesson/s);
+  });
+
   test.each(['show my next 3 meetings', 'do I have time at 2 tomorrow', 'move it to friday'])(
     '%j points at no item',
     async (text) => {
@@ -181,6 +187,8 @@ describe('a card', () => {
   test.each([
     ['no, in 3 days', 3, '17:00–18:00', 'Haircut'],
     ['yes but make it 6pm', 1, '18:00–19:00', 'Haircut'],
+    ['make it an hour later', 1, '18:00–19:00', 'Haircut'],
+    ['a day later please', 2, '17:00–18:00', 'Haircut'],
     ['actually, make it 4', 1, '16:00–17:00', 'Haircut'],
     ['no, for 2 hours', 1, '17:00–19:00', 'Haircut'],
     ['no, 3', 1, '15:00–16:00', 'Haircut'],

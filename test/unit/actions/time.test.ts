@@ -123,6 +123,28 @@ test.each([
   expect(read({ text, earlier: { text: earlier } }, 'planned')).toBe(expected),
 );
 
+test.each([
+  ['planned', ['friday at 3', 'an hour later'], '03-26T16:00+01 03-26T17:00+01'],
+  ['planned', ['friday 2-4pm', 'half an hour earlier'], '03-26T13:30+01 03-26T15:30+01'],
+  ['planned', ['friday at 11pm for 30 minutes', '45 minutes later'], '03-26T23:45+01 03-27T00:15+01'],
+  ['planned', ['friday at 3', 'a week later'], '04-02T15:00+02 04-02T16:00+02'],
+  // 9am has passed, so it was tomorrow's.
+  ['planned', ['at 9am', 'a day later'], '03-26T09:00+01 03-26T10:00+01'],
+  ['planned', ['friday at 3', 'an hour later', 'thursday', 'an hour later'], '03-25T17:00+01 03-25T18:00+01'],
+  ['planned', ['friday at 3', 'the day before', 'at 5'], '03-25T17:00+01 03-25T18:00+01'],
+  ['planned', ['today at 11', '2 hours earlier'], 'Wed 24 Mar, 09:00–10:00 has passed. When shall it be?'],
+  ['planned', ['friday', 'an hour later'], 'I can’t read “an hour later” as one time. When do you mean?'],
+  ['coming', ['tomorrow', 'the day after', 'the next day'], '03-27T00:00+01 03-28T00:00+01'],
+  ['coming', ['tomorrow afternoon', 'the day after that'], '03-26T12:00+01 03-26T18:00+01'],
+  ['coming', ['tomorrow after 3', 'the day after'], '03-26T15:00+01 03-27T00:00+01'],
+  ['coming', ['next week', 'the week after'], '04-05T00:00+02 04-12T00:00+02'],
+  ['coming', ['next week', 'the day after'], 'I can’t read “the day after” as one time. When do you mean?'],
+  ['past', ['yesterday', 'the day before'], '03-22T00:00+01 03-23T00:00+01'],
+] as [Tense, string[], string][])('%s: %j', (tense, texts, expected) => {
+  const said = texts.reduce<SaidTime | undefined>((earlier, text) => ({ text, earlier }), undefined) as SaidTime;
+  expect(read(said, tense)).toBe(expected);
+});
+
 test('a label shows an end on another day', () => {
   const span = resolveTime({ text: 'friday from 10pm to 2am' }, BERLIN, 'planned') as Span;
   expect(spanLabel(span, nowOf(BERLIN))).toBe('Fri 26 Mar, 22:00 to Sat 27 Mar, 02:00');
