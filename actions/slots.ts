@@ -27,6 +27,8 @@ export interface Slot {
   ask?: string;
   /** A `period` is about what has happened, so "now" is none. */
   past?: boolean;
+  /** A `choice` that only tells the tense, as "was" does. */
+  tense?: true;
   /** It takes a list: "Kim and Noor". */
   many?: true;
   /** Each value of a `choice`, with the phrases that mean it, between commas. */

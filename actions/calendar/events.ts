@@ -21,7 +21,12 @@ const OCCASIONS = new Set(
 
 export const CALENDAR = '(calendar|agenda|schedule|diary)';
 export const CALENDAR_SLOT = { type: 'person', about: 'the name of one calendar', noun: 'calendar' } satisfies Slot;
-export const PAST_SLOT = { type: 'choice', about: 'looking back', choices: { past: 'was,were,did,had' } } satisfies Slot;
+export const PAST_SLOT = {
+  type: 'choice',
+  about: 'looking back',
+  tense: true,
+  choices: { past: 'was,were,did,had' },
+} satisfies Slot;
 
 /** Whether a name sounds like something that people put in a calendar. */
 export function isOccasion(name = ''): boolean {

@@ -155,7 +155,7 @@ export const findEvent = calendarAction({
     'who (is|will be) (coming to|invited to|attending|going to|joining) {name}',
     '(attendees|guests|participants|guest list) (of|for|at) {name}',
     '[open|read|details of|more about|about] {item}',
-    '(when|where|what time|how long) is {item}',
+    '(when|where|what time|how long) (is|was) {item}',
     'who is (coming|invited|going|attending) [to] {item}',
   ],
   vague: [

@@ -7,8 +7,8 @@ export type Bound = 'before' | 'after' | 'until' | 'by' | 'since' | 'from';
 
 /** What words say about time, before any calendar is consulted. "Friday" and "at 3" are a piece each, and add up. */
 export interface TimeParts {
-  /** `both`: "Monday and Friday", which leaves out the days between. */
-  days?: { first: Days; last?: Days; both?: boolean; bound?: Bound };
+  /** `both`: "Monday and Friday", which leaves out the days between. `either`: the same, with "or". */
+  days?: { first: Days; last?: Days; both?: boolean; either?: boolean; bound?: Bound };
   clock?: { at: Clock; until?: Clock; bound?: Bound; zone?: string };
   part?: PartOfDay;
   /** In minutes. */
@@ -97,6 +97,7 @@ const lengthOf = (length: number): TimeParts | undefined => (length > 0 ? { leng
 const DAY_LEAD = /^(?:on|for|in|during|over|at|of|within|from|between|starting|before|after|until|by|since) /;
 const CLOCK_LEAD = /^(?:at around|at about|at|around|for|to|from|between|starting at|before|after|until|by|since) /;
 const JOIN = /^(?:to|until|through|and|-) /;
+const DAY_JOIN = /^(?:to|until|through|and|or|-) /;
 
 function boundIn(word: string): Bound | undefined {
   return /^(?:before|after|until|by|since)$/.test(word) ? (word as Bound) : undefined;
@@ -107,9 +108,12 @@ function takeDays(text: string): Taken<TimeParts>[] {
   const bound = boundIn(word);
   const firsts = [...take(DAY_RULES, after), ...(word ? take(DAY_RULES, text) : [])];
   const ranges = firsts.flatMap(({ value: first, rest }) => {
-    const [join, next] = lead(JOIN, rest);
-    const both = join === 'and' && word !== 'between';
-    return join ? take(DAY_RULES, next).map((last) => ({ days: { first, last: last.value, both }, rest: last.rest })) : [];
+    const [join, next] = lead(DAY_JOIN, rest);
+    const either = join === 'or';
+    const both = either || (join === 'and' && word !== 'between');
+    return join
+      ? take(DAY_RULES, next).map((last) => ({ days: { first, last: last.value, both, either }, rest: last.rest }))
+      : [];
   });
   const inMonth = take(DATE_RANGE_RULES, after).flatMap(({ value: [first, last], rest }) => {
     const both = word !== 'between' && after.slice(0, -rest.length || undefined).includes(' and ');

@@ -139,7 +139,7 @@ function spanOf(parts: TimeParts, setting: Setting, lean: PartOfDay | undefined)
 
 function daysOf(days: TimeParts['days'], { today, tense, now }: Setting): DayRange | Unclear {
   if (!days) return { start: today, end: nextDay(today) };
-  const { first, last, both, bound } = days;
+  const { first, last, both, either, bound } = days;
   const which = (question: string, ranges: (DayRange | undefined)[]): Unclear => ({
     question,
     options: ranges.flatMap((range) =>
@@ -162,6 +162,7 @@ function daysOf(days: TimeParts['days'], { today, tense, now }: Setting): DayRan
   const follows = last.kind === 'date' || (last.kind === 'weekday' && last.weeks === undefined && !last.last);
   const until = follows ? rangeOf(last, range.start, 'planned') : rangeOf(last, today, tense);
   if (!until) return unclear('There is no such date. When do you mean?');
+  if (either && tense === 'planned') return which('On which day?', [range, until]);
   if (both && until.start > range.end) return which('I take one stretch of days at a time. Which first?', [range, until]);
   return both
     ? { start: DateTime.min(range.start, until.start), end: DateTime.max(range.end, until.end) }

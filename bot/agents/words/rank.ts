@@ -72,7 +72,9 @@ function candidateOf(heard: Heard, action: Action, reading: Reading, { memory }:
   // An item says which thing is meant, so a name or a time beside it would go unused.
   const isNarrowed =
     item &&
-    Object.entries(action.slots).some(([slot, { type }]) => values[slot] !== undefined && !/^(?:item|text|message)$/.test(type));
+    Object.entries(action.slots).some(
+      ([slot, { type, tense }]) => values[slot] !== undefined && !tense && !/^(?:item|text|message)$/.test(type),
+    );
   if (isNarrowed || offers.length === 0 || (signature.vague && unused.length > 0)) return undefined;
   const isRemembered = (): boolean => {
     const items =

@@ -110,6 +110,9 @@ class Message {
     for (const { end, start } of this.#joins.filter((join) => join.end > from)) {
       const head = this.#part(from, end, before);
       if (!isRequest(head)) continue;
+      const numbers = pointsByNumber(head) ? whole.heard.numbersFrom(start - from) : undefined;
+      const others = numbers?.map((number) => this.#part(from, end, before, number));
+      if (others) return others.every(pointsByNumber) ? [head, ...others] : [whole];
       const rest = this.split(start, head);
       const [next] = rest;
       if (!next || !mayFollow(head, next, start > end)) continue;
@@ -120,14 +123,15 @@ class Message {
     return whole.clean || !fallback ? [whole] : fallback;
   }
 
-  #part(from: number, to: number, before?: Part): Part {
+  /** `instead` takes the place of the number in these words, as the 4 of "remove 3 and 4" does. */
+  #part(from: number, to: number, before?: Part, instead?: number): Part {
     const kind = before?.clean?.action.gives;
-    const name = `${from} ${to} ${kind}`;
+    const name = `${from} ${to} ${kind} ${instead}`;
     const known = this.#parts.get(name);
     if (known) return known;
     const { text, words } = this.#sentence;
     const remembered = pointingOf(this.#hearing);
-    const pointing: Pointing = (pointer) => (kind && pointer === 'it' ? [{ ...EARLIER, kind }] : remembered(pointer));
+    const pointing: Pointing = (pointer) => (kind && pointer === 'it' ? [{ ...EARLIER, kind }] : remembered(instead ?? pointer));
     const own = to < words.length ? withoutComma(text, words.slice(from, to)) : words.slice(from);
     const heard = new Heard(sentenceOf(text, own), { ...this.#hearing, pointing });
     const candidates = rank(heard, this.#hearing);
@@ -260,7 +264,14 @@ function withoutComma(text: string, words: Word[]): Word[] {
   return last && /[,;]/.test(text[last.end - 1] ?? '') ? words.with(-1, { ...last, end: last.end - 1 }) : words;
 }
 
-/** A bare "3" after "close 1 and" is no request of its own. */
+/** Whether the request ends by picking an item from the last list. */
+function pointsByNumber({ clean, heard }: Part): boolean {
+  if (clean?.action.slots[clean.reading.last.slice(1, -1)]?.type !== 'item') return false;
+  const { length } = heard.sentence.words;
+  return [1, 2].some((back) => heard.numbersFrom(length - back)?.length === 1);
+}
+
+/** A bare "3" is no request of its own. */
 function isRequest({ clean, lack }: Part): boolean {
   return lack !== undefined || clean?.reading.evidence.some((key) => !isSmall(key) || OPENS_A_READ.has(key)) === true;
 }

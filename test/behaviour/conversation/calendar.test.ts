@@ -102,6 +102,31 @@ describe('memory', () => {
     expect(await ada.asks('more')).toBe('I have no more of that to show.');
   });
 
+  test.each(['remove 2, 4 and 5', 'cancel the second, fourth and the fifth one please'])(
+    '%j gets a card for each',
+    async (text) => {
+      await ada.asks('show tomorrow’s agenda');
+      const request = await ada.says(text);
+      for (const slot of [2, 4, 5]) {
+        expect(card()).toContain(`Slot ${slot}`);
+        await ada.says('yes');
+      }
+      expect(dm.answersTo(request)).toEqual([expect.stringMatching(/Slot 2.*Slot 4.*Slot 5/s)]);
+      expect(diary.titles.slice(0, 3)).toEqual(['Slot 1', 'Slot 3', 'Slot 6']);
+    },
+  );
+
+  test.each([
+    ['remove 2 and 40', 'That list has 25 entries.'],
+    ['remove 2 and lunch', 'No event is called just'],
+    ['remove the second one on Friday', 'not sure what you mean'],
+    ['remove 1, 2, 3, 4, 5 and 6', 'more than 5 requests'],
+  ])('%j removes nothing', async (text, reason) => {
+    await ada.asks('show tomorrow’s agenda');
+    expect(await ada.asks(text)).toContain(reason);
+    expect(dm.approvals).toEqual([]);
+  });
+
   test('"and ...?" asks the same again, and keeps the hour', async () => {
     await ada.asks('am I free tomorrow at 9:30am');
     expect(await ada.asks('what about the day after tomorrow?')).toMatch(/09:30–10:30.*Piano lesson/s);

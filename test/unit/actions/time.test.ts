@@ -139,6 +139,9 @@ test.each([
   ['coming', ['tomorrow after 3', 'the day after'], '03-26T15:00+01 03-27T00:00+01'],
   ['coming', ['next week', 'the week after'], '04-05T00:00+02 04-12T00:00+02'],
   ['coming', ['next week', 'the day after'], 'I can’t read “the day after” as one time. When do you mean?'],
+  ['coming', ['monday or tuesday'], '03-29T00:00+02 03-31T00:00+02'],
+  ['planned', ['monday or tuesday'], 'On which day? | Mon 29 Mar | Tue 30 Mar'],
+  ['planned', ['monday or tuesday at 3', 'on 2027-03-30'], '03-30T15:00+02 03-30T16:00+02'],
   ['past', ['yesterday', 'the day before'], '03-22T00:00+01 03-23T00:00+01'],
 ] as [Tense, string[], string][])('%s: %j', (tense, texts, expected) => {
   const said = texts.reduce<SaidTime | undefined>((earlier, text) => ({ text, earlier }), undefined) as SaidTime;

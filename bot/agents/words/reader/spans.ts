@@ -74,6 +74,19 @@ export class Spans {
     return /^\d{1,3}[.,:!?)]?$/.test(this.#typed(at)) && !isHour ? [{ to: at + 1, pointer: Number(key(0)) }] : [];
   }
 
+  /** The items that the rest of the sentence picks, if that is all it does: "2, 3 and the fifth one". */
+  numbersFrom(from: number): number[] | undefined {
+    const numbers: number[] = [];
+    for (let at = from; at < this.#sentence.to && numbers.length < MOST_LISTED; ) {
+      while (/^(?:and|the)$/.test(this.#sentence.words[at]?.key ?? '')) at++;
+      const [found] = this.pointersAt(at);
+      if (typeof found?.pointer !== 'number') return undefined;
+      numbers.push(found.pointer);
+      at = found.to;
+    }
+    return numbers.length > 0 ? numbers : undefined;
+  }
+
   #singlesAt(slot: Slot, at: number, isKnown: IsKnown): Span[] {
     const word = this.#sentence.words[at];
     if (!word?.key) return [];

@@ -13,8 +13,14 @@ const accounts = ['googlecalendar', 'gmail', 'googledrive', 'gitea', 'slack'].ma
   label: 'ada',
   isDefault: true,
 }));
-const verdictOn = (text: string): any =>
-  understand(sentenceIn(text, vocabulary), { actions, vocabulary, accounts, moment: { sentAt: NOW, timezone: 'Europe/Berlin' } });
+const verdictOn = (text: string, memory?): any =>
+  understand(sentenceIn(text, vocabulary), {
+    actions,
+    vocabulary,
+    accounts,
+    memory,
+    moment: { sentAt: NOW, timezone: 'Europe/Berlin' },
+  });
 
 const written = (requests) =>
   requests
@@ -157,6 +163,21 @@ test.each([
 ])('%j is %s', (text, kind) => expect(verdictOn(text).kind).toBe(kind));
 
 describe('no word is dropped', () => {
+  test.each([
+    ['mail', 'read the second one', ' from Kim'],
+    ['mail', 'read the second one', ' from yesterday'],
+    ['mail', 'read the first', ' unread email'],
+    ['event', 'remove the second one', ' on Friday'],
+    ['event', 'when was the second one', ' in my club calendar'],
+    ['issue', 'close 2', ' in ada/site'],
+  ])('beside a %s that is pointed at: %j and%j', (kind, request, more) => {
+    const app = { mail: 'gmail', event: 'googlecalendar', issue: 'gitea' }[kind];
+    const memory = { choices: [], items: ['a', 'b'].map((id) => ({ kind, id, label: id, app, account: app })) };
+    const itemIn = (text) => verdictOn(text, memory).plan?.requests[0].choices[0].values.item;
+    expect(itemIn(request)).toMatchObject({ kind });
+    expect(itemIn(request + more)).toBeUndefined();
+  });
+
   const REQUESTS = [
     'what is on my calendar tomorrow after 3pm',
     'am I free on friday between 2 and 4',
