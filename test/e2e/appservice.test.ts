@@ -15,6 +15,7 @@ import { logEntries } from '../support/bot-process.ts';
 import { ASSISTANT, asks, hears, linkIn, opensDm, pairingCode, saidAbout, showsHeading, submitsToken } from '../support/chat.ts';
 import { newProfile } from '../support/hydrogen.ts';
 import { MatrixUser } from '../support/matrix-user.ts';
+import { startRecorder } from '../support/recorder.ts';
 import { Running } from '../support/running.ts';
 
 const PLAIN = { encrypted: false };
@@ -29,6 +30,8 @@ let ada: MatrixUser;
 let bea: MatrixUser;
 let guest: MatrixUser;
 let dm: string;
+/** What happens while Gitea works on its next request. */
+const meanwhile: (() => unknown)[] = [];
 
 async function cli(command: string, section: object) {
   const file = join(folder, 'connect-bot.yaml');
@@ -73,7 +76,8 @@ beforeAll(async () => {
   const settings = { app_service_config_files: [file.slice(root.length)] };
   const started = await running.all([startSynapse({ rateLimits: 'default', settings }), startGitea(), startBrowser()]);
   const [synapse, , browser] = started;
-  gitea = started[1];
+  const { url } = await running.add(startRecorder(started[1].url, () => meanwhile.shift()?.()));
+  gitea = { ...started[1], url };
   matrix.homeserver = synapse.url;
   const people = await Promise.all(['ada', 'bea', 'guest'].map((name) => synapse.register(name)));
   for (const { userId } of people) await synapse.unlimit(userId);
@@ -200,9 +204,11 @@ test('in an encrypted DM nothing is sent, the bot’s name says why, and each me
 test('an answer that is due in a DM which has since been encrypted goes to a new one', async () => {
   const request = await ada.says(dm, 'list my repositories');
   await hears(ada, request);
-  await ada.act((client) => client.sendStateEvent(dm, 'm.room.encryption' as any, { algorithm: 'm.megolm.v1.aes-sha2' }));
   const before = ada.messages(dm, ASSISTANT).length;
-  await push(JSON.stringify({ events: [messageOf('$late', 'list my repositories')] }));
+  meanwhile.push(() =>
+    ada.act((client) => client.sendStateEvent(dm, 'm.room.encryption' as any, { algorithm: 'm.megolm.v1.aes-sha2' })),
+  );
+  await ada.says(dm, 'list my repositories');
   const made = await ada.invitedBy(ASSISTANT);
   await ada.joins(made);
   expect((await ada.waitFor(({ room, content }) => room === made && content.body)).content.body).toContain('private-notes');

@@ -76,7 +76,7 @@ describe.each(Object.entries(INSTALLS))('installed from %s', (name, { bin, root 
     );
     const wanted = [
       /^(LICENSE|dist\/app\/bundle\/LICENSES\.txt|README\.md|CHANGELOG\.md|package\.json|config\/example\.yaml)$/,
-      /^dist\/(app|bot|catalog|config|connections|core|egress|mcp|store|web)\/(?!browser\/).+\.(js|d\.ts)$/,
+      /^dist\/(actions|app|bot|catalog|config|connections|core|egress|mcp|store|web)\/(?!browser\/).+\.(js|d\.ts)$/,
       /^(dist\/web\/assets|catalog\/apps|examples|skills)\//,
       /^docs\/[\w-]+\.md$/,
       /^docker\/(connect-bot\.service|nginx\.conf|Caddyfile)$/,

@@ -8,10 +8,11 @@ interface Exchange {
   status: number;
 }
 
-/** Stands before a real service, and notes each request in the order of the answers. */
-export async function startRecorder(target: string) {
+/** Stands before a real service, and notes each request in the order of the answers. A request waits for `meanwhile`. */
+export async function startRecorder(target: string, meanwhile?: () => unknown) {
   const exchanges: Exchange[] = [];
   const served = await serveOnLoopback(async (request) => {
+    await meanwhile?.();
     const { pathname, search } = new URL(request.url);
     const response = await proxy(target + pathname + search, { raw: request, redirect: 'manual' }).catch(
       () => new Response(null, { status: 502 }),
