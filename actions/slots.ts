@@ -71,6 +71,11 @@ export type ValuesOf<Slots extends Record<string, Slot>> = {
 
 export const isTime = ({ type }: Slot): boolean => type === 'period' || type === 'time';
 
+/** The item that is pointed at, if one is. */
+export function itemIn(values: Values): Item | undefined {
+  return Object.values(values).find((value): value is Item => typeof value === 'object' && 'app' in value);
+}
+
 /** A value as it was said. */
 export function saidOf(value: Value | undefined): string {
   if (Array.isArray(value)) return value.join(', ');

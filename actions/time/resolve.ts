@@ -3,7 +3,18 @@ import { laterReadingOf, PARTS_OF_DAY, type PartOfDay, rangeReadingsOf, readings
 import { type DayRange, rangeOf, type Tense } from './days.ts';
 import { readTime, type TimeParts } from './pieces.ts';
 import { readShift, shiftedText } from './shift.ts';
-import { clockLabel, dayLabel, isOneDay, LONG_AGO, type Moment, nextDay, nowOf, type Span, spanLabel } from './span.ts';
+import {
+  clockLabel,
+  clockText,
+  dayLabel,
+  isOneDay,
+  LONG_AGO,
+  type Moment,
+  nextDay,
+  nowOf,
+  type Span,
+  spanLabel,
+} from './span.ts';
 
 /** What was said about time. It stays words until its action runs, since the owner's zone may be learnt in between. */
 export interface SaidTime {
@@ -218,7 +229,7 @@ function optionFor(span: Span, clock: Clock, now: DateTime): Unclear['options'][
   const twice = start.getPossibleOffsets().length > 1 ? offset : '';
   const from = clockLabel(start);
   const hours = from.replace(/^1[012]:\d\d/, (time) => `${time}${start.hour < 12 ? 'am' : 'pm'}`);
-  const text = clock.until ? `from ${hours} to ${end.toFormat('h:mma', { locale: 'en-US' })}` : `${clock.bound ?? 'at'} ${hours}`;
+  const text = clock.until ? `from ${hours} to ${clockText(end)}` : `${clock.bound ?? 'at'} ${hours}`;
   const label = clock.until ? spanLabel(span, now) : `${dayLabel(start, now)}, ${clock.bound ? `${clock.bound} ` : ''}${from}`;
   return { label: label + twice, text: `${start.toISODate()} ${text}${clock.zone ? offset : twice}` };
 }

@@ -1,7 +1,6 @@
-import type { DateTime } from 'luxon';
 import { AMOUNT, numberIn, type Rule, rule, take } from './patterns.ts';
 import { LENGTH, minutesIn, timeWord } from './pieces.ts';
-import { isOneDay, type Span } from './span.ts';
+import { clockText, isOneDay, type Span } from './span.ts';
 
 /** "An hour later", "the day after". It means something only beside a time that was said before. */
 export type Shift = { minutes: number } | { days: number };
@@ -29,10 +28,9 @@ export function readShift(text: string): Shift | undefined {
 /** The span after the shift, in words that have one reading. Nothing where it has no sense, as "an hour later" than a whole day. */
 export function shiftedText(span: Span, shift: Shift): string | undefined {
   const [start, end] = [span.start.plus(shift), span.end.plus(shift)];
-  const hour = (time: DateTime): string => time.toFormat('h:mma', { locale: 'en-US' });
   if (span.timed) {
     if (end.diff(start, 'hours').hours >= 24) return undefined;
-    return `${start.toISODate()} ${span.point ? `at ${hour(start)}` : `from ${hour(start)} to ${hour(end)}`}`;
+    return `${start.toISODate()} ${span.point ? `at ${clockText(start)}` : `from ${clockText(start)} to ${clockText(end)}`}`;
   }
   if (!('days' in shift)) return undefined;
   if (isOneDay(span)) return `${start.toISODate()}`;

@@ -41,6 +41,11 @@ export function clockLabel(time: DateTime): string {
   return time.toFormat('HH:mm', { locale: 'en-US' });
 }
 
+/** "3:00PM", which has one reading when it is read again. */
+export function clockText(time: DateTime): string {
+  return time.toFormat('h:mma', { locale: 'en-US' });
+}
+
 export function momentLabel(time: DateTime, now: DateTime): string {
   return `${time.hasSame(now, 'day') ? 'today' : dayLabel(time, now)} ${clockLabel(time)}`;
 }

@@ -3,7 +3,7 @@ import type { ActionApp } from '../../../actions/calls.ts';
 import type { Choice, Memory } from '../../../actions/memory.ts';
 import { perform } from '../../../actions/perform.ts';
 import { STEPS } from '../../../actions/run.ts';
-import { type Item, isTime } from '../../../actions/slots.ts';
+import { isTime, itemIn } from '../../../actions/slots.ts';
 import type { SaidTime } from '../../../actions/time/resolve.ts';
 import type { Moment } from '../../../actions/time/span.ts';
 import { md } from '../../../core/markdown.ts';
@@ -107,7 +107,7 @@ async function runRequest(
       continue;
     }
     const own = accounts.filter(({ app }) => app === choice.app);
-    const account = itemIn(choice)?.account ?? choice.account;
+    const account = itemIn(choice.values)?.account ?? choice.account;
     const used = own.find(({ id, isDefault }) => (account ? id === account : isDefault));
     const ran = await perform(action, offer, choice.values, {
       account,
@@ -144,10 +144,6 @@ function choicesOf({ choices, follows }: Request, before: Request['done']): Choi
   return choices
     .filter(({ app }) => app === item?.app)
     .map((choice) => ({ ...choice, values: { ...choice.values, [follows]: item } }));
-}
-
-function itemIn({ values }: Choice): Item | undefined {
-  return Object.values(values).find((value): value is Item => typeof value === 'object' && 'app' in value);
 }
 
 /** "More" goes on counting. Any other new list starts again at 1. */

@@ -1,6 +1,6 @@
 import type { Action } from '../../../actions/action.ts';
 import type { Choice, Memory } from '../../../actions/memory.ts';
-import { isTime, type Slot, type Value, type Values } from '../../../actions/slots.ts';
+import { isTime, itemIn, type Slot, type Value, type Values } from '../../../actions/slots.ts';
 import { readTime } from '../../../actions/time/pieces.ts';
 import type { SaidTime } from '../../../actions/time/resolve.ts';
 import { readShift } from '../../../actions/time/shift.ts';
@@ -58,9 +58,9 @@ export function followUp(sentence: Sentence, hearing: Hearing, actionOf: ActionO
   }
   if (!memory) return undefined;
   const heard = new Heard(sentence, { ...hearing, pointing: pointingOf(hearing) });
-  const shown = readingsOf(heard, SHOW_ITEM, []).find(({ unused, among }) => unused.length === 0 && !among)?.values.item;
-  if (typeof shown === 'object' && 'app' in shown)
-    return { kind: 'reply', markdown: String(shown.data?.details), memory: { ...memory, focus: shown } };
+  const reading = readingsOf(heard, SHOW_ITEM, []).find(({ unused, among }) => unused.length === 0 && !among);
+  const shown = reading && itemIn(reading.values);
+  if (shown) return { kind: 'reply', markdown: String(shown.data?.details), memory: { ...memory, focus: shown } };
 
   const changed = reads.flatMap((choice) => {
     const values = changedValues(sentence, hearing, actionOf(choice) as Action, choice.values, 'addition');

@@ -1,7 +1,7 @@
 import type { Action, Offer } from '../../../actions/action.ts';
 import type { Memory } from '../../../actions/memory.ts';
 import { likeness } from '../../../actions/names.ts';
-import { saidOf, type Values } from '../../../actions/slots.ts';
+import { itemIn, saidOf, type Values } from '../../../actions/slots.ts';
 import type { Moment } from '../../../actions/time/span.ts';
 import { capitalised, clipped } from '../../../core/text.ts';
 import type { OwnAccount } from '../../handlers/responder.ts';
@@ -64,9 +64,7 @@ function byScore(one: Candidate, other: Candidate): number {
 
 function candidateOf(heard: Heard, action: Action, reading: Reading, { memory }: Hearing): Candidate | undefined {
   const { signature, values, unused, texts } = reading;
-  const item = Object.keys(action.slots)
-    .map((slot) => values[slot])
-    .find((value) => typeof value === 'object' && 'app' in value);
+  const item = itemIn(values);
   const app = item?.app || reading.app;
   const offers = action.offers.filter((offer) => (!app || offer.app.name === app) && offer.fits(values));
   // An item says which thing is meant, so a name or a time beside it would go unused.
@@ -123,7 +121,7 @@ export function requestOf([best, ...others]: readonly Candidate[], { accounts, c
   const usable = fitting.filter(({ offer }) => accounts.some(({ app }) => app === offer.app.name));
   const chosen = usable.length > 0 ? usable : toConnect(fitting, configured);
   const { reading } = best;
-  const item = Object.values(reading.values).find((value) => typeof value === 'object' && 'app' in value);
+  const item = itemIn(reading.values);
   const options = reading.among?.items.map((each) => ({ label: each.label, values: { [reading.among?.slot ?? '']: each } }));
   return {
     choices: chosen.map(({ action, offer, reading: { values, accountPart } }) => ({
