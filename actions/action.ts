@@ -1,8 +1,9 @@
 import { matchesPattern } from '../catalog/names.ts';
+import type { Adapter as AdapterName } from '../catalog/spec/adapters.ts';
 import type { App } from '../catalog/spec/spec.ts';
 import type { ActionApp } from './calls.ts';
-import type { Run } from './run.ts';
-import type { Slot, Values, ValuesOf } from './slots.ts';
+import type { Person, Run } from './run.ts';
+import type { Content, Slot, Values, ValuesOf } from './slots.ts';
 import type { Moment } from './time/span.ts';
 
 /** What an action answers. Its items are those that it has given to `Run`. */
@@ -12,6 +13,8 @@ export interface Answer {
   cursor?: unknown;
   /** It holds more than its tool's being public allows for. */
   private?: boolean;
+  /** What another action gets of it. Without this, that is its text. */
+  content?: Content;
 }
 
 /** A value that must still be asked for. */
@@ -28,7 +31,8 @@ export interface Offer {
   /** False where a value belongs to another app, as ENG-1 does to Linear. */
   fits(values: Values): boolean;
   missing(values: Values): Missing | undefined;
-  run(values: Values, run: Run): Promise<Answer>;
+  run(values: Values, run: Run, everywhere: boolean): Promise<Answer>;
+  people?(name: string, run: Run): Promise<Person[]>;
 }
 
 /** How an action is asked for. The words of its examples are all that it understands, in any mixture. */
@@ -57,6 +61,10 @@ interface Described<V> extends Phrasing<V> {
   unworded?: boolean;
   /** The kind of its items. */
   gives?: string;
+  /** Its answer has `content` with this. `lead` makes a request for it from a thing's name, as "read" does from "Kim's mail". */
+  supplies?: { gives: 'text' | 'file'; lead: string };
+  /** Unless the request names an app, an account or an item, one run of it covers every account of every app of its kind. */
+  merges?: true;
   /** Completes "Connect it and I'll ...". Plain text, made only of what the owner said. */
   promise(values: V, moment: Moment): string;
 }
@@ -73,6 +81,12 @@ export interface Member<Adapter> {
   adapter: Adapter;
 }
 
+/** One account of one app of a kind. */
+export interface Place<Adapter> {
+  app: Adapter;
+  run: Run;
+}
+
 export interface Definition<Adapter, Slots extends Record<string, Slot>> extends Described<ValuesOf<Slots>> {
   slots: Slots;
   /** The operation that its answer comes from, where that may be a public one. */
@@ -80,7 +94,10 @@ export interface Definition<Adapter, Slots extends Record<string, Slot>> extends
   fits?(values: NoInfer<ValuesOf<Slots>>, adapter: Adapter): boolean;
   /** Without this, each slot that has a question is needed. */
   missing?(values: ValuesOf<Slots>, adapter: Adapter): Missing | undefined;
-  run(values: ValuesOf<Slots>, adapter: Adapter, run: Run): Promise<Answer>;
+  /** `places` starts with that adapter and run, and has more only if the action `merges`. */
+  run(values: ValuesOf<Slots>, adapter: Adapter, run: Run, places: Place<Adapter>[]): Promise<Answer>;
+  /** The people in the owner's recent things whom a name may mean. One action of a kind has this. */
+  people?(name: string, adapter: Adapter, run: Run): Promise<Person[]>;
 }
 
 /** An action of a kind, which is complete once it has the kind's apps. */
@@ -95,13 +112,34 @@ export function isPublic({ spec }: App, operation: string | undefined): boolean 
   return operation !== undefined && spec.public.some((pattern) => matchesPattern(pattern, operation));
 }
 
+function placesOf<Adapter>({ app, adapter }: Member<Adapter>, run: Run): Place<Adapter>[] {
+  return run.everyAccountOf(app).map((each) => ({ app: adapter, run: each }));
+}
+
+/** A kind's actions, for the apps whose spec names one of its adapters. Of two that fit a request equally well, the earlier is meant. */
+export function kind<A>(
+  actions: KindAction<A>[],
+  adapters: Partial<Record<AdapterName, (app: App) => A>>,
+): (apps: readonly App[]) => Action[] {
+  return (apps) => {
+    const members = apps.flatMap((app) => {
+      const adapter = app.spec.adapter && adapters[app.spec.adapter]?.(app);
+      return adapter ? [{ app, adapter }] : [];
+    });
+    return members.length > 0 ? actions.map((action) => action(members)) : [];
+  };
+}
+
 /** The way to define the actions of the kind whose apps have this adapter. */
 export function actionsFor<Adapter>(): <const Slots extends Record<string, Slot>>(
   definition: Definition<Adapter, Slots>,
 ) => KindAction<Adapter> {
   return (definition) => {
     // Values are checked against their slots where they are read, so from here on their types are trusted.
-    const { operation, fits, missing, run, ...described } = definition as unknown as Definition<Adapter, Record<string, Slot>>;
+    const { operation, fits, missing, run, people, ...described } = definition as unknown as Definition<
+      Adapter,
+      Record<string, Slot>
+    >;
     const typed = (values: Values): ValuesOf<Record<string, Slot>> => values as ValuesOf<Record<string, Slot>>;
     return (members) => ({
       ...(described as unknown as Omit<Action, 'offers'>),
@@ -110,7 +148,14 @@ export function actionsFor<Adapter>(): <const Slots extends Record<string, Slot>
         aloud: isPublic(app, operation?.(adapter)),
         fits: (values) => fits?.(typed(values), adapter) ?? true,
         missing: (values) => (missing ? missing(typed(values), adapter) : firstMissing(definition.slots, values)),
-        run: (values, doing) => run(typed(values), adapter, doing),
+        run: (values, doing, everywhere) => {
+          const all = everywhere ? members.flatMap((member) => placesOf(member, doing)) : [];
+          return run(typed(values), adapter, doing, [
+            { app: adapter, run: doing },
+            ...all.filter((place) => place.run !== doing),
+          ]);
+        },
+        people: people && ((name, doing) => people(name, adapter, doing)),
       })),
     });
   };

@@ -1,8 +1,39 @@
 import type { Spec } from '../catalog/spec/spec.ts';
-import type { ActionPart } from '../core/cards.ts';
+import type { ActionPart, Sentence } from '../core/cards.ts';
 
 /** As much of an app as its actions need. An owner's own connection is one too. */
 export type ActionApp = { name: string; spec: Pick<Spec, 'label'> & Partial<Pick<Spec, 'coming_soon' | 'prefer_skill'>> };
+
+export interface OwnAccount {
+  app: string;
+  id: string;
+  label: string;
+  isDefault: boolean;
+}
+
+export interface Call {
+  operation: string;
+  params: unknown;
+  /** The thing that it is about, for when the service has none: "issue 7 in acme/site". */
+  about?: string;
+}
+
+export interface Write extends Call {
+  /** Names it where only some of an action's writes were made. */
+  label?: string;
+  /** The id that an earlier write returned, which takes the place of `MADE_ID` in the parameters. */
+  madeId?(earlier: readonly Answered[]): string;
+}
+
+export interface Answered {
+  data: unknown;
+  status: number;
+  /** Only those that say where a thing is, which version it has, or what follows. */
+  headers: Record<string, string>;
+}
+
+/** The card, the calls and the answer that reverse a write. JSON. `cannot` is a plain sentence that says why nothing does. */
+export type Undo = (Required<Sentence> & { calls: Omit<Write, 'madeId'>[]; markdown: string }) | { cannot: string };
 
 export interface ToolOrder {
   /** Numbers the calls of one task. A rerun that repeats a step gets its journalled result, and nothing is sent. */
@@ -29,9 +60,9 @@ export type Pause =
   | { kind: 'needs_approval'; approval: string };
 
 export type ToolResult =
-  | { kind: 'ok'; data: unknown }
+  | ({ kind: 'ok'; data: unknown } & Partial<Answered>)
   /** `markdown` tells the owner what went wrong and what to do; it can be the whole answer. */
-  | { kind: 'failed'; markdown: string; cause?: 'denied' | 'declined' }
+  | { kind: 'failed'; markdown: string; cause?: 'denied' | 'declined' | 'unasked'; status?: number }
   | Pause;
 
 /** An action's only reach: the gate. */

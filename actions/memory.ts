@@ -9,6 +9,8 @@ export interface Choice {
   /** What the request called the account. */
   accountPart?: string;
   account?: string;
+  /** It covers every account of its kind, and `app` and `account` only come first. */
+  everywhere?: boolean;
   /** Where its last answer stopped. */
   cursor?: unknown;
   /** For an action that was made from an API's operation. */
@@ -23,5 +25,7 @@ export interface Memory {
   items: (Item | null)[];
   /** What "it" means. */
   focus?: Item;
+  /** The answer itself, for "post that". */
+  markdown?: string;
   private: boolean;
 }

@@ -119,9 +119,12 @@ export function operationAction(name: string, shape: OperationShape): Action {
             if (value !== undefined) place(params, field.path, value);
           }
           const call = { operation: shape.name, params };
-          if (shape.effect === 'read') return listed(await run.call(call), shape, run);
+          if (shape.effect === 'read') return listed((await run.call(call)).data, shape, run);
           const [answer] = await run.write({}, [call], true);
-          return { markdown: paragraphs(md`Done: ${shape.summary}.`, answer ? readableList(answer) : ''), private: true };
+          return {
+            markdown: paragraphs(md`Done: ${shape.summary}.`, answer?.data ? readableList(answer.data) : ''),
+            private: true,
+          };
         },
       },
     ],

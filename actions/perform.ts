@@ -1,29 +1,42 @@
 import type { Sentence } from '../core/cards.ts';
 import { capitalised } from '../core/text.ts';
 import type { Action, Answer, Offer } from './action.ts';
-import { Run, type RunSettings, type Stop, Stopped } from './run.ts';
+import type { Undo } from './calls.ts';
+import { Progress, Run, type RunSettings } from './run.ts';
 import { type Item, saidOf, type Values } from './slots.ts';
+import { type ReadChat, withSources } from './sources.ts';
+import { type Stop, Stopped } from './stop.ts';
 import type { Moment } from './time/span.ts';
 
 export interface Done extends Answer {
   kind: 'done';
   items: Item[];
   focus?: Item;
+  undo?: Undo;
 }
 
-interface Performance extends Omit<RunSettings, 'app' | 'reading'> {
-  /** The account that its items belong to: the one named, or else the default. */
-  owner: string | undefined;
+interface Performance extends Omit<RunSettings, 'reading' | 'directories' | 'supplying'> {
+  /** All that the catalog has, since one action may draw on others. */
+  actions: readonly Action[];
+  /** The default one, if absent. */
+  account: string | undefined;
+  everywhere?: boolean;
+  chat?: ReadChat;
+  /** Its writes get a card even at `allow`. */
+  careful?: boolean;
 }
 
 /** Runs an action to its answer, or to the point at which it needs the owner. Every caller comes through here. */
-export async function perform(action: Action, offer: Offer, values: Values, settings: Performance): Promise<Done | Stop> {
-  const run = new Run({ ...settings, app: offer.app, reading: readingOf(action, values, settings.moment) });
+export async function perform(action: Action, offer: Offer, values: Values, given: Performance): Promise<Done | Stop> {
+  const { actions, account, everywhere = false, careful, chat, ...rest } = given;
+  const directories = actions.flatMap(({ offers }) => offers.flatMap(({ app, people }) => (people ? { app, find: people } : [])));
+  const settings = { ...rest, directories, reading: readingOf(action, values, given.moment) };
+  const progress = new Progress();
+  const run = new Run(settings, progress, offer.app, account);
+  if (careful) run.takeCare();
   try {
-    const answer = await offer.run(values, run);
-    const place = { app: offer.app.name, account: settings.owner };
-    const items = run.items.map((item) => ({ ...item, ...place }));
-    return { kind: 'done', ...answer, items, focus: run.focus && { ...run.focus, ...place } };
+    const answer = await offer.run(await withSources(action, values, { actions, run, progress, chat }), run, everywhere);
+    return { kind: 'done', ...answer, items: progress.items, focus: progress.focus, undo: progress.undo };
   } catch (error) {
     if (error instanceof Stopped) return error.stop;
     throw error;

@@ -16,7 +16,7 @@ export interface OwnerRequest {
 export type Answer = (request: OwnerRequest) => Promise<string | undefined> | string | undefined;
 
 /** The recipes count their steps from 0, in the same journal. */
-const FIRST_STEP = 1_000_000;
+const FIRST_STEP = 15_000_000;
 
 /** The host's own answers, ahead of the recipes. */
 export function hostResponder(answer: Answer): Responder {

@@ -15,15 +15,21 @@ export interface Sentence {
   details?: { name: string; value: string }[];
 }
 
+/** Stands in a write's parameters for an id that is not known when its card is shown. */
+export const MADE_ID = '(the new id)';
+
 /** What a call says of the action that it is part of, so that one approval covers that action. */
 export interface ActionPart {
-  /** The first step that is no longer the action's. */
+  /** The action's first step, and the first that is no longer its own. */
+  from: number;
   until: number;
   /** The card, in people's words, if this call turns out to read or to write. */
   reading?: Sentence;
   writing?: Sentence;
   /** The writes that follow this one, which `writing` shows too. */
   later?: { operation: string; params: unknown }[];
+  /** An id that an earlier of those writes returned. It takes the place of `MADE_ID`, which is what the card covered. */
+  madeId?: string;
   /** If it writes, the owner is asked even at `allow`. */
   careful?: boolean;
   /** It is refused where the owner would be asked. */

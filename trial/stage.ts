@@ -3,7 +3,7 @@ import { type Bot, reserveBotUrl, startBot } from '../dev/servers/bot.ts';
 import { type Clients, serveClients } from '../dev/servers/clients.ts';
 import type { Stoppable } from '../dev/servers/daemon.ts';
 import type { Gitea } from '../dev/servers/gitea.ts';
-import { type Google, startGoogle } from '../dev/servers/google.ts';
+import { type Google, startGoogle } from '../dev/servers/google/google.ts';
 import { type Login, type Synapse, startSynapse } from '../dev/servers/synapse.ts';
 
 /** Everything that the trial runs, with its people and rooms in place. */

@@ -5,8 +5,8 @@ import { md } from '../../core/markdown.ts';
 import { clipped, counted } from '../../core/text.ts';
 import { brief, dotted, link } from '../layout.ts';
 import { type Likeness, likeness } from '../names.ts';
-import type { NewItem, Run } from '../run.ts';
-import type { Item, Slot } from '../slots.ts';
+import type { Run } from '../run.ts';
+import type { Item, NewItem, Slot } from '../slots.ts';
 import { dayLabel, hoursLabel, isOneDay, nextDay, type Span, spanLabel } from '../time/span.ts';
 import type { Calendar, CalendarApp, CalendarEvent } from './calendar.ts';
 

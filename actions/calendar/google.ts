@@ -1,8 +1,9 @@
 import { DateTime } from 'luxon';
 import * as z from 'zod';
 import { objectOf, textOf } from '../../catalog/json.ts';
+import type { Call } from '../calls.ts';
 import { gather, type Page } from '../layout.ts';
-import type { Call, Run } from '../run.ts';
+import type { Run } from '../run.ts';
 import type { Span } from '../time/span.ts';
 import type { Calendar, CalendarApp, CalendarEvent, Guest } from './calendar.ts';
 

@@ -3,7 +3,6 @@ import { capitalised, counted } from '../../core/text.ts';
 import type { Answer } from '../action.ts';
 import { link, paragraphs, rows } from '../layout.ts';
 import type { Run } from '../run.ts';
-import type { Item } from '../slots.ts';
 import { zoneSaid } from '../time/resolve.ts';
 import { clockLabel, type Span, spanLabel } from '../time/span.ts';
 import { type CalendarApp, type CalendarEvent, calendarAction } from './calendar.ts';
@@ -119,7 +118,7 @@ export const createEvent = calendarAction({
     });
     const event = { ...span, title, place, guests };
     const [answer] = await run.write({ summary: 'Add an event to your calendar', details }, [app.create(calendar, event)]);
-    const { id, url } = app.created(answer);
+    const { id, url } = app.created(answer?.data);
     run.focus = itemOf({ ...event, id, calendar: calendar.id }, run.now);
     const invited = guests.length > 0 ? ` Invited: ${guests.join(', ')}.` : uninvited ? ' Nobody was invited.' : '';
     return {
@@ -212,7 +211,7 @@ export const deleteEvent = calendarAction({
     }
     const options = offered.map((event) => ({
       label: eventLabel(event, run.now),
-      values: { item: itemOf(event, run.now) as Item },
+      values: { item: run.item(itemOf(event, run.now)) },
     }));
     return run.ask(
       meant.length > 0 ? 'Which one shall I remove?' : `No event is called just “${name}”. Do you mean this?`,

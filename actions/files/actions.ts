@@ -3,7 +3,8 @@ import { capitalised, clipped } from '../../core/text.ts';
 import type { Answer } from '../action.ts';
 import { dotted, gather, link, MORE, paragraphs, rows } from '../layout.ts';
 import { likeness } from '../names.ts';
-import type { NewItem, Run } from '../run.ts';
+import type { Run } from '../run.ts';
+import type { NewItem } from '../slots.ts';
 import { momentLabel, spanLabel } from '../time/span.ts';
 import { filesAction, type StoredFile } from './files.ts';
 
@@ -124,7 +125,7 @@ export const createFile = filesAction({
     };
     // "Made in Italy" might have been a name.
     const [answer] = await run.write(card, [app.create(name, type, parent?.id)], parent !== undefined);
-    const { id, url } = app.created(answer);
+    const { id, url } = app.created(answer?.data);
     run.focus = itemOf({ id, name, type, url }, run);
     return { markdown: `Created the ${type} ${link(name, url)}${parent ? md` in ${parent.name}` : ''}.` };
   },

@@ -1,7 +1,8 @@
 import type { DateTime } from 'luxon';
 import { actionsFor } from '../action.ts';
+import type { Call } from '../calls.ts';
 import type { Page } from '../layout.ts';
-import type { Call, Run } from '../run.ts';
+import type { Run } from '../run.ts';
 import type { Span } from '../time/span.ts';
 import type { Outgoing } from './mime.ts';
 

@@ -3,8 +3,9 @@ import { md } from '../../core/markdown.ts';
 import { clipped, counted } from '../../core/text.ts';
 import type { Answer } from '../action.ts';
 import { brief, dotted, gather, MORE, paragraphs, quotation } from '../layout.ts';
-import type { NewItem, Run } from '../run.ts';
-import type { Slot, ValuesOf } from '../slots.ts';
+import { isRelation } from '../people.ts';
+import type { Run } from '../run.ts';
+import type { NewItem, Slot, ValuesOf } from '../slots.ts';
 import { momentLabel, spanLabel } from '../time/span.ts';
 import { type Mail, type MailApp, type MailQuery, mailAction } from './mail.ts';
 
@@ -13,9 +14,6 @@ const LARGEST_PAGE = 25;
 const COUNTED_AT_ONCE = 500;
 const MOST_TEXT = 6000;
 const MAIL = '(email|mail|message)';
-/** No mailbox knows people by these. */
-const RELATIONS =
-  /^(?:boss|manager|supervisor|colleagues?|coworkers?|work|team|assistant|wife|husband|partner|girlfriend|boyfriend|mother|father|m[ou]m|dad|sister|brother|son|daughter|family|friends?|landlord|doctor|bank|contacts?|him|her|them|someone)$/i;
 
 const FILTERS = {
   from: { type: 'person', many: true, possessive: true, about: 'the senders, by name or address' },
@@ -44,7 +42,7 @@ const ALSO = `recent recently latest last newest most lately received receive go
 function queriesOf(values: ValuesOf<typeof FILTERS>, run: Run): MailQuery[] {
   const { from, notFrom, to, topic, when, unread, starred, attached, box } = values;
   for (const [slot, names] of [['from', from ?? []] as const, ['notFrom', notFrom ?? []] as const, ['to', [to ?? '']] as const]) {
-    const relation = names.find((name) => RELATIONS.test(name));
+    const relation = names.find(isRelation);
     if (relation) run.ask(`Who is “${relation}”? Give a name or an address.`, slot);
   }
   const [month] = when || from?.length !== 1 ? [] : from.filter((name) => /^(?:april|may|june|august)$/i.test(name));

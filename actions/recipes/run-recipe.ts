@@ -6,7 +6,8 @@ import { capitalised } from '../../core/text.ts';
 import type { Answer } from '../action.ts';
 import { MORE, paragraphs, rows } from '../layout.ts';
 import { readableList } from '../readable.ts';
-import { type Run, Stopped } from '../run.ts';
+import type { Run } from '../run.ts';
+import { Stopped } from '../stop.ts';
 import type { Moment } from '../time/span.ts';
 import { shownOf, textOf } from './filters.ts';
 import { evaluate, fill, render, type Scope } from './template.ts';
@@ -51,8 +52,8 @@ export async function runRecipe(recipe: Recipe, given: Scope, reads: boolean, ru
 }
 
 async function send(call: Pick<Recipe, 'tool' | 'params' | 'each'>, scope: Scope, card: Sentence, run: Run): Promise<unknown> {
-  const once = (more: Scope): Promise<unknown> =>
-    run.call({ operation: call.tool, params: fill(call.params, { ...scope, ...more }, run.moment) }, card);
+  const once = async (more: Scope): Promise<unknown> =>
+    (await run.call({ operation: call.tool, params: fill(call.params, { ...scope, ...more }, run.moment) }, card)).data;
   if (!call.each) return once({});
   const data: unknown[] = [];
   for (const item of listOf(call.each, scope, run.moment).slice(0, MOST_REPEATS)) data.push(await once({ item }));

@@ -4,8 +4,8 @@ import type { Toolset } from '../../catalog/operation.ts';
 import type { App } from '../../catalog/spec/spec.ts';
 import { toolsetOf } from '../../catalog/toolset.ts';
 import { DEFAULT_LIMITS } from '../../core/limits.ts';
+import type { Call } from '../calls.ts';
 import type { Page } from '../layout.ts';
-import type { Call } from '../run.ts';
 import type { Issue, IssuePage, Project, TrackerApp } from './tracker.ts';
 
 const PAGE = 20;

@@ -1,7 +1,7 @@
 import type { Missing } from '../action.ts';
 import { gather } from '../layout.ts';
-import type { NewItem, Run } from '../run.ts';
-import type { Slot, ValuesOf } from '../slots.ts';
+import type { Run } from '../run.ts';
+import type { NewItem, Slot, ValuesOf } from '../slots.ts';
 import type { IssueKey, Project, TrackerApp } from './tracker.ts';
 
 // How an owner says which project, and which issue.

@@ -1,6 +1,7 @@
 import { actionsFor } from '../action.ts';
+import type { Call } from '../calls.ts';
 import type { Page } from '../layout.ts';
-import type { Call, Run } from '../run.ts';
+import type { Run } from '../run.ts';
 
 /** A repository, or a team. */
 export interface Project {

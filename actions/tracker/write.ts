@@ -54,7 +54,7 @@ export const createIssue = trackerAction({
     const project = await projectOf(run, app, values);
     const card = { summary: `Create an issue in ${project.key}`, details: rows({ Title: title, Description: body }) };
     const [answer] = await run.write(card, [app.create(project, title, body)]);
-    const { url, number } = app.made(answer);
+    const { url, number } = app.made(answer?.data);
     if (number) run.focus = itemOf({ project: project.key, number }, title);
     const key = app.holds === 'team' && number ? `${project.key}-${number}` : undefined;
     return { markdown: `Created ${link(title, url)} ${md`${key ? `as ${key}` : `in ${project.key}`}`}.` };
@@ -92,7 +92,7 @@ export const commentOnIssue = trackerAction({
     if (keys[0] && keys.length === 1) run.focus = item ?? itemOf(keys[0]);
     return {
       markdown: paragraphs(
-        ...answers.map((answer, at) => `Added ${link('your comment', app.made(answer).url)} ${md`to ${labels[at] ?? ''}.`}`),
+        ...answers.map((answer, at) => `Added ${link('your comment', app.made(answer.data).url)} ${md`to ${labels[at] ?? ''}.`}`),
       ),
     };
   },

@@ -1,7 +1,7 @@
+import { bodiesOf } from '../../core/bodies.ts';
 import type { ApprovalCard, Card, ConnectCard, Delivery, Message, Origin, TextCard } from '../../core/cards.ts';
 import { md } from '../../core/markdown.ts';
 import { ag2Content } from './ag2.ts';
-import { bodiesOf } from './markdown.ts';
 import { newsOf, summaryOf, visible } from './wording.ts';
 
 type Content = Record<string, unknown>;

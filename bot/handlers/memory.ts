@@ -11,11 +11,12 @@ interface Share {
   choices: Choice[];
   items: [position: number, item: Item][];
   focus?: Item;
+  markdown?: string;
 }
 
 /** An answer with nothing to remember is kept too, so that "2" never means an older list than the last that was shown. */
 export async function remember(tx: Tx, task: Task, memory: Memory | undefined, isPrivate: boolean): Promise<void> {
-  const { choices = [], items = [], focus } = memory ?? {};
+  const { choices = [], items = [], focus, markdown } = memory ?? {};
   const common = { task: task.id, owner: task.user_id, private: Number(isPrivate), at: tx.now };
   const accounts = choices.length > 0 || items.length > 0 || focus ? await listAccounts(tx.db, task.workspace ?? '') : [];
   const rows = accounts.flatMap(({ id }) => {
@@ -23,6 +24,7 @@ export async function remember(tx: Tx, task: Task, memory: Memory | undefined, i
       choices: choices.filter(({ account }) => account === id),
       items: [...items.entries()].filter((entry): entry is [number, Item] => entry[1]?.account === id),
       focus: focus?.account === id ? focus : undefined,
+      markdown,
     };
     return share.choices.length > 0 || share.items.length > 0 || share.focus
       ? { ...common, account: id, content: stringifyJson(share) }
@@ -75,12 +77,14 @@ export async function recall(db: Db, task: Task): Promise<Memory | undefined> {
       memory.items = Array.from({ length: Number(content) }, () => null);
       continue;
     }
-    const { choices, items, focus } = parseJson(content) as Share;
+    const { choices, items, focus, markdown } = parseJson(content) as Share;
     memory.choices.push(...choices);
     for (const [position, item] of items) memory.items[position] = item;
     memory.focus ??= focus;
+    memory.markdown = markdown;
   }
-  return memory;
+  // Its text holds the items of an account that has gone, too.
+  return memory.items.includes(null) ? { ...memory, markdown: undefined } : memory;
 }
 
 /** The row with no account stays, so that no older answer takes this one's place. */

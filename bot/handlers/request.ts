@@ -1,10 +1,11 @@
-import type { ToolOrder, ToolResult } from '../../actions/calls.ts';
+import type { OwnAccount, ToolOrder, ToolResult } from '../../actions/calls.ts';
 import type { Memory } from '../../actions/memory.ts';
 import { toolName } from '../../catalog/names.ts';
-import { listAccounts } from '../../connections/accounts/accounts.ts';
+import { ownAccounts } from '../../connections/accounts/accounts.ts';
 import { approvalById } from '../../connections/gate/approvals.ts';
-import type { CallResult, NeedsApp } from '../../connections/gate/call.ts';
-import { codeSpan, md } from '../../core/markdown.ts';
+import type { NeedsApp } from '../../connections/gate/call.ts';
+import { toolResultOf } from '../../connections/gate/tool-result.ts';
+import { codeSpan } from '../../core/markdown.ts';
 import type { Tx } from '../../store/store.ts';
 import { leadOf } from '../cards/wording.ts';
 import { audienceOf, reachOfAnswer } from '../privacy/audience.ts';
@@ -17,16 +18,7 @@ import { runCall } from './call-plan.ts';
 import { recall, remember } from './memory.ts';
 import { findNamedApp } from './named-app.ts';
 import type { Reply } from './reply.ts';
-import {
-  type AgentTools,
-  agentTaskOf,
-  inTurn,
-  type NamedApp,
-  type Outcome,
-  type OwnAccount,
-  type Responder,
-  type Watched,
-} from './responder.ts';
+import { type AgentTools, agentTaskOf, inTurn, type NamedApp, type Outcome, type Responder, type Watched } from './responder.ts';
 import { callerAt, type Turn } from './turn.ts';
 import { startWait } from './waits/start-wait.ts';
 
@@ -47,9 +39,8 @@ export class WatchedTools implements AgentTools, Watched {
     this.tainted = turn.task.tainted === 1;
   }
 
-  async accounts(): Promise<OwnAccount[]> {
-    const accounts = await listAccounts(this.#turn.context.store.db, this.#turn.workspace.id);
-    return accounts.map(({ app, id, label, is_default }) => ({ app, id, label, isDefault: is_default === 1 }));
+  accounts(): Promise<OwnAccount[]> {
+    return ownAccounts(this.#turn.context.store.db, this.#turn.workspace.id);
   }
 
   recall(): Promise<Memory | undefined> {
@@ -69,20 +60,16 @@ export class WatchedTools implements AgentTools, Watched {
   async call({ step, ...order }: ToolOrder): Promise<ToolResult> {
     this.called.add(order.app);
     const result = await this.#turn.context.connections.gate.call(callerAt(this.#turn, step), order);
-    if (result.kind === 'needs_approval') return result;
-    if (result.kind === 'needs_app') {
-      this.reconnect = result.reconnect;
-      return { kind: 'needs_apps', apps: [result.app], reconnect: result.reconnect };
-    }
-    this.tainted ||= result.kind === 'failed' || result.visibility === 'private';
-    if (result.kind === 'ok') return { kind: 'ok', data: result.data };
-    const cause = result.code === 'denied' || result.code === 'declined' ? result.code : undefined;
-    return { kind: 'failed', markdown: failureText(result, order), cause };
+    if (result.kind === 'needs_app') this.reconnect = result.reconnect;
+    if (result.kind === 'ok') this.tainted ||= result.visibility === 'private';
+    const told = toolResultOf(result);
+    if (told.kind !== 'failed') return told;
+    this.tainted ||= told.cause !== 'unasked';
+    return told.cause === 'denied' ? { ...told, markdown: notExposed(order) } : told;
   }
 }
 
-function failureText({ code, message }: CallResult & { kind: 'failed' }, { app, operation }: Omit<ToolOrder, 'step'>): string {
-  if (code !== 'denied') return md`${message}`;
+function notExposed({ app, operation }: Omit<ToolOrder, 'step'>): string {
   const tool = toolName(app, operation);
   return `That needs ${codeSpan(tool)}, which you haven’t exposed. Send ${codeSpan(`!level ${tool} allow`)}, or \`ask\` to approve each use, then ask again.`;
 }
@@ -148,7 +135,12 @@ async function answerOf(tx: Tx, { task }: Turn, outcome: Outcome & { kind: 'answ
   }
   // A question, or a message that was not understood, leaves the last list as it is.
   if (outcome.memory || !(holdsUp || outcome.notUnderstood))
-    await remember(tx, task, outcome.memory, reach !== 'public' || task.channel_kind === 'dm');
+    await remember(
+      tx,
+      task,
+      outcome.memory && { ...outcome.memory, markdown: outcome.markdown },
+      reach !== 'public' || task.channel_kind === 'dm',
+    );
   // "Yes but ..." that was not understood must not pass for a change.
   const hasCard =
     outcome.notUnderstood && task.channel_kind === 'dm' && (await openApprovalCards(tx.db, task.user_id)).length > 0;

@@ -1,5 +1,6 @@
-import type { CallTool, Pause } from '../../actions/calls.ts';
+import type { CallTool, OwnAccount, Pause } from '../../actions/calls.ts';
 import type { Memory } from '../../actions/memory.ts';
+import type { ReadChat } from '../../actions/sources.ts';
 import type { Toolset } from '../../catalog/operation.ts';
 import type { App } from '../../catalog/spec/spec.ts';
 import type { NeedsApp } from '../../connections/gate/call.ts';
@@ -20,13 +21,6 @@ export interface AgentTask {
   timezone: string;
 }
 
-export interface OwnAccount {
-  app: string;
-  id: string;
-  label: string;
-  isDefault: boolean;
-}
-
 /** With no `toolset`, it tells what it can do only once it is connected. */
 export interface NamedApp {
   app: App;
@@ -39,6 +33,8 @@ export interface AgentTools {
   call: CallTool;
   /** What is kept of the answer that this message follows. */
   recall(): Promise<Memory | undefined>;
+  /** What "this" can mean: what the request's own message, or the one that it replies to, holds. Without it, nothing. */
+  chat?(): Promise<{ holds: ('text' | 'file')[]; read: ReadChat } | undefined>;
   namedApp(text: string): Promise<NamedApp | undefined>;
   /** Whether the request has sent a write, or has had a card for a call. */
   hasActed(): Promise<boolean>;

@@ -1,8 +1,8 @@
 import { type Account, listAccounts } from '../../connections/accounts/accounts.ts';
 import type { CallResult } from '../../connections/gate/call.ts';
 import { TOKEN } from '../../connections/tokens/tokens.ts';
+import { bodiesOf } from '../../core/bodies.ts';
 import type { Db, Tx } from '../../store/store.ts';
-import { bodiesOf } from '../cards/markdown.ts';
 import { partsOf } from '../cards/parts.ts';
 import type { BotSettings } from '../settings.ts';
 import type { Handoff } from '../state/handoffs.ts';

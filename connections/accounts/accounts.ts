@@ -1,4 +1,5 @@
 import type { SelectQueryBuilder } from 'kysely';
+import type { OwnAccount } from '../../actions/calls.ts';
 import { randomId } from '../../core/ids.ts';
 import { Refusal } from '../../core/refusal.ts';
 import type { Binding, Credential } from '../../egress/protocol.ts';
@@ -129,4 +130,14 @@ export function chosenAccount(accounts: Account[], words: string | undefined, la
   if (found[0] && found.length === 1) return found[0];
   const labels = (found.length > 0 ? found : accounts).map((account) => account.label).join(', ');
   throw new Refusal('invalid', `Which ${label} account is meant? There ${accounts.length > 1 ? 'are' : 'is only'}: ${labels}.`);
+}
+
+/** As an action knows them. */
+export async function ownAccounts(db: Db, workspace: string): Promise<OwnAccount[]> {
+  return (await listAccounts(db, workspace)).map(({ app, id, label, is_default }) => ({
+    app,
+    id,
+    label,
+    isDefault: is_default === 1,
+  }));
 }

@@ -23,6 +23,7 @@ const HINTS: Partial<Record<Slot['type'], string>> = {
   period: ', in English words such as "tomorrow" or "last week"',
   time: ', in English words such as "Friday at 3pm for 30 minutes"',
   item: ', by its number in an earlier answer',
+  source: ', by their numbers in an earlier answer',
 };
 
 // Bounds are refinements, which keeps them out of the JSON schema: that is sent with every request to a model.
@@ -64,7 +65,7 @@ function isBlank(given: unknown): boolean {
 }
 
 function schemaOf(slot: Slot): z.ZodType {
-  if (!slot.many) return oneOf(slot);
+  if (!slot.many && slot.type !== 'source') return oneOf(slot);
   const list = z.array(oneOf(slot)).refine(({ length }) => length <= MOST_LISTED, `may have ${MOST_LISTED} entries at most`);
   return z.preprocess((given) => [given].flat(), list);
 }
@@ -73,6 +74,7 @@ function oneOf(slot: Slot): z.ZodType {
   switch (slot.type) {
     case 'number':
     case 'item':
+    case 'source':
       return whole;
     case 'choice': {
       const choices = Object.keys(slot.choices ?? {});

@@ -1,6 +1,6 @@
 import type { Action, Offer } from '../../actions/action.ts';
 import type { Choice } from '../../actions/memory.ts';
-import { type Item, saidOf, type Values } from '../../actions/slots.ts';
+import { type Item, itemsIn, saidOf, type Values } from '../../actions/slots.ts';
 import type { Moment } from '../../actions/time/span.ts';
 import { Refusal } from '../../core/refusal.ts';
 import { type Account, chosenAccount, listAccounts } from '../accounts/accounts.ts';
@@ -47,20 +47,29 @@ export async function prepare(
   const common = { moment, task: input.task, repeat: input.repeat };
   if (input.more) return { ...common, ...(await unfinished(action, input, memory)), careful: false };
   const values: Values = { ...input.values };
-  let pointed: Awaited<ReturnType<ItemMemory['item']>>;
-  for (const [name, { type, of }] of Object.entries(action.slots)) {
-    if (type !== 'item' || values[name] === undefined) continue;
-    pointed = await memory.item(Number(values[name]));
-    if (!pointed || (of && pointed.item.kind !== of))
-      throw new Refusal('invalid', `${name}: no ${of ?? 'item'} has the number ${values[name]}. List them again.`);
-    values[name] = pointed.item;
+  let isPrivate = false;
+  for (const [name, { type, of, many }] of Object.entries(action.slots)) {
+    if ((type !== 'item' && type !== 'source') || values[name] === undefined) continue;
+    const items: Item[] = [];
+    for (const number of [values[name]].flat()) {
+      const found = await memory.item(Number(number));
+      if (!found || (of && found.item.kind !== of))
+        throw new Refusal('invalid', `${name}: no ${of ?? 'item'} has the number ${number}. List them again.`);
+      items.push(found.item);
+      isPrivate ||= found.private;
+    }
+    values[name] = type === 'source' ? { source: saidOf(items), items } : many ? items : items[0];
   }
+  const [item, ...others] = itemsIn(values);
+  if (others.some(({ account }) => account !== item?.account))
+    throw new Refusal('invalid', 'Those items are of several accounts. Call once for each account.');
+  const everywhere = action.merges && !item && !input.app && !input.account;
   const all = await listAccounts(connections.store.db, caller.workspace);
-  const { app } = offerFor(action, values, pointed?.item.app ?? input.app, all);
+  const { app } = offerFor(action, values, item?.app ?? input.app, all, everywhere);
   const own = all.filter((account) => account.app === app.name);
-  const account = own.length > 0 ? chosenAccount(own, pointed?.item.account ?? input.account, app.spec.label).id : undefined;
-  const choice = { action: action.id, app: app.name, values, account };
-  return { ...common, choice, careful: pointed !== undefined, private: pointed?.private ?? false };
+  const account = own.length > 0 ? chosenAccount(own, item?.account ?? input.account, app.spec.label).id : undefined;
+  const choice = { action: action.id, app: app.name, values, account, everywhere };
+  return { ...common, choice, careful: item !== undefined, private: isPrivate };
 }
 
 async function unfinished(action: Action, input: ActionInput, memory: ItemMemory): Promise<Pick<Prepared, 'choice' | 'private'>> {
@@ -73,12 +82,19 @@ async function unfinished(action: Action, input: ActionInput, memory: ItemMemory
   return last;
 }
 
-function offerFor({ offers }: Action, values: Values, named: string | undefined, accounts: readonly Account[]): Offer {
+function offerFor(
+  { offers }: Action,
+  values: Values,
+  named: string | undefined,
+  accounts: readonly Account[],
+  takesAny = false,
+): Offer {
   const fitting = offers.filter((offer) => (!named || offer.app.name === named) && offer.fits(values));
   const connected = fitting.filter((offer) => accounts.some(({ app }) => app === offer.app.name));
   const possible = connected.length > 0 ? connected : fitting;
   const [only, other] = possible;
   if (!only) throw new Refusal('invalid', `Those values do not fit ${named ?? 'any one app'}.`);
-  if (other) throw new Refusal('invalid', `app must say which is meant: ${possible.map(({ app }) => app.name).join(', ')}.`);
+  if (other && !(takesAny && connected.length > 0))
+    throw new Refusal('invalid', `app must say which is meant: ${possible.map(({ app }) => app.name).join(', ')}.`);
   return only;
 }

@@ -1,15 +1,18 @@
 import type { Action } from '../../actions/action.ts';
 import type { ToolResult } from '../../actions/calls.ts';
 import { type Done, perform } from '../../actions/perform.ts';
-import type { Query } from '../../actions/run.ts';
 import type { Item } from '../../actions/slots.ts';
+import type { Query } from '../../actions/stop.ts';
 import { md, unescapeMarkdown } from '../../core/markdown.ts';
 import { Refusal } from '../../core/refusal.ts';
+import { ownAccounts } from '../accounts/accounts.ts';
 import type { BuiltinResult, ToolContext } from '../builtin-tools/builtin-tool.ts';
 import { builtinLevelOf } from '../builtin-tools/levels.ts';
 import { replayNote } from '../builtin-tools/tool-call.ts';
 import type { CallResult, Finished, Order } from '../gate/call.ts';
+import { toolResultOf } from '../gate/tool-result.ts';
 import type { ItemMemory, Prepared } from './prepare.ts';
+import { actionToolsOf } from './tools.ts';
 
 /** What an action's tool answers. */
 export interface ActionAnswer {
@@ -37,17 +40,25 @@ export async function admitAction({ connections, caller }: ToolContext): Promise
 }
 
 /** Performs the action for a model or an MCP client, and words what came of it as a tool's result. */
-export async function runAction(action: Action, prepared: Prepared, asks: boolean, means: Means): Promise<BuiltinResult> {
+export async function runAction(
+  { connections, caller }: ToolContext,
+  action: Action,
+  prepared: Prepared,
+  asks: boolean,
+  means: Means,
+): Promise<BuiltinResult> {
   const { choice, moment, careful, task, repeat } = prepared;
   const offer = action.offers.find(({ app }) => app.name === choice.app);
   if (!offer) throw new Refusal('unavailable', `${choice.app} no longer does this, so nothing was done.`);
   const missing = offer.missing(choice.values);
-  if (missing) return questionOf({ ...missing, options: [] }, prepared, means.memory);
+  if (missing) return questionOf({ ...missing, options: [] }, means.memory);
 
   const results: CallResult[] = [];
   const ran = await perform(action, offer, choice.values, {
     account: choice.account,
-    owner: choice.account,
+    everywhere: choice.everywhere,
+    accounts: await ownAccounts(connections.store.db, caller.workspace),
+    actions: Array.from(actionToolsOf(connections.catalog).values(), (tool) => tool.action),
     moment,
     careful,
     cursor: choice.cursor,
@@ -55,24 +66,17 @@ export async function runAction(action: Action, prepared: Prepared, asks: boolea
     firstNumber: UNNUMBERED,
     async call({ step, ...order }): Promise<ToolResult> {
       const result = await means.call(step, { ...order, asks, task, repeat });
-      results.push(result);
+      if (result.kind !== 'failed' || result.code !== 'unasked') results.push(result);
       return toolResultOf(result);
     },
   });
   if (ran.kind === 'done') return answerOf(ran, prepared, results, means.memory);
-  if (ran.kind === 'question') return questionOf(ran, prepared, means.memory);
+  if (ran.kind === 'question') return questionOf(ran, means.memory);
   if (ran.kind === 'needs_approval') return ran;
   if (ran.kind === 'needs_apps') return results.findLast(({ kind }) => kind === 'needs_app') as CallResult;
   const failures = results.filter((result) => result.kind === 'failed');
   const cause = failures.findLast(({ message }) => ran.markdown.endsWith(md`${message}`));
   return { kind: 'failed', code: cause?.code ?? 'invalid', message: unescapeMarkdown(ran.markdown) };
-}
-
-function toolResultOf(result: CallResult): ToolResult {
-  if (result.kind === 'needs_app') return { kind: 'needs_apps', apps: [result.app], reconnect: result.reconnect };
-  if (result.kind !== 'failed') return result;
-  const cause = result.code === 'denied' || result.code === 'declined' ? result.code : undefined;
-  return { kind: 'failed', markdown: md`${result.message}`, cause };
 }
 
 async function answerOf(done: Done, prepared: Prepared, results: CallResult[], memory: ItemMemory): Promise<BuiltinResult> {
@@ -94,12 +98,10 @@ async function answerOf(done: Done, prepared: Prepared, results: CallResult[], m
 }
 
 /** Where each option is an item, it gets a number like any other. */
-async function questionOf(query: Omit<Query, 'kind'>, { choice }: Prepared, memory: ItemMemory): Promise<Finished> {
+async function questionOf(query: Omit<Query, 'kind'>, memory: ItemMemory): Promise<Finished> {
   const { question, options } = query;
   const items = options.flatMap(({ values }): Item[] =>
-    Object.values(values).flatMap((value) =>
-      value && typeof value === 'object' && 'kind' in value ? { ...value, app: choice.app, account: choice.account } : [],
-    ),
+    Object.values(values).flatMap((value) => (value && typeof value === 'object' && 'kind' in value ? value : [])),
   );
   const first =
     items.length > 0 && items.length === options.length && (await memory.keep({ items, goesOn: false, private: true }));

@@ -86,12 +86,13 @@ async function goOn(
     const replay = replayOf(await entryAt(store.db, request), approved.fingerprint);
     return replay ?? gate.runApproved(caller, approved.subject, approved.fingerprint);
   };
-  return runAction(action, progress.prepared, await admitAction(context), {
+  return runAction(context, action, progress.prepared, await admitAction(context), {
     memory: new TokenMemory(store, context.caller),
     firstStep: 0,
     async call(step, order): Promise<CallResult> {
       const result = progress.results[step] ?? (await send(step, order));
-      if (result.kind !== 'needs_approval') progress.results[step] = result;
+      if (result.kind !== 'needs_approval' && !(result.kind === 'failed' && result.code === 'unasked'))
+        progress.results[step] = result;
       return result;
     },
   });

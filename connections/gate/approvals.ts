@@ -42,8 +42,8 @@ export type Subject = Pick<Caller, 'actor' | 'conversation'> &
         impact?: Impact;
         taskWrite?: TaskWrite;
         frozen?: FrozenAction;
-        /** What else of the same action runs on this account, at the steps before `until`: its reads, or these very calls. */
-        covers?: { until: number; reads: boolean; calls: string[] };
+        /** What else of the same action runs on this account, at the steps from `from` up to `until`: its reads, or these very calls. */
+        covers?: { from: number; until: number; reads: boolean; calls: string[] };
       }
     /** One of the built-in tools. */
     | { kind: 'own'; tool: string; params: unknown }
@@ -111,12 +111,15 @@ export async function isCovered(
     .where('workspace', '=', workspace)
     .where('state', '=', 'approved')
     // An approval that has no request stands in for one.
-    .where((row) => row.or([row('id', '=', request.id), row('request', '=', request.id).and('step', '<=', request.step)]))
+    .where((row) => row.or([row('id', '=', request.id), row('request', '=', request.id)]))
     .execute();
   return approved.map(parsed).some(({ subject }) => {
     const covers = subject.kind === 'call' && subject.account === call.account ? subject.covers : undefined;
     return (
-      covers && request.step < covers.until && ((covers.reads && call.isFreeRead) || covers.calls.includes(call.fingerprint))
+      covers &&
+      covers.from <= request.step &&
+      request.step < covers.until &&
+      ((covers.reads && call.isFreeRead) || covers.calls.includes(call.fingerprint))
     );
   });
 }

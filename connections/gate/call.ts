@@ -43,9 +43,15 @@ export interface Order {
 
 export type Finished =
   /** `replayOf`: nothing was sent, and this is the answer to an outside agent's same write of that time. */
-  | { kind: 'ok'; data: unknown; visibility: Visibility; replayOf?: number }
+  | { kind: 'ok'; data: unknown; visibility: Visibility; replayOf?: number; status?: number; headers?: Record<string, string> }
   /** Always private. `message` is plain text; `data` is the service's own answer. */
-  | { kind: 'failed'; code: RefusalCode | 'service_error' | 'unknown_outcome' | 'question'; message: string; data?: unknown };
+  | {
+      kind: 'failed';
+      code: RefusalCode | 'service_error' | 'unknown_outcome' | 'question' | 'unasked';
+      message: string;
+      data?: unknown;
+      status?: number;
+    };
 
 export interface NeedsApp {
   kind: 'needs_app';

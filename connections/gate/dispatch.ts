@@ -26,6 +26,9 @@ interface Dispatched {
   status?: number;
 }
 
+/** The headers that an adapter gets. They are journalled with the answer. */
+const KEPT_HEADERS = new Set(['etag', 'link', 'location', 'x-total-count']);
+
 export type Senders = { egress: Pick<Egress, 'call'>; refresher: Refresher };
 
 /** Sends a call, and says what came of it. `idempotencyKey` is the same for every attempt at one step. */
@@ -72,7 +75,10 @@ async function attempt({ egress, refresher }: Senders, call: Cleared): Promise<D
       status = response.status;
       const reading = toolset.read(operation.name, response);
       sending = false;
-      if (reading.kind === 'ok') return { status, result: { kind: 'ok', data: reading.data, visibility: call.visibility } };
+      if (reading.kind === 'ok') {
+        const headers = Object.fromEntries(Object.entries(response.headers).filter(([name]) => KEPT_HEADERS.has(name)));
+        return { status, result: { kind: 'ok', data: reading.data, visibility: call.visibility, status, headers } };
+      }
       if (reading.cause === 'scope') {
         const scopes = scopesAsked(response, spec);
         return { status, result: scopes || !pastScopes(call) ? reconnect('scope', scopes) : beyondScopes(spec, reading) };
@@ -144,7 +150,7 @@ function failureOf({ spec, operation }: Cleared, status: number, reading: Readin
   const message = reading.cure
     ? `${lead} ${reading.cure} ${spec.label} said: ${reading.message}`
     : `${lead} It said: ${reading.message}`;
-  return { kind: 'failed', code: 'service_error', message, data: reading.data };
+  return { kind: 'failed', code: 'service_error', message, data: reading.data, status };
 }
 
 /** RFC 6750, 3. The service lists every scope that would do, so more than one is a choice that is not ours to make. In MCP, all are needed. */

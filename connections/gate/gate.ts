@@ -1,6 +1,7 @@
-import { stringifyJson } from '../../catalog/json.ts';
+import { isObject, stringifyJson } from '../../catalog/json.ts';
 import { toolName } from '../../catalog/names.ts';
 import { impactOf, type Operation } from '../../catalog/operation.ts';
+import { MADE_ID } from '../../core/cards.ts';
 import type { ServiceRequest } from '../../core/http.ts';
 import { digest } from '../../core/ids.ts';
 import { isWider } from '../../core/levels.ts';
@@ -92,7 +93,8 @@ export class Gate {
       return found;
     }
     const { fields } = bindingOf(credentialOf(found.account));
-    const request = order.relayed ?? found.toolset.request(order.operation, order.params ?? {}, fields);
+    const request =
+      order.relayed ?? found.toolset.request(order.operation, withMadeId(order.params ?? {}, order.action?.madeId), fields);
     const call = { ...found, request, fingerprint, taskWrite: await this.#taskWrite(caller, order, found) };
     const isFree = isFreeRead(found.operation);
     const caution = caller.caution ?? (isFree ? undefined : caller.doubt);
@@ -102,7 +104,7 @@ export class Gate {
     const mayBeCovered = order.action && found.operation.price === undefined;
     if (!asks || (mayBeCovered && (await isCovered(this.#parts.store.db, caller, covered))))
       return this.#send(caller, { ...call, toolset: order.relayed ? verbatim(found.toolset) : found.toolset });
-    if (order.action?.unasked) return { kind: 'failed', code: 'denied', message: 'It would need an approval.' };
+    if (order.action?.unasked) return { kind: 'failed', code: 'unasked', message: 'It would need an approval.' };
     return this.#ask({ ...caller, caution }, order, call);
   }
 
@@ -213,6 +215,7 @@ export class Gate {
       taskWrite,
       frozen: caller.action && { step: caller.action.step, fingerprint, progress: caller.action.progress() },
       covers: action && {
+        from: action.from,
         until: action.until,
         reads: isFreeRead(operation),
         calls: (action.later ?? []).map((later) => fingerprintOf(caller, { ...order, ...later })),
@@ -257,6 +260,13 @@ export class Gate {
 /** A server's own word does not make a call safe to run for a stranger, or without a card of its own. */
 function isFreeRead({ effect, claimed, price }: Operation): boolean {
   return effect === 'read' && !claimed && price === undefined;
+}
+
+function withMadeId(params: unknown, id: string | undefined): unknown {
+  if (id === undefined) return params;
+  if (Array.isArray(params)) return params.map((each) => withMadeId(each, id));
+  if (isObject(params)) return Object.fromEntries(Object.entries(params).map(([name, value]) => [name, withMadeId(value, id)]));
+  return params === MADE_ID ? id : params;
 }
 
 function admit(caller: Caller): void {

@@ -3,7 +3,7 @@ import { createLink, mintPath } from '../../connections/sign-in/links.ts';
 import { beginPairing, pair, type Session } from '../../connections/sign-in/sessions.ts';
 import { openWorkspace, setTimezone } from '../../connections/workspaces.ts';
 import { seal } from '../../core/seal.ts';
-import { GOOGLE_ACCOUNTS } from '../servers/google-samples.ts';
+import { consent } from '../servers/consent.ts';
 
 export const OWNER = '@owner:localhost';
 
@@ -49,15 +49,4 @@ export async function connect(
     const outcome = await signIn.finishOAuth(session, await consent(authorize));
     if (outcome.kind === 'refused') throw new Error(`${app} was not connected: ${outcome.message}`);
   }
-}
-
-/** Presses the first account's button on an emulator's page, and returns what the browser would be sent back with. */
-async function consent(authorize: string): Promise<Record<string, string>> {
-  const { origin, pathname, searchParams } = new URL(authorize);
-  const page = await (await fetch(authorize)).text();
-  // Google's page names an account by its address, and Slack's by an id.
-  searchParams.set('email', GOOGLE_ACCOUNTS[0]);
-  searchParams.set('user_id', /name="user_id" value="([^"]*)"/.exec(page)?.[1] ?? '');
-  const response = await fetch(`${origin}${pathname}/callback`, { method: 'POST', body: searchParams, redirect: 'manual' });
-  return Object.fromEntries(new URL(response.headers.get('location') ?? '').searchParams);
 }

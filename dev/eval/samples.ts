@@ -3,7 +3,7 @@ import { DateTime } from 'luxon';
 import * as z from 'zod';
 import type { Emulator } from '../servers/emulator.ts';
 import type { Gitea } from '../servers/gitea.ts';
-import { GOOGLE_ACCOUNTS, type GoogleSeed } from '../servers/google-samples.ts';
+import { GOOGLE_ACCOUNTS, type GoogleSeed } from '../servers/google/samples.ts';
 
 const text = z.string();
 const copies = z.number().optional();

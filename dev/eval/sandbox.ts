@@ -14,7 +14,7 @@ import { Store } from '../../store/store.ts';
 import type { Stoppable } from '../servers/daemon.ts';
 import { startGitea } from '../servers/gitea.ts';
 import { findGitea } from '../servers/gitea-install.ts';
-import { startGoogle } from '../servers/google.ts';
+import { startGoogle } from '../servers/google/google.ts';
 import { startVendor } from '../servers/vendors.ts';
 import { connect, OWNER, openBrowser } from './owner.ts';
 import { BOT, ROOMS, Rooms } from './rooms.ts';

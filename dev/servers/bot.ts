@@ -5,7 +5,7 @@ import { stringify } from 'yaml';
 import { packagePath } from '../../core/paths.ts';
 import { type Daemon, startDaemon } from './daemon.ts';
 import type { Gitea } from './gitea.ts';
-import type { Google } from './google.ts';
+import type { Google } from './google/google.ts';
 import { freePort } from './machine.ts';
 import type { Login } from './synapse.ts';
 

@@ -21,8 +21,8 @@ type Emulated = 'google' | 'github' | 'slack' | 'linear';
 /** Puts the request to the emulator, at this URL. */
 export type Forward = (url: URL) => Promise<Response>;
 
-/** Stands in for a GET that the package lacks. `undefined` leaves the request to the emulator. */
-type StandIn = (url: URL, forward: Forward) => Promise<Response> | undefined;
+/** Answers where the package lacks something, or is laxer than the vendor. `undefined` leaves the request to the emulator. */
+export type StandIn = (request: Request, forward: Forward) => Promise<Response | undefined> | undefined;
 
 /** One service of the `emulate` package, behind a front that keeps a record. */
 export async function startEmulator(
@@ -44,7 +44,7 @@ export async function startEmulator(
     });
     if (pathname.endsWith('revoke')) record.revoked.push(...new URLSearchParams(await request.clone().text()).getAll('token'));
     const forward: Forward = (to) => proxy(behind + to.pathname + to.search, { raw: request, redirect: 'manual' });
-    const response = await ((request.method === 'GET' && standIn?.(url, forward)) || forward(url));
+    const response = (await standIn?.(request, forward)) ?? (await forward(url));
     if (pathname === tokenPath && response.ok) {
       const { access_token, refresh_token, authed_user } = await response.clone().json();
       record.tokens.push(...[access_token, refresh_token, authed_user?.access_token].filter(Boolean));

@@ -6,7 +6,7 @@ import { type Bot, reserveBotUrl, startBot } from '../../dev/servers/bot.ts';
 import { startBrowser } from '../../dev/servers/browser.ts';
 import { serveClients } from '../../dev/servers/clients.ts';
 import { type Gitea, startGitea } from '../../dev/servers/gitea.ts';
-import { type Google, startGoogle } from '../../dev/servers/google.ts';
+import { type Google, startGoogle } from '../../dev/servers/google/google.ts';
 import { startSynapse } from '../../dev/servers/synapse.ts';
 import { egressPids, isRunning, logEntries, MOVABLE_CLOCK, timePasses, until } from '../support/bot-process.ts';
 import {

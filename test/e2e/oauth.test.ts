@@ -10,7 +10,7 @@ import { type Bot, reserveBotUrl, startBot } from '../../dev/servers/bot.ts';
 import { startBrowser } from '../../dev/servers/browser.ts';
 import type { Emulator } from '../../dev/servers/emulator.ts';
 import { type Gitea, startGitea } from '../../dev/servers/gitea.ts';
-import { startGoogle } from '../../dev/servers/google.ts';
+import { startGoogle } from '../../dev/servers/google/google.ts';
 import { serveOnLoopback } from '../../dev/servers/loopback.ts';
 import { startSynapse } from '../../dev/servers/synapse.ts';
 import { startVendor } from '../../dev/servers/vendors.ts';

@@ -3,7 +3,7 @@ import { MINUTE } from '../../core/clock.ts';
 import { type Bot, reserveBotUrl, startBot } from '../../dev/servers/bot.ts';
 import { startBrowser } from '../../dev/servers/browser.ts';
 import { type Gitea, startGitea } from '../../dev/servers/gitea.ts';
-import { type Google, startGoogle } from '../../dev/servers/google.ts';
+import { type Google, startGoogle } from '../../dev/servers/google/google.ts';
 import { startSynapse } from '../../dev/servers/synapse.ts';
 import { MOVABLE_CLOCK, timePasses } from '../support/bot-process.ts';
 import {

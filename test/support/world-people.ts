@@ -2,6 +2,7 @@ import { createLink, mintPath } from '../../connections/sign-in/links.ts';
 import { beginPairing, pair } from '../../connections/sign-in/sessions.ts';
 import { openWorkspace } from '../../connections/workspaces.ts';
 import { seal } from '../../core/seal.ts';
+import { consent } from '../../dev/servers/consent.ts';
 import type { World } from './world.ts';
 import { BOT, type Posted } from './world-matrix.ts';
 import { keyOf } from './world-service.ts';
@@ -96,6 +97,11 @@ interface SigningIn {
   /** The newest link that the person was sent, unless given. */
   token?: string;
   levels?: { reads: string; writes: string };
+  /** What is typed on the page, for an app that is not one of the world's own. */
+  secrets?: Record<string, string>;
+  fields?: Record<string, string>;
+  /** They sign in on a stand-in's own page, as `account`. */
+  oauth?: boolean;
 }
 
 /** Somebody in Matrix, with a browser. Each act waits until the bot has done all that follows from it. */
@@ -210,14 +216,27 @@ export class Person {
   /** Does what the connect page does, and does not wait. */
   async submits(
     app: string,
-    { account = this.id.slice(1, -5), token = this.newestToken, levels = { reads: 'allow', writes: 'ask' } }: SigningIn = {},
+    {
+      token = this.newestToken,
+      levels = { reads: 'allow', writes: 'ask' },
+      fields = {},
+      oauth,
+      account,
+      ...given
+    }: SigningIn = {},
   ) {
     const { signIn } = this.#world.connections;
     const session = await this.browser();
-    const form = { app, method: 'key' as const, fields: {} };
+    const form = { app, method: oauth ? ('oauth' as const) : ('key' as const), fields, levels: levels as any };
     const { key, publicKey, binding } = await signIn.prepare(token, session, form);
-    const secrets = { api_key: await seal(publicKey, binding, 'api_key', keyOf(account)) };
-    return signIn.submitKey(token, session, { ...form, key, secrets, levels: levels as any });
+    if (oauth) {
+      const authorize = await signIn.beginOAuth(token, session, { ...form, key, secrets: {} });
+      return signIn.finishOAuth(session, await consent(authorize, account));
+    }
+    const secrets = {};
+    for (const [name, secret] of Object.entries(given.secrets ?? { api_key: keyOf(account ?? this.id.slice(1, -5)) }))
+      secrets[name] = await seal(publicKey, binding, name, secret);
+    return signIn.submitKey(token, session, { ...form, key, secrets });
   }
 
   async signsIn(app: string, signingIn?: SigningIn) {

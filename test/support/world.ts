@@ -5,9 +5,10 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { stringify } from 'yaml';
 import { Bot } from '../../app/bot.ts';
 import { egressSettings } from '../../app/egress/settings.ts';
+import { configuredCatalog } from '../../app/load-catalog.ts';
 import type { Responder } from '../../bot/handlers/responder.ts';
 import { Catalog } from '../../catalog/catalog.ts';
-import { loadConfig } from '../../config/load.ts';
+import { loadConfig, loadEgressConfig } from '../../config/load.ts';
 import { MINUTE, systemClock } from '../../core/clock.ts';
 import { LocalEgress } from '../../egress/local.ts';
 import { readyJobs } from '../../store/jobs/leases.ts';
@@ -27,6 +28,8 @@ export interface WorldOptions {
   config?: Record<string, any>;
   /** More apps, or others under the same names, given the service's host. */
   specs?: (host: string) => Record<string, object>;
+  /** The shipped apps, as the configuration has them, in place of the world's own. */
+  shipped?: boolean;
   /** Gets each request first. */
   agent?: Responder;
   /** False for an application service. */
@@ -117,8 +120,9 @@ export class World {
     await this.#bury();
     this.options = { ...this.options, ...options, config: { ...this.options.config, ...options.config } };
     const config = await this.#config();
-    const catalog = this.#catalog();
-    this.egress ??= await LocalEgress.open(egressSettings(config, catalog.all()), { clock: systemClock, log: this.#log });
+    const catalog = this.options.shipped ? await configuredCatalog(config) : this.#catalog();
+    const egressConfig = await loadEgressConfig(join(this.folder, 'connect-bot.yaml'), {});
+    this.egress ??= await LocalEgress.open(egressSettings(egressConfig, catalog.all()), { clock: systemClock, log: this.#log });
     const life: { alive: boolean; intake?: any } = { alive: true };
     const mortal = (methods: any, names: string[]) =>
       Object.fromEntries(names.map((name) => [name, (...args: any[]) => (life.alive ? methods[name](...args) : never())]));

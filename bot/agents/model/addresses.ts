@@ -1,6 +1,6 @@
 import type { Spec } from '../../../catalog/spec/spec.ts';
+import { bodiesOf } from '../../../core/bodies.ts';
 import { escapeMarkdown } from '../../../core/markdown.ts';
-import { bodiesOf } from '../../cards/markdown.ts';
 
 // A homeserver fetches a link for its preview, and an owner clicks one. Either would deliver whatever a model wrote into it.
 

@@ -1,7 +1,7 @@
 import type { Catalog } from '../../../catalog/catalog.ts';
 import { hasWritten } from '../../../connections/gate/journal.ts';
+import { bodiesOf } from '../../../core/bodies.ts';
 import { md } from '../../../core/markdown.ts';
-import { bodiesOf } from '../../cards/markdown.ts';
 import type { Outcome, Responder } from '../../handlers/responder.ts';
 import type { Turn } from '../../handlers/turn.ts';
 import { whileTyping } from '../../outbox/typing.ts';

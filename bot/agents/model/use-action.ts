@@ -18,7 +18,7 @@ import { receiptOf } from './receipt.ts';
 import type { ToolUse } from './types.ts';
 
 /** Past the steps of the model's other calls, and of every other responder's. */
-const FIRST_STEP = 2_000_000;
+const FIRST_STEP = 20_000_000;
 
 interface Setting {
   turn: Turn;
@@ -54,7 +54,7 @@ export async function useAction(setting: Setting, number: number, call: ToolUse,
     // A card's text may be previewed, so it repeats a model's words only while those can hold nobody's data.
     if (ledger.sources.length === 0) use.promise = action.promise(prepared.choice.values, moment);
     const params = input.more ? [] : chosenWords(action, input.values);
-    return runAction(action, prepared, asks, {
+    return runAction(context, action, prepared, asks, {
       memory: items,
       firstStep,
       async call(step, order): Promise<CallResult> {
@@ -79,6 +79,6 @@ export async function useAction(setting: Setting, number: number, call: ToolUse,
 function chosenWords({ slots }: Action, values: Values): string[] {
   return Object.entries(slots).flatMap(([name, slot]) => {
     if (values[name] === undefined) return [];
-    return isTime(slot) || slot.type === 'choice' || slot.type === 'item' ? '1' : saidOf(values[name]);
+    return isTime(slot) || slot.type === 'choice' || slot.type === 'item' || slot.type === 'source' ? '1' : saidOf(values[name]);
   });
 }

@@ -1,13 +1,13 @@
 import type { Action } from '../../../actions/action.ts';
-import type { ActionApp } from '../../../actions/calls.ts';
+import type { ActionApp, OwnAccount } from '../../../actions/calls.ts';
 import type { Choice, Memory } from '../../../actions/memory.ts';
 import { perform } from '../../../actions/perform.ts';
 import { STEPS } from '../../../actions/run.ts';
-import { isTime, itemIn } from '../../../actions/slots.ts';
+import { isTime, itemIn, itemsIn } from '../../../actions/slots.ts';
 import type { SaidTime } from '../../../actions/time/resolve.ts';
 import type { Moment } from '../../../actions/time/span.ts';
 import { md } from '../../../core/markdown.ts';
-import type { AgentTools, Outcome, OwnAccount, Watched } from '../../handlers/responder.ts';
+import type { AgentTools, Outcome, Watched } from '../../handlers/responder.ts';
 import type { Plan, Question, Request } from './plan.ts';
 import { type Lookup, openQuestion, questionOf, settleAccounts } from './questions.ts';
 
@@ -15,6 +15,7 @@ import { type Lookup, openQuestion, questionOf, settleAccounts } from './questio
 const MOST_CHOICES = 50;
 
 export interface Means {
+  actions: readonly Action[];
   lookUp: Lookup;
   moment: Moment;
   accounts: readonly OwnAccount[];
@@ -62,7 +63,9 @@ export async function carryOut(given: Plan, means: Means): Promise<Outcome> {
 
 /** Said where an app has several. */
 function accountsUsed(requests: readonly Request[], accounts: readonly OwnAccount[]): string | undefined {
-  const used = new Set(requests.flatMap(({ done }) => done?.choices ?? []).map(({ account }) => account));
+  const used = new Set(
+    requests.flatMap(({ done }) => done?.choices ?? []).map(({ account, everywhere }) => !everywhere && account),
+  );
   const named = accounts.filter(({ id, app }) => used.has(id) && accounts.some((other) => other.app === app && other.id !== id));
   return named.length > 0 ? `As ${[...new Set(named.map(({ label }) => label))].join(' and ')}:` : undefined;
 }
@@ -92,14 +95,14 @@ export function asking(plan: Plan, question: Question): Outcome {
 async function runRequest(
   plan: Plan,
   position: number,
-  { lookUp, moment, accounts, tools }: Means,
+  { actions, lookUp, moment, accounts, tools }: Means,
   hasHeadings: boolean,
 ): Promise<Question | (Outcome & { kind: 'needs_apps' | 'needs_approval' }) | undefined> {
   const request = plan.requests[position] as Request;
   const earlier = plan.requests.slice(0, position).map(({ done }) => done);
   const done: NonNullable<Request['done']> = { markdown: '', items: [], choices: [] };
   const parts: string[] = [];
-  for (const [index, choice] of choicesOf(request, earlier.at(-1)).entries()) {
+  for (const [index, choice] of choicesOf(request, earlier.at(-1)).flatMap(byAccount).entries()) {
     const { action, offer } = lookUp(choice);
     const promise = action.promise(choice.values, moment);
     if (action.effect === 'write' && earlier.some((each) => each?.failed)) {
@@ -111,7 +114,10 @@ async function runRequest(
     const used = own.find(({ id, isDefault }) => (account ? id === account : isDefault));
     const ran = await perform(action, offer, choice.values, {
       account,
-      owner: used?.id,
+      accounts,
+      actions,
+      chat: async (wants) => (await tools.chat?.())?.read(wants),
+      everywhere: choice.everywhere && !itemIn(choice.values),
       moment,
       call: (order) => tools.call(order),
       firstStep: (position * MOST_CHOICES + index) * STEPS,
@@ -137,13 +143,30 @@ async function runRequest(
   return undefined;
 }
 
+/** A request runs where its items are, and once for each account that they are in. */
+function byAccount(choice: Choice): Choice[] {
+  const items = itemsIn(choice.values);
+  const [slot] = Object.entries(choice.values).find(([, value]) => Array.isArray(value) && itemIn({ value })) ?? [];
+  const places = [...new Map(items.map((item) => [item.account, item])).values()];
+  if (!slot) return [{ ...choice, app: items[0]?.app ?? choice.app }];
+  return places.map(({ app, account }) => ({
+    ...choice,
+    app,
+    values: { ...choice.values, [slot]: items.filter((item) => item.account === account) },
+  }));
+}
+
 /** With "it" put in, where that is what the request before came to. */
 function choicesOf({ choices, follows }: Request, before: Request['done']): Choice[] {
   if (!follows) return choices;
   const item = before?.focus ?? (before?.items?.length === 1 ? before.items[0] : undefined);
+  if (!item) return [];
   return choices
-    .filter(({ app }) => app === item?.app)
-    .map((choice) => ({ ...choice, values: { ...choice.values, [follows]: item } }));
+    .filter(({ app, everywhere }) => everywhere || app === item.app)
+    .map((choice) => ({
+      ...choice,
+      values: { ...choice.values, [follows]: Array.isArray(choice.values[follows]) ? [item] : item },
+    }));
 }
 
 /** "More" goes on counting. Any other new list starts again at 1. */

@@ -13,6 +13,7 @@ import { Heard } from './reader/heard.ts';
 import { ASKING_VERBS, isSmall, QUALIFIERS } from './reader/lexicon.ts';
 import { pathsThrough, readingsOf } from './reader/read.ts';
 import { type Sentence, sentenceOf, trimEnd, typedOf, unquote } from './reader/words.ts';
+import { sourceMeant } from './sources.ts';
 import { pointingOf } from './understand.ts';
 
 const LONGEST = 60;
@@ -164,6 +165,7 @@ export function answerFor(sentence: Sentence, hearing: Hearing, action: Action, 
   const whole = sentence.text.trim();
   const start = from + Number(to - from > 1 && /^(?:in|to|the|use|from)$/.test(words[from]?.key ?? ''));
   const bare = trimEnd(typedOf(sentence, from, to), '.,!?') || whole;
+  if (slot.type === 'source') return own(sourceMeant(bare, slot.wants ?? 'text', hearing, pointingOf(hearing))?.source);
   if (isTime(slot))
     return own(
       [bare, whole, `at ${bare}`].filter((text) => readTime(text) && !readTime(text)?.repeats).map((text) => ({ text }))[0],

@@ -1,6 +1,6 @@
 import type { Choice, Memory } from '../../../actions/memory.ts';
-import type { Query } from '../../../actions/run.ts';
 import type { Item } from '../../../actions/slots.ts';
+import type { Query } from '../../../actions/stop.ts';
 
 /** One request of a message. */
 export interface Request {
@@ -20,7 +20,7 @@ export interface Request {
 
 /** Options are kept as they were shown, so that "2" means what the owner saw. */
 export type Question = { markdown: string; private: boolean } & (
-  | ({ about: 'value'; request: number; choice: number } & Pick<Query, 'slot' | 'options'>)
+  | ({ about: 'value'; request: number; choice: number } & Pick<Query, 'slot' | 'entry' | 'options'>)
   | { about: 'app' | 'account'; request: number; choice: number; options: { id: string; label: string }[] }
   | { about: 'reading'; options: { label: string; requests: Request[] }[] }
 );

@@ -1,9 +1,9 @@
 import type { Action, Offer } from '../../../actions/action.ts';
+import type { OwnAccount } from '../../../actions/calls.ts';
 import type { Choice } from '../../../actions/memory.ts';
-import type { Query } from '../../../actions/run.ts';
 import type { Values } from '../../../actions/slots.ts';
+import type { Query } from '../../../actions/stop.ts';
 import { md } from '../../../core/markdown.ts';
-import type { OwnAccount } from '../../handlers/responder.ts';
 import { answerFor, withValues } from './follow-ups.ts';
 import type { Question, Request } from './plan.ts';
 import type { Hearing } from './rank.ts';
@@ -24,13 +24,22 @@ export function numbered(options: readonly { label: string }[]): string {
 }
 
 export function questionOf(
-  { question, slot, options }: Omit<Query, 'kind'>,
+  { question, slot, entry, options }: Omit<Query, 'kind'>,
   request: number,
   choice: number,
   aloud = false,
 ): Question {
   const kept = options.slice(0, MOST_OPTIONS);
-  return { about: 'value', request, choice, slot, options: kept, markdown: md`${question}` + numbered(kept), private: !aloud };
+  return {
+    about: 'value',
+    request,
+    choice,
+    slot,
+    entry,
+    options: kept,
+    markdown: md`${question}` + numbered(kept),
+    private: !aloud,
+  };
 }
 
 /** What must be known before a card is worth showing: which app, and every value. */
@@ -137,11 +146,18 @@ export function answered(
     byNumber || !question.slot || (isAssent(sentence) && !choice.operation)
       ? undefined
       : answerFor(sentence, hearing, action, question.slot);
-  if (said) return changed({ values: withValues(action, choice.values, said, hearing.moment.sentAt) });
+  if (said)
+    return changed({ values: withValues(action, choice.values, inItsList(said, question, choice), hearing.moment.sentAt) });
   const option = byNumber ?? picked(sentence, question.options, true);
   if (!option) return undefined;
   const values: Values = Object.fromEntries(
     Object.entries({ ...choice.values, ...option.values }).map(([name, value]) => [name, value ?? undefined]),
   );
   return changed({ values });
+}
+
+/** The answer about one entry leaves the list's others as they are. */
+function inItsList(said: Values, { slot = '', entry }: Pick<Query, 'slot' | 'entry'>, { values }: Choice): Values {
+  const [list, answer] = [values[slot], said[slot]] as (string[] | undefined)[];
+  return entry && list && answer ? { [slot]: list.flatMap((each) => (each === entry ? answer : each)) } : said;
 }

@@ -1,10 +1,10 @@
 import type { Action, Offer } from '../../../actions/action.ts';
+import type { OwnAccount } from '../../../actions/calls.ts';
 import type { Memory } from '../../../actions/memory.ts';
 import { likeness } from '../../../actions/names.ts';
 import { itemIn, saidOf, type Values } from '../../../actions/slots.ts';
 import type { Moment } from '../../../actions/time/span.ts';
 import { capitalised, clipped } from '../../../core/text.ts';
-import type { OwnAccount } from '../../handlers/responder.ts';
 import type { Request } from './plan.ts';
 import type { Heard } from './reader/heard.ts';
 import { QUALIFIERS } from './reader/lexicon.ts';
@@ -20,6 +20,8 @@ export interface Hearing {
   /** The apps that the operator has set up, where that is known. */
   configured?: readonly string[];
   memory?: Memory;
+  /** What the message, or the one that it replies to, holds. */
+  chat?: readonly ('text' | 'file')[];
 }
 
 export interface Candidate {
@@ -71,7 +73,8 @@ function candidateOf(heard: Heard, action: Action, reading: Reading, { memory }:
   const isNarrowed =
     item &&
     Object.entries(action.slots).some(
-      ([slot, { type, tense }]) => values[slot] !== undefined && !tense && !/^(?:item|text|message)$/.test(type),
+      ([slot, { type, tense, sets }]) =>
+        values[slot] !== undefined && !tense && !sets && !/^(?:item|text|message|source)$/.test(type),
     );
   if (isNarrowed || offers.length === 0 || (signature.vague && unused.length > 0)) return undefined;
   const isRemembered = (): boolean => {
@@ -119,16 +122,20 @@ export function requestOf([best, ...others]: readonly Candidate[], { accounts, c
     .filter(({ offer }, at) => all.findIndex((other) => other.offer.app === offer.app) === at)
     .sort((one, other) => one.offer.app.spec.label.localeCompare(other.offer.app.spec.label, 'en'));
   const usable = fitting.filter(({ offer }) => accounts.some(({ app }) => app === offer.app.name));
-  const chosen = usable.length > 0 ? usable : toConnect(fitting, configured);
   const { reading } = best;
   const item = itemIn(reading.values);
-  const options = reading.among?.items.map((each) => ({ label: each.label, values: { [reading.among?.slot ?? '']: each } }));
+  const everywhere = (best.action.merges && !reading.app && !reading.accountPart && !item?.app) || undefined;
+  const covered = (each: (typeof usable)[number]): boolean =>
+    everywhere === true && each.action === best.action && each !== usable.find(({ action }) => action === best.action);
+  const chosen = usable.length > 0 ? usable.filter((each) => !covered(each)) : toConnect(fitting, configured);
+  const options = reading.among?.options;
   return {
     choices: chosen.map(({ action, offer, reading: { values, accountPart } }) => ({
       action: action.id,
       app: offer.app.name,
       values,
       accountPart,
+      everywhere: action.merges && everywhere,
     })),
     revealing: new Set(fitting.map(({ offer, reading: { values } }) => offer.missing(values)?.question)).size > 1 || undefined,
     careful: reading.slipped || reading.signature.vague || reading.unused.length > 0 || item !== undefined || undefined,

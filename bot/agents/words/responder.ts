@@ -2,6 +2,7 @@ import type { Action } from '../../../actions/action.ts';
 import type { Choice } from '../../../actions/memory.ts';
 import { operationAction } from '../../../actions/operation.ts';
 import { actionsOf } from '../../../actions/registry.ts';
+import { isSource, itemIn } from '../../../actions/slots.ts';
 import type { Catalog } from '../../../catalog/catalog.ts';
 import type { App } from '../../../catalog/spec/spec.ts';
 import type { AgentTask, AgentTools, Certainty, Outcome, Responder } from '../../handlers/responder.ts';
@@ -159,8 +160,8 @@ export class WordsResponder implements Responder {
     return isOrder || OPENS_A_READ.has(sentence.words[sentence.from]?.key ?? '') || action?.literal === true;
   }
 
-  #carryOut(plan: Plan, { hearing: { moment, accounts }, tools, find }: Scope): Promise<Outcome> {
-    return carryOut(plan, { lookUp: find as Lookup, moment, accounts, tools });
+  #carryOut(plan: Plan, { hearing: { actions, moment, accounts }, tools, find }: Scope): Promise<Outcome> {
+    return carryOut(plan, { actions, lookUp: find as Lookup, moment, accounts, tools });
   }
 
   /** The same whatever is connected, since a shared room may see it. */
@@ -184,7 +185,14 @@ export class WordsResponder implements Responder {
   async #scopeOf(task: AgentTask, tools: AgentTools): Promise<Scope> {
     this.#known ??= knownIn(this.#catalog.all());
     const [accounts, memory] = [await tools.accounts(), await tools.recall()];
-    const hearing = { ...this.#known, moment: task, accounts, memory, configured: this.#configured };
+    const hearing = {
+      ...this.#known,
+      moment: task,
+      accounts,
+      memory,
+      chat: (await tools.chat?.())?.holds,
+      configured: this.#configured,
+    };
     const find: Scope['find'] = (choice) => {
       const actions = choice.operation
         ? [operationAction(choice.app, choice.operation)]
@@ -212,8 +220,12 @@ function knownIn(apps: readonly App[]): Pick<Hearing, 'actions' | 'vocabulary'> 
   return { actions, vocabulary: new Vocabulary(actions) };
 }
 
+const isRecalled = (value: unknown): boolean => isSource(value) && (value.items ?? value.content) !== undefined;
+
 function pointsAtItem(requests: readonly Request[]): boolean {
-  return requests.some(({ choices }) => choices.some(({ values }) => Object.values(values).some((value) => Object(value).app)));
+  return requests.some(({ choices }) =>
+    choices.some(({ values }) => itemIn(values) !== undefined || Object.values(values).some(isRecalled)),
+  );
 }
 
 /** Nothing, if another responder saved it or one of its actions has left the catalog. */

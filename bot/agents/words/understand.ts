@@ -1,5 +1,5 @@
-import type { Query } from '../../../actions/run.ts';
-import type { Item } from '../../../actions/slots.ts';
+import { type Item, itemIn } from '../../../actions/slots.ts';
+import type { Query } from '../../../actions/stop.ts';
 import { md } from '../../../core/markdown.ts';
 import { clipped } from '../../../core/text.ts';
 import { instructionAt, pointsElsewhere } from './doubts.ts';
@@ -11,11 +11,12 @@ import { isSmall, NEGATIONS, OPENS_A_READ } from './reader/lexicon.ts';
 import type { Pointing } from './reader/spans.ts';
 import type { Vocabulary } from './reader/vocabulary.ts';
 import { type Sentence, sentenceOf, trimEnd, typedOf, unquote, type Word, wordsOf } from './reader/words.ts';
+import { sourceMeant } from './sources.ts';
 
 const MOST_REQUESTS = 5;
 const MOST_JOINS = 8;
 const MOST_OPTIONS = 3;
-const POINTED = 'I can’t pass on an answer or a message that you point at. What shall the text be?';
+const POINTED = 'I can’t tell what you are pointing at. What shall the text be?';
 /** Stands for what the request before comes to, until that has run. */
 const EARLIER = { id: '', label: 'it', app: '' };
 
@@ -44,12 +45,8 @@ export function sentenceIn(message: string, vocabulary: Vocabulary): Sentence {
 export function pointingOf({ memory }: Hearing): Pointing {
   const items = memory?.items ?? [];
   return (pointer) => {
-    const meant =
-      pointer !== 'it'
-        ? [pointer === 0 ? null : items.at(pointer > 0 ? pointer - 1 : pointer)]
-        : memory?.focus
-          ? [memory.focus]
-          : items;
+    const focus = memory?.focus && (pointer === 'it' || items.length === 0) ? [memory.focus] : items;
+    const meant = typeof pointer === 'number' ? [pointer === 0 ? null : items.at(pointer > 0 ? pointer - 1 : pointer)] : focus;
     return meant.filter((item): item is Item => Boolean(item));
   };
 }
@@ -133,7 +130,11 @@ class Message {
     const remembered = pointingOf(this.#hearing);
     const pointing: Pointing = (pointer) => (kind && pointer === 'it' ? [{ ...EARLIER, kind }] : remembered(instead ?? pointer));
     const own = to < words.length ? withoutComma(text, words.slice(from, to)) : words.slice(from);
-    const heard = new Heard(sentenceOf(text, own), { ...this.#hearing, pointing });
+    const heard = new Heard(sentenceOf(text, own), {
+      ...this.#hearing,
+      pointing,
+      sourceMeant: (said, wants) => sourceMeant(said, wants, this.#hearing, remembered),
+    });
     const candidates = rank(heard, this.#hearing);
     const [best] = candidates;
     // "I have a meeting at noon" and "send an email to ..." are no questions, though a question could account for their words.
@@ -161,16 +162,22 @@ class Message {
       }
       const request = requestOf(part.candidates, this.#hearing);
       const { action, reading } = part.clean;
-      const follows = Object.keys(action.slots).find((slot) => Object(reading.values[slot]).app === EARLIER.app);
-      // "post that to #general" is asked what to post.
+      const follows = Object.keys(action.slots).find((slot) => itemIn({ slot: reading.values[slot] })?.app === EARLIER.app);
+      // "post that to #general" posts what is pointed at, and not those words.
       const pointers =
         action.effect === 'write'
           ? reading.texts.filter((text) => pointsElsewhere(part.heard, text, () => this.#isRead(part, text)))
           : [];
-      for (const choice of request.choices)
-        choice.values = { ...choice.values, ...Object.fromEntries(pointers.map(({ slot }) => [slot, undefined])) };
-      const query =
-        pointers.map(({ slot }): Query => ({ kind: 'question', question: POINTED, slot, options: [] }))[0] ?? request.query;
+      const sources = pointers.map(({ slot, from, to }) => {
+        // After another request of the same message, "it" is not the last answer.
+        const meant = action.slots[slot]?.type === 'message' && part === parts[0] ? part.heard.sourceIn(from, to) : undefined;
+        return [slot, meant?.among ? undefined : meant?.source] as const;
+      });
+      for (const choice of request.choices) choice.values = { ...choice.values, ...Object.fromEntries(sources) };
+      const [unknown] = sources.find(([, source]) => !source) ?? [];
+      const query: Query | undefined = unknown
+        ? { kind: 'question', question: POINTED, slot: unknown, options: [] }
+        : request.query;
       return { ...request, query, follows, careful: request.careful || hasGap || undefined };
     });
   }
@@ -266,7 +273,8 @@ function withoutComma(text: string, words: Word[]): Word[] {
 
 /** Whether the request ends by picking an item from the last list. */
 function pointsByNumber({ clean, heard }: Part): boolean {
-  if (clean?.action.slots[clean.reading.last.slice(1, -1)]?.type !== 'item') return false;
+  const slot = clean?.action.slots[clean.reading.last.slice(1, -1)];
+  if (slot?.type !== 'item' || slot.many) return false;
   const { length } = heard.sentence.words;
   return [1, 2].some((back) => heard.numbersFrom(length - back)?.length === 1);
 }

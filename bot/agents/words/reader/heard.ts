@@ -1,20 +1,27 @@
-import type { ActionApp } from '../../../../actions/calls.ts';
-import type { Item } from '../../../../actions/slots.ts';
-import type { OwnAccount } from '../../../handlers/responder.ts';
+import type { ActionApp, OwnAccount } from '../../../../actions/calls.ts';
+import type { Item, Slot, Source } from '../../../../actions/slots.ts';
 import { type AccountClause, accountClauses, accountsNamed, withoutAppName } from './accounts.ts';
 import { singular } from './lexicon.ts';
 import { type Pointer, type Pointing, Spans } from './spans.ts';
 import type { Vocabulary } from './vocabulary.ts';
-import type { Sentence } from './words.ts';
+import { type Sentence, trimEnd, typedOf } from './words.ts';
 
 /** In a long message, only so many words at each end can be more than its text. */
 export const EDGE = 40;
+
+/** With `among`, the words fit each of these items. */
+export interface SourceMeant {
+  source: Source;
+  among?: Item[];
+}
 
 /** What is known beside the words. */
 export interface Setting {
   vocabulary: Vocabulary;
   accounts: readonly OwnAccount[];
   pointing: Pointing;
+  /** Absent where the words are themselves a source. */
+  sourceMeant?(said: string, wants: NonNullable<Slot['wants']>): SourceMeant | undefined;
 }
 
 /** One request, with all that is found in it before any action is tried. */
@@ -26,6 +33,7 @@ export class Heard extends Spans {
   readonly keys: ReadonlySet<string>;
   readonly #setting: Setting;
   readonly #clauses: AccountClause[];
+  readonly #sources = new Map<string, SourceMeant | undefined>();
 
   constructor(sentence: Sentence, setting: Setting) {
     super(sentence);
@@ -44,6 +52,13 @@ export class Heard extends Spans {
 
   itemsFor(pointer: Pointer): readonly Item[] {
     return this.#setting.pointing(pointer);
+  }
+
+  sourceIn(from: number, to: number, wants: Slot['wants'] = 'text'): SourceMeant | undefined {
+    const said = trimEnd(typedOf(this.sentence, from, to), '.,;:!?');
+    const name = `${wants} ${said}`;
+    if (!this.#sources.has(name)) this.#sources.set(name, this.#setting.sourceMeant?.(said, wants));
+    return this.#sources.get(name);
   }
 
   /** Where an app's name starts here: how far it goes, and whether it is the whole name. */

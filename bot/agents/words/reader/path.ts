@@ -1,4 +1,4 @@
-import type { Item, Values } from '../../../../actions/slots.ts';
+import type { Values } from '../../../../actions/slots.ts';
 import type { TimeParts } from '../../../../actions/time/pieces.ts';
 import { isSmall } from './lexicon.ts';
 
@@ -31,7 +31,7 @@ export interface Path {
   debt?: { slot: string; words: readonly string[] };
   times: Readonly<Record<string, TimeParts>>;
   /** A pointer that fits several items. */
-  among?: { slot: string; items: readonly Item[] };
+  among?: { options: { label: string; values: Values }[] };
   slipped?: boolean;
   app?: string;
   accountPart?: string;

@@ -10,8 +10,8 @@ export interface Span {
   value: Value;
 }
 
-/** "it", or an item by its number. -1 is the last. */
-export type Pointer = 'it' | number;
+/** "it", "them", or an item by its number. -1 is the last. */
+export type Pointer = 'it' | 'them' | number;
 
 /** The items that a pointer could mean. */
 export type Pointing = (pointer: Pointer) => readonly Item[];
@@ -72,6 +72,36 @@ export class Spans {
     if (/^(?:number|item)$/.test(key(0)) && IS_CARDINAL.test(key(1))) return [{ to: at + 2, pointer: numberIn(key(1)) }];
     const isHour = this.timesAt(at - 1).some(({ words }) => words > 1) || this.isTime(at);
     return /^\d{1,3}[.,:!?)]?$/.test(this.#typed(at)) && !isHour ? [{ to: at + 1, pointer: Number(key(0)) }] : [];
+  }
+
+  /** Several items: "them", "1 to 3", "the first two", "2, 3 and the fifth one". */
+  pointerListsAt(at: number): { to: number; pointers: Pointer[] }[] {
+    const key = (position: number): string => this.#sentence.words[position]?.key ?? '.';
+    const said = [0, 1, 2].map((offset) => `${key(at + offset)} `).join('');
+    const all =
+      /^(?:(?:all|both) of (?:them|these|those)|(?:them|these|those) (?:all|both)|all (?:these|those)|them|these|those|both) /.exec(
+        said,
+      );
+    if (all) return [{ to: at + all[0].split(' ').length - 1, pointers: ['them'] }];
+    const upTo = (first: number, last: number): number[] =>
+      last > first && last - first < MOST_LISTED ? Array.from({ length: last - first + 1 }, (_, offset) => first + offset) : [];
+    const runsAt = (from: number): { to: number; pointers: Pointer[] }[] => {
+      const dashed = /^(\d{1,3})[-–](\d{1,3})[.,!?]?$/.exec(this.#typed(from));
+      if (dashed) return [{ to: from + 1, pointers: upTo(Number(dashed[1]), Number(dashed[2])) }];
+      if (/^\d{1,3} (?:to|through) \d{1,3}$/.test([0, 1, 2].map((offset) => key(from + offset)).join(' ')))
+        return [{ to: from + 3, pointers: upTo(Number(key(from)), Number(key(from + 2))) }];
+      if (/^(?:first|top)$/.test(key(from)) && key(from + 1) !== 'one' && IS_CARDINAL.test(key(from + 1)))
+        return [{ to: from + 2, pointers: upTo(1, numberIn(key(from + 1))) }];
+      return this.pointersAt(from).map(({ to, pointer }) => ({ to, pointers: [pointer] }));
+    };
+    const lists = runsAt(at).filter(({ pointers }) => pointers.length > 0);
+    for (const { to, pointers } of lists) {
+      const next = to + Number(key(to) === 'and');
+      if (pointers.length >= MOST_LISTED || pointers[0] === 'it' || (next === to && !this.#typed(to - 1).endsWith(','))) continue;
+      for (const run of runsAt(next + Number(key(next) === 'the')).filter((each) => typeof each.pointers[0] === 'number'))
+        lists.push({ to: run.to, pointers: [...new Set([...pointers, ...run.pointers])] });
+    }
+    return lists;
   }
 
   /** The items that the rest of the sentence picks, if that is all it does: "2, 3 and the fifth one". */

@@ -4,6 +4,7 @@ import type { SaidTime } from '../../../../actions/time/resolve.ts';
 import { freeTexts, type Reader } from './free-text.ts';
 import { ARTICLES, isSmall, PREPOSITIONS } from './lexicon.ts';
 import { COST, type Path } from './path.ts';
+import { pointedAt, sourcesAt } from './pointers.ts';
 import type { IsKnown, Span } from './spans.ts';
 import { keysOf, startsLine, trimEnd, typedOf } from './words.ts';
 
@@ -79,13 +80,12 @@ function asValue(reader: Reader, path: Path, name: string, slot: Slot): Path[] {
     case 'time':
       return asTime(reader, path, name, inPlace);
     case 'item':
-      return heard.pointersAt(at).flatMap(({ to, pointer }) => {
-        const items = heard.itemsFor(pointer).filter(({ kind, data }) => (slot.of ? kind === slot.of : data?.details));
-        // "issue 2" is that issue, wherever it stands in the list.
-        const isOwnNumber = typeof pointer === 'number' && to === at + 1 && takesNumber(reader, path);
-        if (items.length === 0 || (isOwnNumber && /^\d/.test(heard.corrected[at] ?? ''))) return [];
-        return { ...filled(to, items[0], COST.item), among: items.length > 1 ? { slot: name, items } : undefined };
-      });
+      return pointedAt(reader, path, name, slot).map(({ to, value, among }) => ({ ...filled(to, value, COST.item), among }));
+    case 'source':
+      return (inPlace ? sourcesAt(reader, path, name, slot) : []).map(({ to, value, among }) => ({
+        ...filled(to, value, COST.item),
+        among: among ?? path.among,
+      }));
     default:
       if (slot.lead) return afterLead(reader, at, slot).map(({ to, value }) => filled(to, value, COST.freeWord));
       if (!inPlace && !slot.distinct && !slot.possessive && !slot.noun) return [];
@@ -117,12 +117,6 @@ function afterLead(reader: Reader, at: number, slot: Slot): Span[] {
     ?.split(',')
     .find((phrase) => phrase.split(' ').every((key, offset) => heard.corrected[at + offset] === key));
   return lead ? heard.valuesAt(slot, at + lead.split(' ').length, isKnownTo(reader)) : [];
-}
-
-function takesNumber({ action, grammar }: Reader, { last }: Path): boolean {
-  return Object.entries(action.slots).some(
-    ([name, { type }]) => type === 'number' && grammar.neighbours.get(name)?.before.has(last),
-  );
 }
 
 /** The pieces of one time add up, wherever they stand: "lunch at 1pm ... tomorrow". */

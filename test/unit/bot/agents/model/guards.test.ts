@@ -1,6 +1,6 @@
 import { disarmed } from '../../../../../bot/agents/model/addresses.ts';
 import { mayCarry } from '../../../../../bot/agents/model/exfiltration.ts';
-import { bodiesOf } from '../../../../../bot/cards/markdown.ts';
+import { bodiesOf } from '../../../../../core/bodies.ts';
 
 describe('an address that nobody gave', () => {
   test.each([

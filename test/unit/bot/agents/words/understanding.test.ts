@@ -140,9 +140,13 @@ test.each([
   expect(written(options[1].requests)).toBe(without);
 });
 
-test.each(['post this to #dev', 'post my unread mail to #dev'])('%j posts neither of those words, and asks', (text) =>
-  expect(written(verdictOn(text).plan.requests)).toBe('chat_post_message | channel=#dev'),
-);
+test('"this", with nothing to point at, is not posted as a word', () =>
+  expect(written(verdictOn('post this to #dev').plan.requests)).toBe('chat_post_message | channel=#dev'));
+
+test('a text that names an answer stands for that answer', () =>
+  expect(verdictOn('post my unread mail to #dev').plan.requests[0].choices[0].values.text).toMatchObject({
+    choice: { action: 'mail_list', values: { unread: 'unread' } },
+  }));
 
 test.each([
   ['show my mail that is not unread from Bo', 'unsupported'],

@@ -1,6 +1,6 @@
 // What the Google emulator lacks, made from what it has.
-import type { Forward } from './emulator.ts';
-import type { GoogleSeed } from './google-samples.ts';
+import type { Forward } from '../emulator.ts';
+import type { GoogleSeed } from './samples.ts';
 
 interface DriveFile {
   id: string;
