@@ -78,14 +78,13 @@ export function googleSeedOf({ calendars, events, mail, files }: Samples, zone: 
         ? { start_date_time: instant(start), end_date_time: instant(start, minutes) }
         : { start_date: start, end_date: DateTime.fromISO(start).plus({ days: 1 }).toISODate() }),
     })),
-    messages: multiplied(mail, 'subject').map(({ from, subject, date, body, unread }) => ({
-      user_email,
+    mail: multiplied(mail, 'subject').map(({ from, subject, date, body, unread }) => ({
+      account: user_email,
       from,
-      to: user_email,
       subject,
-      body_text: body,
+      text: body,
       date: instant(date),
-      label_ids: unread ? ['INBOX', 'UNREAD'] : ['INBOX'],
+      labels: unread ? ['INBOX', 'UNREAD'] : ['INBOX'],
     })),
     drive_items: multiplied(files, 'name').map(({ name, type, modified }, at) => ({
       id: `file${at}`,
@@ -95,12 +94,6 @@ export function googleSeedOf({ calendars, events, mail, files }: Samples, zone: 
       modified_time: instant(modified),
     })),
   };
-}
-
-/** The mail that the emulator brings along is dated by the real clock, and so would move about in the week. */
-export async function clearGoogle(google: Emulator): Promise<void> {
-  for (const id of ['msg_welcome', 'msg_build', 'msg_build_reply', 'msg_draft'])
-    await google.arrange('DELETE', `/gmail/v1/users/me/messages/${id}`);
 }
 
 /** The trial's repositories are there already, and one that is named again gets more issues. */

@@ -18,7 +18,7 @@ import { startGoogle } from '../servers/google/google.ts';
 import { startVendor } from '../servers/vendors.ts';
 import { connect, OWNER, openBrowser } from './owner.ts';
 import { BOT, ROOMS, Rooms } from './rooms.ts';
-import { clearGoogle, fillGitea, fillSlack, googleSeedOf, type Samples } from './samples.ts';
+import { fillGitea, fillSlack, googleSeedOf, type Samples } from './samples.ts';
 
 /** Never dialled, and nothing listens there: sign-ins are handed to the bot directly. */
 const PUBLIC_URL = 'http://localhost';
@@ -56,7 +56,7 @@ export async function openSandbox(
   running.push(slack);
   const gitea = await startGitea();
   running.push(gitea);
-  await Promise.all([clearGoogle(google), fillSlack(slack, samples), fillGitea(gitea, samples)]);
+  await Promise.all([fillSlack(slack, samples), fillGitea(gitea, samples)]);
 
   const file = join(folder, 'connect-bot.yaml');
   const settings = {

@@ -1,6 +1,8 @@
 import { randomBytes } from 'node:crypto';
 import { type Emulator, startEmulator } from '../emulator.ts';
 import { type Grant, type Quirks, served } from './api.ts';
+import { gmailApi } from './gmail.ts';
+import { Mailbox } from './gmail-mailbox.ts';
 import { GOOGLE_ACCOUNTS, type GoogleSeed, googleSamples } from './samples.ts';
 import { standInsFor } from './stand-ins.ts';
 
@@ -12,6 +14,7 @@ export interface Google extends Emulator {
   /** By access token. */
   grants: Map<string, Grant>;
   quirks: Quirks;
+  mailboxOf(account?: string): Mailbox;
 }
 
 /** An emulator of Google's OAuth, Calendar, Gmail and Drive, with an OAuth client for the bot at `publicUrl`. */
@@ -28,7 +31,10 @@ export async function startGoogle({
   ];
   const grants = new Map<string, Grant>();
   const quirks = { emptyPages: 0, longestPage: Infinity, throttled: 0 };
-  const apis = served([], grants, quirks);
+  const mailboxes = new Map(GOOGLE_ACCOUNTS.map((account): [string, Mailbox] => [account, new Mailbox(account)]));
+  const mailboxOf = (account: string = GOOGLE_ACCOUNTS[0]): Mailbox => mailboxes.get(account) as Mailbox;
+  for (const mail of seed.mail) mailboxOf(mail.account).add(mail);
+  const apis = served([gmailApi(mailboxOf, quirks)], grants, quirks);
   const patches = standInsFor(seed);
   const emulator = await startEmulator('google', '/oauth2/token', { oauth_clients, ...seed }, (request, forward) => {
     const url = new URL(request.url);
@@ -50,6 +56,7 @@ export async function startGoogle({
     accounts: GOOGLE_ACCOUNTS,
     grants,
     quirks,
+    mailboxOf,
   };
 }
 

@@ -1,4 +1,5 @@
 import { DateTime } from 'luxon';
+import type { SampleMail } from './gmail-mailbox.ts';
 
 /** The emulator always offers the first. The second is there to switch to. */
 export const GOOGLE_ACCOUNTS = ['testuser@gmail.com', 'work@example.com'] as const;
@@ -16,9 +17,35 @@ const SAMPLE_EVENTS = [
   { account: WORK, day: 1, hour: 13, minutes: 90, summary: 'Sample: quarterly planning' },
 ];
 
+const NOTES = { name: 'review-notes.txt', type: 'text/plain', bytes: Buffer.from('This attachment is sample data.\n') };
+
+/** `hours` counts back from now. */
+const SAMPLE_MAIL = [
+  { hours: 1, from: 'sender@example.com', subject: 'Sample: your parcel is on its way', text: 'This message is sample data.' },
+  {
+    hours: 2,
+    from: 'Kim Sample <kim@example.com>',
+    cc: 'Noor Sample <noor@example.com>',
+    subject: 'Re: Sample: notes from the design review',
+    text: 'My notes are attached. Shall we go with the second layout?\n\nOn Monday, Noor Sample wrote:\n> Who has the notes?',
+    thread: 'review',
+    attachments: [NOTES],
+  },
+  {
+    hours: 26,
+    from: 'Noor Sample <noor@example.com>',
+    cc: 'Kim Sample <kim@example.com>',
+    subject: 'Sample: notes from the design review',
+    text: 'Who has the notes?',
+    thread: 'review',
+    labels: ['INBOX'],
+  },
+];
+
 /** The emulator's seed. A file's `modified_time` is this project's addition, and needs its `id`. */
 export interface GoogleSeed {
   [collection: string]: object[];
+  mail: SampleMail[];
   drive_items: { id?: string; name: string; modified_time?: string }[];
 }
 
@@ -31,15 +58,8 @@ export function googleSamples(): GoogleSeed {
       const start = now.plus({ days: day }).set({ hour }).startOf('hour');
       return { ...event, user_email: account, start_date_time: start.toISO(), end_date_time: start.plus({ minutes }).toISO() };
     }),
-    messages: GOOGLE_ACCOUNTS.flatMap((account) =>
-      ['Sample: your parcel is on its way', 'Sample: notes from the design review'].map((subject, index) => ({
-        user_email: account,
-        from: 'sender@example.com',
-        to: account,
-        subject,
-        body_text: 'This message is sample data.',
-        date: now.minus({ hours: index + 1 }).toISO(),
-      })),
+    mail: GOOGLE_ACCOUNTS.flatMap((account) =>
+      SAMPLE_MAIL.map(({ hours, ...mail }) => ({ ...mail, account, date: now.minus({ hours }).toISO() })),
     ),
     drive_items: GOOGLE_ACCOUNTS.map((account) => ({
       user_email: account,

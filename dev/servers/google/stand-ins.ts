@@ -15,7 +15,6 @@ export function standInsFor(seed: GoogleSeed): (url: URL, forward: Forward) => P
   const modified = new Map([...OWN_FILES, ...seed.drive_items].map(({ id, modified_time }) => [id, modified_time]));
   return (url, forward) => {
     if (url.pathname === '/drive/v3/files') return listFiles(url, forward, modified);
-    if (url.pathname.endsWith('/messages') && url.searchParams.get('q')?.includes('-from:')) return listMailWithout(url, forward);
     const [, events, id] = /^(\/calendar\/v3\/calendars\/[^/]+\/events)\/([^/]+)$/.exec(url.pathname) ?? [];
     return events && id ? getEvent(new URL(`${events}?maxResults=250`, url), decodeURIComponent(id), forward) : undefined;
   };
@@ -38,24 +37,6 @@ async function listFiles(url: URL, forward: Forward, modified: ReadonlyMap<unkno
   const from = Number(asked.get('pageToken') ?? 0);
   const to = from + Number(asked.get('pageSize') ?? 100);
   return Response.json({ ...list, files: files.slice(from, to), nextPageToken: to < files.length ? String(to) : undefined });
-}
-
-/** The emulator has no `-from:`, so what `from:` finds is taken out of the rest. */
-async function listMailWithout(url: URL, forward: Forward): Promise<Response> {
-  const list = async (q: string): Promise<{ id: string }[]> => {
-    const response = await forward(new URL(`?${new URLSearchParams({ q, maxResults: '500' })}`, url));
-    return ((await response.json()) as { messages?: { id: string }[] }).messages ?? [];
-  };
-  const query = url.searchParams.get('q') ?? '';
-  const exclusion = /-from:"([^"]*)"/g;
-  let messages = await list(query.replace(exclusion, ''));
-  for (const [, name = ''] of query.matchAll(exclusion)) {
-    const theirs = await list(name.replace(/\S+/g, 'from:$&'));
-    messages = messages.filter(({ id }) => !theirs.some((other) => other.id === id));
-  }
-  const from = Number(url.searchParams.get('pageToken') ?? 0);
-  const to = from + Number(url.searchParams.get('maxResults') ?? 100);
-  return Response.json({ messages: messages.slice(from, to), nextPageToken: to < messages.length ? String(to) : undefined });
 }
 
 /** Every term on the name or the time must hold. */

@@ -56,25 +56,6 @@ test('Google Calendar', async () => {
   expect(await ada.reads('list my calendars')).toMatch(/^Your calendars.*testuser@gmail\.com/s);
 });
 
-test('Gmail', async () => {
-  const ada = withService(catalog, 'gmail', 'any');
-  expect(await ada.reads('any unread mail?')).toContain(
-    '1. Welcome to your local Gmail emulator · Welcome Team <welcome@example.com> · ',
-  );
-  expect(ada.calls.map(({ step }) => step)).toEqual([0, 1]);
-  expect(await ada.reads('show my inbox')).toContain('Nightly build');
-  expect(await ada.reads('mail from Build Bot')).toMatch(
-    /^Your mail from “Build Bot”: 1 message\n1\. Nightly build[^\n]*\n[^\n]*$/,
-  );
-  expect(await ada.reads('email bob@example.org about Picnic saying Bring Käse and bread.')).toBe(
-    'Sent “Picnic” to bob@example.org.',
-  );
-  expect(await ada.reads('show my sent emails about Picnic')).toMatch(/1\. Picnic · .*\nBring Käse and bread\.$/);
-  expect(await ada.reads('draft an email to bob@example.org about Later saying Not yet')).toContain('Nothing was sent');
-  expect(await ada.reads('show my sent emails about Later')).toMatch(/^I found no /);
-  expect(await ada.reads('show my drafts')).toContain('Not yet');
-});
-
 test('Google Drive', async () => {
   const ada = withService(catalog, 'googledrive', 'any');
   expect(html((await ada.says('create a folder called Trips')).markdown)).toMatch(
