@@ -2,7 +2,10 @@ import type { Spec } from '../catalog/spec/spec.ts';
 import type { ActionPart, Sentence } from '../core/cards.ts';
 
 /** As much of an app as its actions need. An owner's own connection is one too. */
-export type ActionApp = { name: string; spec: Pick<Spec, 'label'> & Partial<Pick<Spec, 'coming_soon' | 'prefer_skill'>> };
+export type ActionApp = {
+  name: string;
+  spec: Pick<Spec, 'label'> & Partial<Pick<Spec, 'coming_soon' | 'prefer_skill' | 'aliases' | 'base_url'>>;
+};
 
 export interface OwnAccount {
   app: string;

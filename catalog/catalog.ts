@@ -6,7 +6,7 @@ import { Refusal } from '../core/refusal.ts';
 import type { Directory } from './directory/directory.ts';
 import { own } from './json.ts';
 import { checkName, keyOf, wordsOf } from './names.ts';
-import { type AppOverride, withOverride } from './spec/instance.ts';
+import { type AppOverride, namesOf, withOverride } from './spec/instance.ts';
 import { readSpec, type SpecRules } from './spec/read.ts';
 import type { App } from './spec/spec.ts';
 import { specText } from './spec/yaml.ts';
@@ -42,7 +42,7 @@ export async function loadCatalog({ dirs, overrides, ...rules }: CatalogSettings
   return new Catalog([...apps.values()]);
 }
 
-const phrasesOf = ({ name, spec }: App): string[] => [name, spec.label, ...spec.keywords];
+const phrasesOf = ({ name, spec }: App): string[] => [name, ...namesOf(spec), ...spec.keywords];
 
 const SUGGESTIONS = 3;
 const LONGEST_QUERY = 200;
@@ -86,7 +86,9 @@ export class Catalog {
     if (!key) return { suggestions: [] };
     const apps = this.all();
     const match =
-      this.get(words) ?? apps.find(({ name }) => keyOf(name) === key) ?? apps.find(({ spec }) => keyOf(spec.label) === key);
+      this.get(words) ??
+      apps.find(({ name }) => keyOf(name) === key) ??
+      apps.find(({ spec }) => namesOf(spec).map(keyOf).includes(key));
     if (match) return { match, suggestions: [] };
     const generated = this.directory?.find(key);
     if (generated && !this.get(generated.name)) return { match: generated, suggestions: [] };
@@ -106,7 +108,7 @@ export class Catalog {
       return wanted.filter((word) => has.some((other) => (word.length < 3 ? other === word : other.startsWith(word)))).length;
     };
     const score = ({ name, spec }: App): number =>
-      4 * Math.max(hits(name), hits(spec.label)) + 2 * hits(spec.keywords.join(' ')) + hits(spec.about ?? '');
+      4 * Math.max(hits(name), ...namesOf(spec).map(hits)) + 2 * hits(spec.keywords.join(' ')) + hits(spec.about ?? '');
     const generated = this.directory?.search(wanted.join(' ')).filter(({ name }) => !this.get(name)) ?? [];
     return this.all()
       .map((app) => ({ app, score: score(app) }))
@@ -133,7 +135,7 @@ export class Catalog {
       covered = start + length;
       const apps = [...new Set(here.filter((phrase) => phrase.words.length === length).map(({ app }) => app))];
       const said = words.slice(start, covered).join('');
-      const named = apps.filter(({ name, spec }) => keyOf(name) === said || keyOf(spec.label) === said);
+      const named = apps.filter(({ name, spec }) => [name, ...namesOf(spec)].map(keyOf).includes(said));
       mentions.push(named.length > 0 ? named : apps);
     }
     const certain = new Set(mentions.filter((apps) => apps.length === 1).flat());

@@ -11,6 +11,7 @@ import { percentEncode } from '../../catalog/requests/styles.ts';
 import { searchTools } from '../../catalog/search/search.ts';
 import { SLOT, slotsOf } from '../../catalog/spec/address.ts';
 import { checkedSpec } from '../../catalog/spec/check.ts';
+import { isOptional } from '../../catalog/spec/fields.ts';
 import { specSchemaWith } from '../../catalog/spec/schema.ts';
 import type { Placed, Spec } from '../../catalog/spec/spec.ts';
 import { specText } from '../../catalog/spec/yaml.ts';
@@ -94,8 +95,8 @@ export async function specRequest(
   if (unavailable && !toolset.get(operation)) throw unavailable;
 
   // No value is known here, so each plain field gets a word that survives in a host, and is shown as its placeholder afterwards.
-  const plain = Object.entries(spec.fields).filter(([, field]) => !field.secret && !field.optional);
-  const standIns = plain.map(([field], position) => [field, `plain-field-${position}-x`] as const);
+  const plain = Object.entries(spec.fields).filter(([, field]) => !field.secret && !isOptional(spec, field));
+  const standIns = plain.map(([field, { instance }], at) => [field, `${instance ? 'https://' : ''}plain-field-${at}-x`] as const);
   const request = toolset.request(operation, params, Object.fromEntries(standIns));
   const url = standIns.reduce((shown, [field, word]) => shown.replaceAll(word, `{{${name}.${field}}}`), request.url);
   return { ...withPlaceholders({ ...request, url }, name, spec), body: request.body ?? null };

@@ -1,4 +1,5 @@
-import { listAccounts } from '../../connections/accounts/accounts.ts';
+import { aliasIn } from '../../catalog/spec/instance.ts';
+import { accountsAt, listAccounts } from '../../connections/accounts/accounts.ts';
 import { lockOwner, workspaceById } from '../../connections/workspaces.ts';
 import type { JobOf } from '../../core/jobs.ts';
 import { md } from '../../core/markdown.ts';
@@ -46,10 +47,14 @@ async function report(tx: Tx, turn: Turn, apps: string[]): Promise<Reply | undef
   const { context, task, workspace } = turn;
   const lines: string[] = [];
   for (const name of apps) {
-    const active = (await listAccounts(tx.db, workspace.id, name)).filter(({ status }) => status === 'active');
+    const spec = context.catalog.get(name)?.spec;
+    const alias = spec && aliasIn(spec, task.text)?.name;
+    const active = accountsAt(await listAccounts(tx.db, workspace.id, name), spec, alias).filter(
+      ({ status }) => status === 'active',
+    );
     const account = active.find(({ is_default }) => is_default) ?? active[0];
     if (!account) return startWait(tx, turn, { mode: 'connect', apps });
-    lines.push(md`${(await cardApp(context, tx.db, workspace.id, name)).label} is connected as **${account.label}**.`);
+    lines.push(md`${alias ?? (await cardApp(context, tx.db, workspace.id, name)).label} is connected as **${account.label}**.`);
   }
   return { reach: 'unseen', alert: true, markdown: lines.join('\n'), key: task.wait ? `${task.wait}:answer` : undefined };
 }

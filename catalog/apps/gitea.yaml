@@ -1,11 +1,15 @@
 label: Gitea
-about: Repositories, issues and pull requests on gitea.com or your own Gitea.
+about: Repositories, issues and pull requests on gitea.com, Codeberg, or your own Gitea or Forgejo.
 icon: { glyph: 🍵, color: "#609926" }
 keywords: [repository, repositories, repo, repos, issue, issues, pull request, pull requests]
+aliases:
+  - { name: Codeberg, instance: https://codeberg.org }
+  - { name: Forgejo }
 adapter: gitea
 
 help: /user/settings/applications
 fields:
+  instance: { label: Server address, instance: true }
   access_token: { label: Access token, secret: true, variable: GITEA_TOKEN }
 hosts: [gitea.com]
 base_url: https://gitea.com/api/v1

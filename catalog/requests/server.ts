@@ -3,6 +3,7 @@ import type { HttpOperation, Server } from '../documents/compiled.ts';
 import { own } from '../json.ts';
 import { type Address, normalHost, slotsOf, splitUrl } from '../spec/address.ts';
 import { fillPlain, hostsOf } from '../spec/fields.ts';
+import { specAt } from '../spec/instance.ts';
 import type { Spec } from '../spec/spec.ts';
 import { percentEncode } from './styles.ts';
 
@@ -25,8 +26,8 @@ export function onOwnHost(url: string, spec: Spec, fields: Fields): string {
 }
 
 /** What an operation's path is added to: its own server, else `base_url`, else the document's server on one of the spec's hosts. */
-export function baseOf(operation: HttpOperation, spec: Spec, fields: Fields): string {
-  const hosts = hostsOf(spec, fields);
+export function baseOf(operation: HttpOperation, app: Spec, fields: Fields): string {
+  const [spec, hosts] = [specAt(app, fields), hostsOf(app, fields)];
   const servers = operation.servers.map((server) => splitUrl(expanded(server, fields, hosts)));
   const listed = servers.filter((one) => hosts.includes(hostOf(one)));
   const server =

@@ -6,7 +6,7 @@ import { Refusal } from '../../core/refusal.ts';
 import type { Path } from '../../core/yaml-path.ts';
 import { own } from '../json.ts';
 import { checkAppHost, secretUrlsOf, slotsOf, splitUrl } from './address.ts';
-import { withAbsoluteUrls } from './instance.ts';
+import { instanceField, withAbsoluteUrls } from './instance.ts';
 import type { Spec } from './spec.ts';
 import { parseSpecYaml } from './yaml.ts';
 
@@ -45,7 +45,7 @@ export function checkedSpec(source: string, specSchema: z.ZodType<Spec>, { limit
     checkAppHost(host, appDomains, () => place(['hosts', position]));
   }
   for (const [path, url] of secretUrlsOf(spec)) checkAppHost(splitUrl(url).host, appDomains, () => place(path));
-  const mistakes = [...addressMistakes(spec), ...formatMistakes(spec), ...clashes(spec)];
+  const mistakes = [...addressMistakes(spec), ...formatMistakes(spec), ...instanceMistakes(spec), ...clashes(spec)];
   if (mistakes.length > 0) throw refusal(mistakes);
   return spec;
 }
@@ -66,7 +66,7 @@ function explain(issue: z.core.$ZodRawIssue): string | undefined {
 }
 
 function* addressMistakes(spec: Spec): Iterable<Mistake> {
-  if (spec.hosts.length === 0 && !spec.coming_soon && !spec.prefer_skill) {
+  if (spec.hosts.length === 0 && !instanceField(spec) && !spec.coming_soon && !spec.prefer_skill) {
     yield [['hosts'], 'needs one host at least, such as api.example.org'];
     return;
   }
@@ -82,6 +82,17 @@ function* addressMistakes(spec: Spec): Iterable<Mistake> {
   for (const [path, url] of urls.filter(([[key]]) => key === 'base_url' || key === 'graphql' || key === 'mcp')) {
     const { host } = splitUrl(url);
     if (!spec.hosts.includes(host)) yield [path, `is on ${host}, which is not under hosts`];
+  }
+}
+
+function* instanceMistakes(spec: Spec): Iterable<Mistake> {
+  const [first, second] = Object.entries(spec.fields).filter(([, { instance }]) => instance);
+  if (second) yield [['fields', second[0], 'instance'], 'is set on a second field, and an account has one instance'];
+  if (first?.[1].secret) yield [['fields', first[0], 'instance'], 'cannot be secret: an address is shown to its owner'];
+  if (first && (spec.graphql ?? spec.mcp)) yield [['fields', first[0], 'instance'], 'cannot stand beside graphql or mcp'];
+  if (first && slotsOf(spec.base_url ?? '').length > 0) yield [['base_url'], 'cannot name a field where one takes an instance'];
+  for (const [position, { instance }] of spec.aliases.entries()) {
+    if (instance && !first) yield [['aliases', position, 'instance'], 'needs a field with instance: true'];
   }
 }
 

@@ -2,6 +2,7 @@ import { Refusal } from '../../core/refusal.ts';
 import { own } from '../json.ts';
 import { linearPattern } from '../requests/pattern.ts';
 import { checkAppHost, normalHost, SLOT, secretUrlsOf, slotsOf, splitUrl } from './address.ts';
+import { instanceIn, specAt, usualInstance } from './instance.ts';
 import type { Field, Spec } from './spec.ts';
 
 type Fields = Readonly<Record<string, string>>;
@@ -15,8 +16,13 @@ export function fillPlain(format: string, fields: Fields): string {
 
 /** The hosts that an account's secrets may go to. One that names an empty optional field is left out. */
 export function hostsOf(spec: Spec, fields: Fields): string[] {
-  const known = spec.hosts.filter((host) => slotsOf(host).every((name) => own(fields, name)));
+  const known = specAt(spec, fields).hosts.filter((host) => slotsOf(host).every((name) => own(fields, name)));
   return [...new Set(known.flatMap((host) => normalHost(fillPlain(host, fields)) ?? []))];
+}
+
+/** An instance may be left out wherever the app has a usual one. */
+export function isOptional(spec: Spec, field: Field): boolean {
+  return field.instance ? usualInstance(spec) !== undefined : field.optional;
 }
 
 /**
@@ -36,10 +42,14 @@ export function checkPlainFields(
     const typed = own(values, name) ?? '';
     if (typeof typed !== 'string') throw wrong(field, 'must be text');
     let value = typed.trim();
-    if (!value && field.optional) continue;
+    if (!value && isOptional(spec, field)) continue;
     if (!value) throw wrong(field, 'is needed');
     if (value.length > LONGEST_VALUE) throw wrong(field, `has more than ${LONGEST_VALUE} characters`);
     if (/\p{Cc}/u.test(value)) throw wrong(field, 'must be one line of text');
+    if (field.instance) {
+      value = instanceIn(spec, value, field.label);
+      checkAppHost(splitUrl(value).host, appDomains, () => field.label);
+    }
     const slot = `{${name}}`;
     for (const host of hosts.filter((format) => format.includes(slot))) value = partOfHost(value, host, slot, field);
     if (addresses.some(({ path }) => path.includes(slot)) && !/^(?!\.\.?$)[\w.~-]+$/.test(value)) {

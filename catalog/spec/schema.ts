@@ -34,6 +34,9 @@ function normalUrl(value: string): string | undefined {
 }
 
 const url = tidy(normalUrl, 'must be a URL such as https://api.example.org, with no spaces and no user name');
+const baseUrl = url
+  .refine((value) => !/[?#]/.test(value), 'must have no query and no fragment')
+  .transform((value) => splitUrl(value).origin + splitUrl(value).path);
 const urlOrPath = tidy(
   (value) => (/^\/(?!\/)\S*$/.test(value) ? value : normalUrl(value)),
   'must be a URL such as https://example.org/oauth/token, or a path that starts with /',
@@ -70,6 +73,8 @@ const field = z.strictObject({
     )
     .optional(),
   variable: text.regex(/^[A-Za-z_]\w*$/, 'must be the name of an environment variable, such as ACME_KEY').optional(),
+  instance: flag.unwrap().optional(),
+  hint: line.max(300, 'must have 300 characters at most').optional(),
 });
 
 const oauth = z.strictObject({
@@ -113,10 +118,7 @@ const withoutRecipes = z.strictObject({
     .optional(),
   token: z.strictObject({ url: urlOrPath, form: texts.default({}) }).optional(),
   oauth: oauth.optional(),
-  base_url: url
-    .refine((value) => !/[?#]/.test(value), 'must have no query and no fragment')
-    .transform((value) => splitUrl(value).origin + splitUrl(value).path)
-    .optional(),
+  base_url: baseUrl.optional(),
   openapi: z.strictObject({ url: urlOrPath, digest }).optional(),
   discovery: z.strictObject({ url, digest: digest.optional() }).optional(),
   graphql: z.strictObject({ url: urlOrPath, schema: z.strictObject({ url, digest }).optional() }).optional(),
@@ -158,6 +160,7 @@ const withoutRecipes = z.strictObject({
   coming_soon: flag,
   prefer_skill: line.optional(),
   keywords: list(line),
+  aliases: list(z.strictObject({ name: line.max(80, 'must have 80 characters at most'), instance: baseUrl.optional() })),
   adapter: z.enum(ADAPTERS).optional(),
 });
 

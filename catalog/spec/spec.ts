@@ -7,6 +7,16 @@ export interface Field {
   optional: boolean;
   pattern?: string;
   variable?: string;
+  /** It takes the address of the owner's own instance, which stands in for `base_url`. */
+  instance?: boolean;
+  /** A sentence under the input. */
+  hint?: string;
+}
+
+/** Another name for an app. One that is a single service's has that instance's address. */
+export interface Alias {
+  name: string;
+  instance?: string;
 }
 
 export interface Placed {
@@ -72,7 +82,7 @@ export interface Spec {
   mcp?: { url: string };
   /** A bundled OpenAPI 3 document. */
   operations?: Record<string, unknown>;
-  /** A cheap read that proves a key. `label` and `id` are dotted paths into its answer. */
+  /** A cheap read that proves a key. `label` and `id` are dotted paths into its answer; `label` may be a `{field}` instead. */
   check?: { tool: string; params: Record<string, unknown>; label?: string; id?: string };
   /** Operations, by name or `*` pattern, that only read although their method says otherwise. */
   reads: string[];
@@ -95,6 +105,9 @@ export interface Spec {
   coming_soon: boolean;
   prefer_skill?: string;
   keywords: string[];
+  aliases: Alias[];
+  /** Never written in a spec: itself before the operator's settings, from which an owner's instance counts. */
+  written?: Spec;
   /** Gives the app the actions of a kind. */
   adapter?: Adapter;
   recipes: Recipe[];

@@ -1,5 +1,7 @@
 import type { SelectQueryBuilder } from 'kysely';
 import type { OwnAccount } from '../../actions/calls.ts';
+import { fitsAlias } from '../../catalog/spec/instance.ts';
+import type { Spec } from '../../catalog/spec/spec.ts';
 import { randomId } from '../../core/ids.ts';
 import { Refusal } from '../../core/refusal.ts';
 import type { Binding, Credential } from '../../egress/protocol.ts';
@@ -43,6 +45,12 @@ export function credentialOf(account: Pick<Account, 'credential'>): Credential {
 
 export function bindingOf(credential: Credential): Binding {
   return JSON.parse(credential.binding) as Binding;
+}
+
+/** Those of an app's accounts that one of its other names could mean; with no such name, all. */
+export function accountsAt(accounts: readonly Account[], spec: Spec | undefined, name: string | undefined): Account[] {
+  const alias = spec?.aliases.find((each) => each.name === name);
+  return accounts.filter((account) => !spec || !alias || fitsAlias(spec, bindingOf(credentialOf(account)).fields, alias));
 }
 
 /** By id, else by whole label, else by a part of the label. More than one means that the owner must be asked. */

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { stringifyJson } from '../../catalog/json.ts';
 import { checkName, slugOf } from '../../catalog/names.ts';
+import { aliasIn } from '../../catalog/spec/instance.ts';
 import { readSpec } from '../../catalog/spec/read.ts';
 import { SECOND } from '../../core/clock.ts';
 import { Refusal } from '../../core/refusal.ts';
@@ -75,7 +76,10 @@ export const connectionAsk: BuiltinTool<Input, Invitation> = {
 async function forService(context: ToolContext, { service = '', account, name }: Input): Promise<Plan<Invitation>> {
   if (name !== undefined) throw new Refusal('invalid', 'name goes with a spec. An app keeps its own name.');
   const found = await serviceNamed(context, service);
-  const { label, coming_soon } = context.connections.specs.of(found);
+  const spec = context.connections.specs.of(found);
+  const alias = aliasIn(spec, service)?.name;
+  const { coming_soon } = spec;
+  const label = alias ?? spec.label;
   if (coming_soon) throw new Refusal('coming_soon', `${label} is not available yet.`);
   const accounts = await listAccounts(context.connections.store.db, context.caller.workspace, found.name);
   const [again, ...others] = account
@@ -87,7 +91,7 @@ async function forService(context: ToolContext, { service = '', account, name }:
   }
   const purpose = again ? 'reconnect' : accounts.length > 0 ? 'add' : 'connect';
   return {
-    params: { purpose, app: { name: found.name, account: again?.id }, label },
+    params: { purpose, app: { name: found.name, account: again?.id, alias }, label },
     summary: `Make a link on which you can connect ${label}`,
     details: [],
   };

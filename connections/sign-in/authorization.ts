@@ -1,4 +1,5 @@
 import { fillPlain } from '../../catalog/spec/fields.ts';
+import { specAt } from '../../catalog/spec/instance.ts';
 import { Refusal } from '../../core/refusal.ts';
 import type { Binding, OAuthBinding } from '../../egress/protocol.ts';
 import { bindingOf, credentialOf } from '../accounts/accounts.ts';
@@ -27,7 +28,7 @@ export function scopesFor(step: Step): string[] {
 
 /** RFC 6749, 4.1.1, with PKCE (RFC 7636). */
 export function authorizeUrl(step: Step, binding: Binding, ours: Record<string, string>): string {
-  const { spec } = step;
+  const spec = specAt(step.spec, binding.fields);
   if (!spec.oauth || !binding.oauth) throw new Refusal('invalid', `${spec.label} has no OAuth sign-in.`);
   const { authorize_url, authorize_params, scope_param, scope_separator } = spec.oauth;
   const url = new URL(fillPlain(authorize_url, binding.fields));

@@ -1,8 +1,10 @@
 import { checkPlainFields, fillPlain, hostsOf } from '../../catalog/spec/fields.ts';
+import { instanceField, ownInstance, specAt, usualInstance } from '../../catalog/spec/instance.ts';
 import type { Spec } from '../../catalog/spec/spec.ts';
 import { Refusal } from '../../core/refusal.ts';
 import { isSealed } from '../../core/seal.ts';
 import type { Binding, OAuthBinding } from '../../egress/protocol.ts';
+import { type Account, bindingOf, credentialOf } from '../accounts/accounts.ts';
 
 /** The connection that a sign-in is for. */
 export interface Target {
@@ -12,11 +14,13 @@ export interface Target {
   spec: Spec;
   /** No plain field may make a host under these. */
   appDomains?: readonly string[];
+  /** Those that the connection has already. */
+  accounts?: readonly Account[];
 }
 
 export function keyBinding(target: Target, typed: Record<string, string>): Binding {
   const base = baseOf(target, typed);
-  const { headers, query, basic, token } = target.spec;
+  const { headers, query, basic, token } = specAt(target.spec, base.fields);
   return { ...base, headers, query, basic, token: token && { url: fillPlain(token.url, base.fields), form: token.form } };
 }
 
@@ -27,8 +31,10 @@ export function oauthBinding(
   addedScopes?: string[],
 ): Binding {
   const base = baseOf(target, typed);
-  const { oauth, label, mcp, query } = target.spec;
+  const { oauth, label, mcp, query } = specAt(target.spec, base.fields);
   if (!oauth) throw new Refusal('invalid', `${label} has no OAuth sign-in. Use a key.`);
+  if (client.from === 'operator' && ownInstance(target.spec, base.fields))
+    throw new Refusal('invalid', `This bot’s OAuth client is not for that server. Use a key, or an OAuth client of your own.`);
   return {
     ...base,
     headers: oauth.headers,
@@ -47,13 +53,20 @@ export function oauthBinding(
 }
 
 function baseOf(
-  { workspace, connection, name, spec, appDomains }: Target,
+  { workspace, connection, name, spec, appDomains, accounts = [] }: Target,
   typed: Record<string, string>,
 ): Omit<Binding, 'headers' | 'query'> {
   for (const [field, { secret, label }] of Object.entries(spec.fields)) {
     if (secret && Object.hasOwn(typed, field)) throw inClear(label);
   }
   const fields = checkPlainFields(spec, typed, appDomains);
+  // An account must be found again whether its usual instance was typed or left out, so that has one spelling.
+  const usual = usualInstance(spec);
+  if (usual && (ownInstance(spec, fields) ?? usual) === usual) {
+    const field = instanceField(spec) ?? '';
+    if (accounts.some((account) => ownInstance(spec, bindingOf(credentialOf(account)).fields) === usual)) fields[field] = usual;
+    else delete fields[field];
+  }
   return { workspace, connection, name, hosts: hostsOf(spec, fields), fields };
 }
 

@@ -1,3 +1,5 @@
+import { fillPlain } from '../../catalog/spec/fields.ts';
+import { instanceField, ownInstance, shortAddress } from '../../catalog/spec/instance.ts';
 import { digest } from '../../core/ids.ts';
 import { Refusal } from '../../core/refusal.ts';
 import type { Credential, Egress } from '../../egress/protocol.ts';
@@ -24,19 +26,25 @@ export async function identify(
   const toolset = await toolsets.having(spec, check.tool, credential);
   const request = toolset.request(check.tool, check.params, fields);
   const reading = toolset.read(check.tool, await toolsets.carrier(spec).call({ workspace, credential, request, effect: 'read' }));
+  const instance = ownInstance(spec, fields);
+  const elsewhere = instance && `${shortAddress(instance)} does not answer as ${spec.label} does. Check the address.`;
   if (reading.kind === 'failed') {
     const advice: Partial<Record<typeof reading.cause, string>> = {
       credential: `${spec.label} did not accept that. Check that you copied all of it, and that it is still valid.`,
       scope: `${spec.label} knows it, but it lacks a permission that is needed.`,
       rate_limit: `${spec.label} is limiting requests. Try again in a minute.`,
     };
-    const lead = reading.cure ?? advice[reading.cause] ?? `${spec.label} could not confirm the sign-in.`;
+    const lead = reading.cure ?? advice[reading.cause] ?? elsewhere ?? `${spec.label} could not confirm the sign-in.`;
     throw new Refusal('rejected', `${lead} It said: ${reading.message}`);
   }
-  const label = textAt(reading.data, check.label);
-  const id = textAt(reading.data, check.id) ?? label;
-  // A client's id is a part of the key: with another client, it is still the same account.
-  const whose = Object.entries(fields).filter(([name]) => spec.token?.form.client_id !== `{${name}}`);
+  const named = check.label?.includes('{') ? fillPlain(check.label, fields) : textAt(reading.data, check.label);
+  const id = textAt(reading.data, check.id) ?? named;
+  // With another client, whose id is a part of the key, or a further host beside its instance, it is still the same account.
+  const incidental = [spec.token?.form.client_id, ...(instanceField(spec) ? spec.hosts : [])];
+  const whose = Object.entries(fields).filter(([name]) => !incidental.includes(`{${name}}`));
+  // Many a web site answers every address with its front page.
+  if (elsewhere && id === undefined && (check.id ?? check.label)) throw new Refusal('rejected', elsewhere);
+  const label = named && instance ? `${named} on ${shortAddress(instance)}` : named;
   const identity = id === undefined ? null : digest(JSON.stringify([Object.fromEntries(whose), id]));
   return { label: label?.slice(0, LONGEST_LABEL).toWellFormed(), identity };
 }

@@ -15,6 +15,8 @@ export interface LinkApp {
   account?: string;
   /** Scopes that the service said were missing. */
   scopes?: string[];
+  /** The app's other name by which it was asked for, such as one instance's. */
+  alias?: string;
 }
 
 /** One invitation to sign in. Each time it is shown it gets a token of its own, and using one spends them all. */

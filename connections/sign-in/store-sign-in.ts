@@ -66,7 +66,7 @@ export async function storeSignIn(tx: Tx, step: Step, proven: Proven): Promise<C
   await recordEvent(tx, { workspace, actor: owner, tool: step.name, decision: 'connected' });
   await addJob(tx, owner, { kind: 'account_connected', owner, wait: link.wait ?? undefined });
   const next = state === 'open' ? await mintPath(tx, link.id) : undefined;
-  return { kind: 'connected', app: spec.label, account: label, fromChat: link.wait !== null, next };
+  return { kind: 'connected', app: app.alias ?? spec.label, account: label, fromChat: link.wait !== null, next };
 }
 
 /** A service may give two accounts one name, and the owner must be able to tell them apart and to name either. */

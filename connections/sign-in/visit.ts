@@ -2,7 +2,7 @@ import type { Spec } from '../../catalog/spec/spec.ts';
 import { digest } from '../../core/ids.ts';
 import { isOwner } from '../../core/people.ts';
 import type { Db } from '../../store/store.ts';
-import { type Account, listAccounts } from '../accounts/accounts.ts';
+import { type Account, accountsAt, listAccounts } from '../accounts/accounts.ts';
 import { type Connection, liveConnection } from '../accounts/connections.ts';
 import type { Parts } from '../parts.ts';
 import { hasLevels } from '../toolsets/levels.ts';
@@ -57,7 +57,8 @@ export async function readVisit(
   if (lapsed) return { kind: 'renew', link: link.id };
 
   const all = await listAccounts(db, workspace.id);
-  const connected = ({ name }: LinkApp): boolean => all.some(({ app, status }) => app === name && status === 'active');
+  const connected = ({ name, alias }: LinkApp): boolean =>
+    accountsAt(all, catalog.get(name)?.spec, alias).some(({ app, status }) => app === name && status === 'active');
   const [app, ...later] = link.apps.filter((each) => link.purpose !== 'connect' || each.spec || !connected(each));
   if (!app) return { kind: 'unusable', why: 'used' };
   const existing = await liveConnection(db, workspace.id, app.name);

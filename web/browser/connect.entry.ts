@@ -1,5 +1,6 @@
 import type { Form, SignIn } from '../../connections/sign-in/sign-in.ts';
 import { seal } from '../../core/seal.ts';
+import type { Destinations } from '../connect/methods.ts';
 import { enableCopyButtons } from './copy.ts';
 import { all, one } from './dom.ts';
 import { checkInputs, mark, typedIn } from './fields.ts';
@@ -68,8 +69,13 @@ let asked = 0;
 
 async function showHosts(): Promise<void> {
   const turn = ++asked;
-  const hosts = await post<string[]>(`${location.pathname}/hosts`, plainForm()).catch(() => undefined);
-  if (!hosts || turn !== asked) return;
+  const found = await post<Destinations>(`${location.pathname}/hosts`, plainForm()).catch(() => undefined);
+  if (!found || turn !== asked) return;
+  const { hosts, help } = found;
+  for (const line of all('#help')) {
+    line.hidden = !help;
+    if (help) Object.assign(one('a', line), { href: help, textContent: new URL(help).host });
+  }
   one('#hosts').replaceChildren(...hosts.map((host) => Object.assign(document.createElement('li'), { textContent: host })));
 }
 

@@ -2,11 +2,12 @@ import { html } from 'hono/html';
 import { listed } from '../../bot/cards/wording.ts';
 import { own } from '../../catalog/json.ts';
 import { splitUrl } from '../../catalog/spec/address.ts';
+import { instanceField, shortAddress, usualInstance } from '../../catalog/spec/instance.ts';
 import type { Field, Spec } from '../../catalog/spec/spec.ts';
 import type { Step } from '../../connections/sign-in/visit.ts';
 import type { Level } from '../../core/levels.ts';
 import type { Note } from '../cookies.ts';
-import { banner, copyable, type Html, icon, isWebUrl, noteBanner, outsideLink, page, tile } from '../layout.ts';
+import { banner, copyable, type Html, icon, noteBanner, outsideLink, page, tile } from '../layout.ts';
 import { destinationsOf, type Method, type Offer } from './methods.ts';
 
 interface Surroundings {
@@ -23,7 +24,7 @@ export function connectPage(step: Step, offer: Offer, { later, redirectUri, note
   const { spec } = step;
   const { title, lead } = headingOf(step);
   const method = offer.method === 'key' ? 'key' : 'oauth';
-  const fields = Object.entries(spec.fields).filter(([, { secret }]) => !secret || method === 'key');
+  const destination = destinationsOf(step, method, offer.fields);
   const body = html`<main class="card">
     ${noteBanner(note)}
     <header class="app">${tile(spec)}<div><h1>${title}</h1>${lead && html`<p class="muted">${lead}</p>`}</div></header>
@@ -34,23 +35,23 @@ export function connectPage(step: Step, offer: Offer, { later, redirectUri, note
     <div id="no-crypto" hidden>${banner('bad', NO_CRYPTO)}</div>
     <form method="post" novalidate data-app="${step.name}" data-method="${method}" data-shown="${step.shown}" data-draft="${step.link.id} ${step.name}">
       ${offer.method === 'client' && ownClient(spec, offer, redirectUri)}
-      ${fields.map(([name, field]) => input(`field-${name}`, name, field, own(offer.fields, name)))}
-      ${method === 'key' && help(spec)}
-      ${destinations(spec, method, offer)}
+      ${inputs(spec, offer)}
+      ${method === 'key' && spec.help && help(destination.help)}
+      ${destinations(spec, method, destination.hosts)}
       ${step.asksLevels ? levelChoice(step) : keptLevels(step)}
       <div id="problem" hidden>${banner('bad', '')}</div>
       <button class="primary large" type="submit" disabled>Connect</button>
-      ${method === 'oauth' && html`<p class="fine">Next, you sign in at ${providerOf(spec)}.</p>`}
+      ${method === 'oauth' && html`<p class="fine">Next, you sign in at ${offer.method === 'client' && instanceField(spec) ? 'that server' : providerOf(spec)}.</p>`}
     </form>
     ${later.length > 0 && html`<p class="fine">After this: ${listed(later)}.</p>`}
-    ${offer.others.map((other) => html`<p class="fine"><a href="?method=${other}">${invitation(other, spec)}</a></p>`)}
+    ${offer.others.map((other) => html`<p class="fine"><a href="?method=${other}">${invitation(other, spec, offer)}</a></p>`)}
   </main>
   <footer class="fine">Signed in as ${step.owner} · <a href="/settings">Settings</a></footer>`;
   return page({ title, layout: 'narrow', script: 'connect', body });
 }
 
 function headingOf({ spec, link, app, accounts }: Step): { title: string; lead?: string } {
-  const { label, about } = spec;
+  const [label, about] = [app.alias ?? spec.label, spec.about];
   const active = listed(accounts.filter(({ status }) => status === 'active').map((account) => account.label));
   if (link.purpose === 'reconnect') {
     const account = accounts.find(({ id }) => id === app.account);
@@ -69,36 +70,52 @@ function providerOf({ oauth, label }: Spec): string {
   return host.includes('{') ? label : host;
 }
 
-function invitation(method: Method, { label }: Spec): string {
-  return { oauth: `Sign in at ${label} instead`, key: 'Use a key instead', client: 'Use an OAuth client of your own instead' }[
-    method
-  ];
+function invitation(method: Method, spec: Spec, offer: Offer): string {
+  const key = offer.method === 'oauth' && instanceField(spec) ? 'Use a key, or another server, instead' : 'Use a key instead';
+  return { oauth: `Sign in at ${spec.label} instead`, key, client: 'Use an OAuth client of your own instead' }[method];
+}
+
+/** The operator's client is for the usual instance alone, so no other is asked for beside it. */
+function inputs(spec: Spec, { method, fields, elsewhere }: Offer): Html[] {
+  const usual = elsewhere ? undefined : usualInstance(spec);
+  const shown = Object.entries(spec.fields).filter(([, { secret, instance }]) =>
+    secret ? method === 'key' : !instance || method !== 'oauth',
+  );
+  return shown.map(([name, field]) => {
+    const asked = field.instance ? { ...field, optional: usual !== undefined } : field;
+    const aside = field.instance && usual ? `If not ${shortAddress(usual)}` : undefined;
+    return input(`field-${name}`, name, asked, own(fields, name), aside);
+  });
 }
 
 /** No input has a `name`, so a browser can never submit one by itself. */
-function input(id: string, name: string, { label, secret, optional, pattern }: Field, value = '', aside = 'Optional'): Html {
+function input(id: string, name: string, field: Field, value = '', aside = 'Optional'): Html {
+  const { label, secret, optional, pattern, instance, hint } = field;
   return html`<div class="field">
     <div class="caption"><label for="${id}">${label}</label>${optional && html`<span class="muted">${aside}</span>`}</div>
     <div class="control">
       <input id="${id}" type="${secret ? 'password' : 'text'}" value="${value}" data-field="${name}" ${secret && 'data-secret'}
         data-pattern="${pattern}" ${!optional && 'required'} aria-describedby="${id}-problem"
-        autocomplete="off" autocapitalize="off" autocorrect="off" spellcheck="false">
+        ${instance && html`inputmode="url"`} autocomplete="off" autocapitalize="off" autocorrect="off" spellcheck="false">
       ${secret && html`<button type="button" class="quiet" data-reveal aria-controls="${id}">Show</button>`}
     </div>
+    ${hint && html`<p class="hint">${hint}</p>`}
     <p class="problem" id="${id}-problem" hidden></p>
   </div>`;
 }
 
-function help({ help: url }: Spec): Html | undefined {
-  if (!url || !isWebUrl(url)) return undefined;
-  return html`<p class="hint">Find or make yours at ${outsideLink(url, new URL(url).host)}.</p>`;
+/** Until the instance is known it is hidden, and the browser fills it in. */
+function help(url: string | undefined): Html {
+  const link = url ? outsideLink(url, new URL(url).host) : html`<a target="_blank" rel="noopener noreferrer"></a>`;
+  return html`<p class="hint" id="help" ${!url && 'hidden'}>Find or make yours at ${link}.</p>`;
 }
 
-function ownClient({ label, oauth }: Spec, { clientId }: Offer, redirectUri: string): Html {
+function ownClient(spec: Spec, { clientId }: Offer, redirectUri: string): Html {
+  const { label, oauth } = spec;
   const steps = oauth?.setup.length ? oauth.setup : [`Register an OAuth client at ${label}, with the redirect URI below.`];
   return html`<section class="setup">
       <h2>First, make an OAuth client</h2>
-      <p class="muted">This bot has none for ${label}, so it uses one of yours.</p>
+      <p class="muted">This bot has none for ${instanceField(spec) ? 'your server' : label}, so it uses one of yours.</p>
       <ol>${steps.map((text) => html`<li>${linked(text)}</li>`)}</ol>
       <h3>Redirect URI</h3>
       ${copyable('redirect-uri', redirectUri, 'address')}
@@ -113,7 +130,7 @@ function linked(text: string): (Html | string)[] {
   return text.split(/(https?:\/\/\S*[\w/])/).map((part, at) => (at % 2 === 1 && outsideLink(part, part)) || part);
 }
 
-function destinations(spec: Spec, method: 'key' | 'oauth', { fields }: Offer): Html {
+function destinations(spec: Spec, method: 'key' | 'oauth', hosts: string[]): Html {
   const hasSecret = Object.values(spec.fields).some(({ secret }) => secret);
   const [heading, how] =
     method === 'oauth'
@@ -125,7 +142,7 @@ function destinations(spec: Spec, method: 'key' | 'oauth', { fields }: Offer): H
     ${icon('lock')}
     <div>
       <h2>${heading}</h2>
-      <ul id="hosts" aria-live="polite">${destinationsOf(spec, method, fields).map((host) => html`<li>${host}</li>`)}</ul>
+      <ul id="hosts" aria-live="polite">${hosts.map((host) => html`<li>${host}</li>`)}</ul>
       <p class="muted">${how}</p>
       ${method === 'oauth' && spec.oauth?.discovered && html`<p class="muted" id="issuer">The server is at ${spec.hosts.join(', ')}, and has you sign in at <strong>${new URL(spec.oauth.authorize_url).host}</strong>.</p>`}
     </div>

@@ -62,7 +62,7 @@ export function connectRoutes({ signIn, specs, store }: Connections, pairing: Pa
       const form = await jsonOf(c, formSchema);
       const visit = await signIn.visit(c.req.param('token'), await sessionOf(c));
       if (visit.kind !== 'step' || visit.name !== form.app) throw new Refusal('link_unusable', 'This link has moved on.');
-      return c.json(destinationsOf(visit.spec, form.method, form.fields));
+      return c.json(destinationsOf(visit, form.method, form.fields));
     })
     .post('/connect/:token/prepare', async (c) =>
       c.json(await signIn.prepare(c.req.param('token'), await sessionOf(c), await jsonOf(c, formSchema))),

@@ -1,4 +1,5 @@
-import { type Account, listAccounts } from '../../../connections/accounts/accounts.ts';
+import { aliasIn } from '../../../catalog/spec/instance.ts';
+import { type Account, accountsAt, listAccounts } from '../../../connections/accounts/accounts.ts';
 import { liveConnection } from '../../../connections/accounts/connections.ts';
 import { createLink } from '../../../connections/sign-in/links.ts';
 import type { CardApp, ConnectCard, WaitMode } from '../../../core/cards.ts';
@@ -42,7 +43,7 @@ export async function startWait(tx: Tx, turn: Asker, demand: Demand): Promise<Re
   const accounts = await listAccounts(tx.db, workspace.id);
   const wanted = demandOn(accounts, demand);
   const needs = [...new Set(wanted.apps)]
-    .map((name) => needOf(name, wanted, accounts))
+    .map((name) => needOf(turn, name, wanted, accounts))
     .filter((need) => metAt(need, accounts) === undefined);
   // The owner signed in between the agent's look and now.
   if (needs.length === 0) {
@@ -73,10 +74,14 @@ function demandOn(accounts: readonly Account[], demand: Demand): Demand {
   return { ...demand, mode: 'reconnect', reconnect: { account: account.id, cause: 'credential' } };
 }
 
-function needOf(name: string, { mode, reconnect, spec }: Demand, accounts: readonly Account[]): Need {
+function needOf({ context, task }: Asker, name: string, { mode, reconnect, spec }: Demand, accounts: readonly Account[]): Need {
   const active = accounts.filter(({ app, status }) => app === name && status === 'active');
-  const baseline = mode === 'connect' ? [] : active.map(({ id, sign_in }) => (mode === 'switch' ? id : sign_in));
-  return { name, baseline, account: reconnect?.account, scopes: reconnect?.scopes, spec };
+  const app = context.catalog.get(name)?.spec;
+  const alias = app && mode !== 'reconnect' ? aliasIn(app, task.text)?.name : undefined;
+  const counting = mode === 'connect' ? accountsAt(active, app, alias) : [];
+  const others = active.filter((account) => !counting.includes(account));
+  const baseline = others.map(({ id, sign_in }) => (mode === 'reconnect' ? sign_in : id));
+  return { name, baseline, alias, account: reconnect?.account, scopes: reconnect?.scopes, spec };
 }
 
 async function checkNeeds(tx: Tx, context: Context, workspace: string, needs: readonly Need[]): Promise<void> {
@@ -97,7 +102,10 @@ async function checkNeeds(tx: Tx, context: Context, workspace: string, needs: re
 
 async function appsOf(tx: Tx, { context, workspace }: Asker, needs: readonly Need[]): Promise<CardApp[]> {
   const apps: CardApp[] = [];
-  for (const { name, spec } of needs) apps.push(await cardApp(context, tx.db, workspace.id, name, spec));
+  for (const { name, spec, alias } of needs) {
+    const app = await cardApp(context, tx.db, workspace.id, name, spec);
+    apps.push({ ...app, label: alias ?? app.label });
+  }
   return apps;
 }
 

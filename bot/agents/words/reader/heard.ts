@@ -1,5 +1,6 @@
 import type { ActionApp, OwnAccount } from '../../../../actions/calls.ts';
 import type { Item, Slot, Source } from '../../../../actions/slots.ts';
+import { shortAddress } from '../../../../catalog/spec/instance.ts';
 import { type AccountClause, accountClauses, accountsNamed, withoutAppName } from './accounts.ts';
 import { singular } from './lexicon.ts';
 import { type Pointer, type Pointing, Spans } from './spans.ts';
@@ -61,10 +62,16 @@ export class Heard extends Spans {
     return this.#sources.get(name);
   }
 
-  /** Where an app's name starts here: how far it goes, and whether it is the whole name. */
-  namesAt(at: number, apps: readonly ActionApp[]): { to: number; app?: string }[] {
+  /** Where an app's name starts here: how far it goes, and whether it is the whole name. The name of one instance names its account too. */
+  namesAt(at: number, apps: readonly ActionApp[]): { to: number; app?: string; accountPart?: string }[] {
     const key = (offset: number): string | undefined => this.corrected[at + offset];
     return apps.flatMap(({ name, spec }) => {
+      for (const { name: alias, instance } of spec.aliases ?? []) {
+        const parts = this.#setting.vocabulary.keysOfName(alias);
+        // An account at the usual instance does not have that in its label.
+        const accountPart = instance && !`${spec.base_url}/`.startsWith(`${instance}/`) ? shortAddress(instance) : undefined;
+        if (parts.every((part, offset) => key(offset) === part)) return { to: at + parts.length, app: name, accountPart };
+      }
       const label = this.#setting.vocabulary.keysOfName(spec.label);
       if (key(0) === this.#setting.vocabulary.keysOfName(name)[0]) return { to: at + 1, app: name };
       if (label.every((part, offset) => key(offset) === part)) return { to: at + label.length, app: name };

@@ -150,7 +150,7 @@ function asAppOrAccount({ heard, action, grammar }: Reader, path: Path, apps: re
   const afterLead = PREPOSITIONS.has(keys[at] ?? '') ? at + 1 + Number(ARTICLES.has(keys[at + 1] ?? '')) : at;
   // "Broken on Gitea" is a title.
   const named = debt?.words.length === 0 ? [] : heard.namesAt(afterLead, apps);
-  const names = named.map(({ to, app }): Path => {
+  const names = named.map(({ to, app, accountPart }): Path => {
     const said = keys.slice(at, to).map(grammar.fold);
     const own = said.filter((key) => grammar.vocabulary.has(key));
     const evidence = action.effect === 'read' || path.evidence.length > 0 ? [...path.evidence, ...own] : path.evidence;
@@ -161,6 +161,7 @@ function asAppOrAccount({ heard, action, grammar }: Reader, path: Path, apps: re
       at: to,
       cost: path.cost + (app ? COST.choice : 0),
       app: app ?? path.app,
+      accountPart: path.accountPart ?? accountPart,
       evidence,
       last: isLast ? (said.at(-1) ?? '') : path.last,
       skipped: isLast ? [] : [...path.skipped, ...said],

@@ -1,5 +1,6 @@
 import type { Action } from '../../../../actions/action.ts';
 import { slipOf } from '../../../../actions/spelling.ts';
+import { namesOf } from '../../../../catalog/spec/instance.ts';
 import { grammarOf } from './grammar.ts';
 import { isSmall, QUALIFIERS, singular } from './lexicon.ts';
 import { keysOf } from './words.ts';
@@ -13,7 +14,7 @@ export class Vocabulary {
   readonly #names = new Map<string, string[]>();
 
   constructor(actions: readonly Action[]) {
-    const apps = actions.flatMap(({ offers }) => offers.flatMap(({ app }) => [app.name, app.spec.label]));
+    const apps = actions.flatMap(({ offers }) => offers.flatMap(({ app }) => [app.name, ...namesOf(app.spec)]));
     for (const name of apps) this.#names.set(name, keysOf(name));
     const own = actions.map(grammarOf).flatMap(({ vocabulary, choices }) => [...vocabulary, ...choices.keys()]);
     this.#words = new Set([...own, ...[...this.#names.values()].flat()]);
