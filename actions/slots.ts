@@ -61,6 +61,8 @@ export interface Slot {
   choices?: Readonly<Record<string, string>>;
   /** The kind of an `item`. */
   of?: string;
+  /** An `item` that need not be pointed at: with nothing else to say which is meant, it is the one that was shown last. */
+  implied?: true;
   /** What is taken from a `source`. */
   wants?: 'text' | 'file';
   /** It says what is to be done, and not with which thing, so it may stand beside an item. A text always may. */

@@ -1,34 +1,32 @@
-import { MIMEType } from 'node:util';
-import { DateTime } from 'luxon';
+import type { DateTime } from 'luxon';
 import * as z from 'zod';
-import { decodeEntities } from '../../core/entities.ts';
-import type { Page } from '../layout.ts';
-import type { Run } from '../run.ts';
-import type { Mail, MailApp, MailQuery, WholeMail } from './mail.ts';
-import { mimeOf } from './mime.ts';
+import { objectOf, textOf } from '../../catalog/json.ts';
+import { digest } from '../../core/ids.ts';
+import type { Call } from '../calls.ts';
+import { gather, type Page } from '../layout.ts';
+import { labelIdOf, mailOf, messageShape, wholeMailOf } from './gmail-message.ts';
+import type { Label, Mail, MailApp, MailQuery, WholeMail } from './mail.ts';
+import { mimeOf, type Outgoing } from './mime.ts';
 
-const partShape = z.object({
-  mimeType: z.string().default(''),
-  filename: z.string().default(''),
-  headers: z.array(z.object({ name: z.string(), value: z.string() })).default([]),
-  body: z.object({ data: z.string().optional() }).optional(),
-  get parts() {
-    return z.array(partShape).optional();
-  },
+const withId = z.object({ id: z.string() });
+const listShape = z.object({ messages: z.array(withId).default([]), nextPageToken: z.string().optional() });
+const draftsShape = z.object({
+  drafts: z.array(withId.extend({ message: withId })).default([]),
+  nextPageToken: z.string().optional(),
 });
-const messageShape = z.object({
-  id: z.string(),
-  labelIds: z.array(z.string()).default([]),
-  snippet: z.string().default(''),
-  internalDate: z.coerce.number().default(0),
-  payload: partShape.optional(),
+const threadShape = z.object({ messages: z.array(messageShape).default([]) });
+const labelsShape = z.object({ labels: z.array(withId.extend({ name: z.string(), type: z.string().optional() })).default([]) });
+
+const RECEIVED = '-label:sent -label:draft';
+const BOXES = { inbox: 'in:inbox', received: RECEIVED, archived: `-in:inbox ${RECEIVED}`, sent: 'in:sent', drafts: 'in:drafts' };
+const GONE = 'such mail any more';
+
+const call = (name: string, params: object, about?: string): Call => ({
+  operation: `gmail_users_${name}`,
+  params: { userId: 'me', ...params },
+  about,
 });
-const listShape = z.object({ messages: z.array(z.object({ id: z.string() })).default([]), nextPageToken: z.string().optional() });
-const labelsShape = z.object({ labels: z.array(z.object({ name: z.string() })).default([]) });
-
-type Part = z.infer<typeof partShape>;
-
-const BOXES = { inbox: 'in:inbox', received: '-label:sent -label:draft', sent: 'in:sent', drafts: 'in:drafts' };
+const phrase = (text: string): string => `"${text.replace(/["“”]/g, '')}"`;
 
 /** Each word on its own. One that Gmail could take for an operator goes in quotes. */
 function terms(text = '', field = ''): string[] {
@@ -38,16 +36,18 @@ function terms(text = '', field = ''): string[] {
   return words.map((word) => field + (isPlain(word) ? word : `"${word}"`));
 }
 
-function queryOf({ box, from, notFrom = [], to, topic, span, unread, starred, attached }: MailQuery): string {
+function queryOf({ box, from, notFrom = [], to, topic, label, span, unread, starred, attached, newsletters }: MailQuery): string {
   const seconds = (time: DateTime): number => Math.floor(time.toSeconds());
   return [
-    unread && 'is:unread',
-    starred && 'is:starred',
+    unread !== undefined && (unread ? 'is:unread' : 'is:read'),
+    starred !== undefined && (starred ? 'is:starred' : '-is:starred'),
     attached && 'has:attachment',
+    newsletters && '{newsletter unsubscribe}',
     BOXES[box],
+    label && `label:${phrase(label.replace(/[\s/]/g, '-'))}`,
     ...terms(from, 'from:'),
     // A whole name, or everyone who shares a part of it would be left out.
-    ...notFrom.map((name) => `-from:"${name.replace(/["“”]/g, '')}"`),
+    ...notFrom.map((name) => `-from:${phrase(name)}`),
     ...terms(to, 'to:'),
     ...terms(topic),
     // Gmail reads a date as Pacific time, and seconds as they are.
@@ -58,82 +58,62 @@ function queryOf({ box, from, notFrom = [], to, topic, span, unread, starred, at
     .join(' ');
 }
 
-function headerOf(part: Part | undefined, wanted: string): string {
-  return part?.headers.find(({ name }) => name.toLowerCase() === wanted)?.value ?? '';
-}
-
-function mailOf({ id, payload, labelIds, snippet, internalDate }: z.infer<typeof messageShape>, { moment }: Run): Mail {
-  return {
-    id,
-    subject: headerOf(payload, 'subject').trim() || '(no subject)',
-    from: headerOf(payload, 'from'),
-    to: headerOf(payload, 'to'),
-    date: DateTime.fromMillis(internalDate, { zone: moment.timezone }),
-    unread: labelIds.includes('UNREAD'),
-    preview: decodeEntities(snippet),
-  };
-}
-
-const partsOf = (part: Part | undefined): Part[] => (part ? [part, ...(part.parts ?? []).flatMap(partsOf)] : []);
-
-/** The bytes are in the character set that the sender named. Nothing, if that is not one that is known. */
-function textIn(part: Part): string | undefined {
-  try {
-    const charset = new MIMEType(headerOf(part, 'content-type') || part.mimeType).params.get('charset');
-    return new TextDecoder(charset ?? 'utf-8').decode(Buffer.from(part.body?.data ?? '', 'base64url'));
-  } catch {
-    return undefined;
-  }
-}
-
-const MOST_HTML = 500_000;
-
-async function bodyOf(parts: readonly Part[]): Promise<string | undefined> {
-  const [plain, html] = ['text/plain', 'text/html'].map((type) =>
-    parts.find(({ mimeType, filename, body }) => mimeType === type && !filename && body?.data),
-  );
-  const markup = !plain && html && textIn(html);
-  if (!markup) return plain && textIn(plain);
-  const { convert } = await import('html-to-text');
-  const selectors = [
-    { selector: 'img', format: 'skip' },
-    { selector: 'a', options: { ignoreHref: true } },
-  ];
-  return convert(markup.slice(0, MOST_HTML), { wordwrap: false, selectors, limits: { maxDepth: 100 } });
+/** Gmail threads a mail only if JSON beside it names the thread. */
+function uploadOf(mail: Outgoing, about: object): object {
+  const mime = mimeOf(mail);
+  if (!mail.answers) return { body: mime };
+  const boundary = digest(mime).slice(0, 40);
+  const part = (type: string, content: string): string => `--${boundary}\r\nContent-Type: ${type}\r\n\r\n${content}\r\n`;
+  const text = `${part('application/json', JSON.stringify(about))}${part('message/rfc822', mime)}--${boundary}--\r\n`;
+  return { uploadType: 'multipart', body: { text, content_type: `multipart/related; boundary=${boundary}` } };
 }
 
 export const gmail: MailApp = {
   async search(run, query, maxResults, pageToken): Promise<Page<string>> {
-    const params = { userId: 'me', q: queryOf(query), maxResults, pageToken };
-    const { messages, nextPageToken } = await run.read({ operation: 'gmail_users_messages_list', params }, listShape);
+    const { messages, nextPageToken } = await run.read(
+      call('messages_list', { q: queryOf(query), maxResults, pageToken }),
+      listShape,
+    );
     return { things: messages.map(({ id }) => id), cursor: nextPageToken };
   },
 
   async mails(run, ids): Promise<Mail[]> {
-    const calls = ids.map((id) => ({
-      operation: 'gmail_users_messages_get',
-      params: { userId: 'me', id, format: 'metadata', metadataHeaders: ['From', 'To', 'Subject'] },
-    }));
-    return (await run.readAll(calls, messageShape)).map((message) => mailOf(message, run));
+    const metadataHeaders = ['From', 'To', 'Cc', 'Subject'];
+    const calls = ids.map((id) => call('messages_get', { id, format: 'metadata', metadataHeaders }, GONE));
+    return Promise.all((await run.readAll(calls, messageShape)).map((message) => mailOf(message, run)));
   },
 
-  async whole(run, id): Promise<WholeMail> {
-    const call = { operation: 'gmail_users_messages_get', params: { userId: 'me', id, format: 'full' } };
-    const message = await run.read(call, messageShape);
-    const [mail, parts] = [mailOf(message, run), partsOf(message.payload)];
-    return {
-      ...mail,
-      cc: headerOf(message.payload, 'cc'),
-      text: (await bodyOf(parts)) ?? (mail.preview && `${mail.preview}… (only its start can be read here)`),
-      attachments: parts.map(({ filename }) => filename).filter(Boolean),
-    };
+  whole: async (run, id) => wholeMailOf(await run.read(call('messages_get', { id, format: 'full' }, GONE), messageShape), run),
+
+  async thread(run, id): Promise<WholeMail[]> {
+    const { messages } = await run.read(call('threads_get', { id, format: 'full' }, GONE), threadShape);
+    const kept = messages.filter(({ labelIds }) => !labelIds.includes('TRASH'));
+    return Promise.all(kept.map((message) => wholeMailOf(message, run)));
   },
 
-  async labels(run): Promise<string[]> {
-    const { labels } = await run.read({ operation: 'gmail_users_labels_list', params: { userId: 'me' } }, labelsShape);
-    return labels.map(({ name }) => name);
+  async labels(run): Promise<Label[]> {
+    const { labels } = await run.read(call('labels_list', {}), labelsShape);
+    return labels.filter(({ type }) => type !== 'system').map(({ id, name }) => ({ id, name }));
   },
 
-  send: (mail) => ({ operation: 'gmail_users_messages_send', params: { userId: 'me', body: mimeOf(mail) } }),
-  draft: (mail) => ({ operation: 'gmail_users_drafts_create', params: { userId: 'me', body: mimeOf(mail) } }),
+  send: (mail) => call('messages_send', uploadOf(mail, { threadId: mail.answers?.thread })),
+  draft: (mail) => call('drafts_create', uploadOf(mail, { message: { threadId: mail.answers?.thread } })),
+  drafted: (answer) => ({ draft: textOf(objectOf(answer?.data).id), mail: textOf(objectOf(objectOf(answer?.data).message).id) }),
+
+  async draftOf(run, mail): Promise<string | undefined> {
+    const { things } = await gather(async (pageToken) => {
+      const { drafts, nextPageToken } = await run.read(call('drafts_list', { maxResults: 500, pageToken }), draftsShape);
+      return { things: drafts.filter(({ message }) => message.id === mail), cursor: nextPageToken };
+    }, 1);
+    return things[0]?.id;
+  },
+
+  sendDraft: (id) => call('drafts_send', { body: { id } }, 'such draft any more'),
+  deleteDraft: (id) => call('drafts_delete', { id }, 'such draft any more'),
+  mark: (ids, add, remove) =>
+    call('messages_batch_modify', { body: { ids, addLabelIds: add.map(labelIdOf), removeLabelIds: remove.map(labelIdOf) } }),
+  createLabel: (name) => call('labels_create', { body: { name } }),
+  labelMade: (answer) => textOf(objectOf(answer?.data).id),
+  trash: (id) => call('messages_trash', { id }, GONE),
+  untrash: (id) => call('messages_untrash', { id }, GONE),
 };

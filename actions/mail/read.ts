@@ -1,181 +1,60 @@
-import { objectOf } from '../../catalog/json.ts';
 import { md } from '../../core/markdown.ts';
 import { clipped, counted } from '../../core/text.ts';
 import type { Answer } from '../action.ts';
-import { brief, dotted, gather, MORE, paragraphs, quotation } from '../layout.ts';
-import { isRelation } from '../people.ts';
+import { brief, dotted, gather, link, MORE, paragraphs, quotation } from '../layout.ts';
+import { personLabel } from '../people.ts';
 import type { Run } from '../run.ts';
-import type { NewItem, Slot, ValuesOf } from '../slots.ts';
-import { momentLabel, spanLabel } from '../time/span.ts';
-import { type Mail, type MailApp, type MailQuery, mailAction } from './mail.ts';
+import type { Content } from '../slots.ts';
+import { momentLabel } from '../time/span.ts';
+import {
+  FILTERS,
+  hasFilter,
+  ITEM,
+  itemOf,
+  MAIL,
+  mailMeant,
+  NEWEST,
+  PLACES,
+  partyOf,
+  peopleLabel,
+  queriesOf,
+  WHICH,
+} from './find.ts';
+import { ALSO, list, PAGE } from './list.ts';
+import { mailAction, type WholeMail } from './mail.ts';
 
-const PAGE = 8;
-const LARGEST_PAGE = 25;
-const COUNTED_AT_ONCE = 500;
 const MOST_TEXT = 6000;
-const MAIL = '(email|mail|message)';
+const THREAD = { page: 5, text: 1500 };
+const THREAD_WORD = '(thread|conversation|exchange)';
 
-const FILTERS = {
-  from: { type: 'person', many: true, possessive: true, about: 'the senders, by name or address' },
-  notFrom: { type: 'person', many: true, lead: 'not from,except from', about: 'senders to leave out' },
-  to: { type: 'person', about: 'whom the owner wrote to' },
-  topic: { type: 'name', about: 'words to look for' },
-  when: { type: 'period', past: true, about: 'when' },
-  unread: { type: 'choice', about: 'unread only', choices: { unread: 'unread,new,unopened,unseen,missed' } },
-  starred: { type: 'choice', about: 'starred only', choices: { starred: 'starred,flagged' } },
-  attached: { type: 'choice', about: 'with attachments only', choices: { attached: 'with attachments,with an attachment' } },
-  box: {
-    type: 'choice',
-    about: 'where to look',
-    choices: {
-      inbox: 'inbox',
-      sent: 'sent mail,sent email,sent emails,sent messages,sent folder,i sent,i send,i wrote,outbox',
-      drafts: 'drafts,draft emails',
-    },
-  },
-} as const satisfies Record<string, Slot>;
-
-const ALSO = `recent recently latest last newest most lately received receive gotten did been come came arrived sent yet
-  anything something anyone who if whether about look at through open read go that still waiting mailbox folder box when was were`;
-
-/** One for each sender. */
-function queriesOf(values: ValuesOf<typeof FILTERS>, run: Run): MailQuery[] {
-  const { from, notFrom, to, topic, when, unread, starred, attached, box } = values;
-  for (const [slot, names] of [['from', from ?? []] as const, ['notFrom', notFrom ?? []] as const, ['to', [to ?? '']] as const]) {
-    const relation = names.find(isRelation);
-    if (relation) run.ask(`Who is “${relation}”? Give a name or an address.`, slot);
-  }
-  const [month] = when || from?.length !== 1 ? [] : from.filter((name) => /^(?:april|may|june|august)$/i.test(name));
-  if (month) {
-    run.ask(`Which “${month}” do you mean?`, undefined, [
-      { label: 'The sender', values: { from: [`"${month}"`] } },
-      { label: 'The month', values: { from: null, when: { text: `in ${month}` } } },
-    ]);
-  }
-  const span = when && run.span(when, 'past');
-  const isSearch = from || topic || span || starred || attached;
-  const place =
-    to && box !== 'drafts' ? 'sent' : from && box === 'sent' ? 'received' : (box ?? (isSearch ? 'received' : 'inbox'));
-  const flags = { unread: Boolean(unread), starred: Boolean(starred), attached: Boolean(attached) };
-  return (from ?? [undefined]).map((sender) => ({
-    box: place,
-    from: sender?.replaceAll('"', ''),
-    notFrom,
-    to,
-    topic,
-    span,
-    ...flags,
-  }));
+/** Less the earlier mail that it quotes at its end. Quotations between its own lines stay, since those answer them. */
+export function ownWords(text: string): string {
+  const lines = text.replace(/\u034f|[\u00ad\u200b\ufeff]|(?<=\s)\u200c/g, '').split('\n');
+  const end = lines.findLastIndex((line) => line.trim() !== '' && !line.startsWith('>'));
+  if (end < 0 || !lines.slice(end + 1).some((line) => line.startsWith('>'))) return lines.join('\n').trim();
+  // "On Monday, Kim <kim@example.org> wrote:", which may have been wrapped.
+  const lead = /:\s*$/.test(lines[end] ?? '') ? (/^On .*\d/.test(lines[end - 1] ?? '') ? 2 : 1) : 0;
+  const own = lines
+    .slice(0, end + 1 - lead)
+    .join('\n')
+    .trim();
+  return own || text.trim();
 }
 
-/** "unread mail from “Kim” about “lease”, Mon 28 Dec". */
-function labelOf({ box, from, notFrom, to, topic, span, unread, starred, attached }: MailQuery, run: Run): string {
-  const noun = { inbox: 'mail in your inbox', received: from ? 'mail' : 'received mail', sent: 'sent mail', drafts: 'drafts' }[
-    box
-  ];
-  const words = [
-    unread && 'unread',
-    starred && 'starred',
-    noun,
-    attached && 'with attachments',
-    from && `from “${from}”`,
-    notFrom && `not from “${notFrom.join('” or “')}”`,
-    to && `to “${to}”`,
-    topic && `with the words “${topic}”`,
-  ];
-  return words.filter(Boolean).join(' ') + (span ? `, ${spanLabel(span, run.now)}` : '');
-}
-
-const itemOf = ({ id, subject, from }: Mail): NewItem => ({
-  kind: 'mail',
-  id,
-  label: `${clipped(subject, 120)}, from ${clipped(from, 80)}`,
-});
-
-function lineOf(mail: Mail, { box, unread }: MailQuery, run: Run): string {
-  const who = box === 'sent' || box === 'drafts' ? `to ${mail.to}` : mail.from;
-  const head = dotted(
-    `**${brief(mail.subject)}**`,
-    brief(who, 80),
-    md`${momentLabel(mail.date, run.now)}`,
-    mail.unread && !unread && 'unread',
+function bodyOf({ shown, preview, url }: WholeMail, most: number): string {
+  const text = shown === undefined ? `${preview}…` : ownWords(shown);
+  const isCut = shown === undefined || text.length > most;
+  return paragraphs(
+    quotation(clipped(text, most)) || 'It has no text.',
+    isCut && `It goes on: ${link('open it', url)} for the rest.`,
   );
-  return mail.preview.trim() ? `${head}\\\n${brief(mail.preview, 140)}` : head;
 }
 
-async function list(run: Run, app: MailApp, queries: readonly MailQuery[], size: number, counts: boolean): Promise<Answer> {
-  const sections: string[] = [];
-  const cursors: Record<number, string> = {};
-  for (const [at, query] of queries.entries()) {
-    const from = objectOf(run.cursor)[at];
-    if (run.cursor && typeof from !== 'string') continue;
-    const page = await gather((cursor) => app.search(run, query, size, cursor), 1, from as string | undefined);
-    const isWhole = !from && !page.cursor;
-    const all =
-      counts && !from && page.cursor
-        ? await gather((cursor) => app.search(run, query, COUNTED_AT_ONCE, cursor), Infinity)
-        : undefined;
-    const total = isWhole ? page : all;
-    const label = labelOf(query, run);
-    if (page.cursor) cursors[at] = page.cursor;
-    if (page.things.length === 0) {
-      sections.push(isWhole ? md`I found no ${label}.` : md`I found no further ${label}${page.cursor ? ' so far' : ''}.`);
-      continue;
-    }
-    const count = total && `${total.cursor ? 'more than ' : ''}${counted(total.things.length, 'message')}`;
-    const mails = await app.mails(run, page.things);
-    const lines = run.list(mails.map((mail) => ({ item: itemOf(mail), line: lineOf(mail, query, run) })));
-    sections.push(paragraphs(md`Your ${label}: ${count ?? 'newest first'}`, lines));
-  }
-  const hasMore = Object.keys(cursors).length > 0;
-  return { markdown: paragraphs(...sections, hasMore && MORE), cursor: hasMore ? cursors : undefined };
+function contentOf(mail: WholeMail, run: Run): Content {
+  if (mail.text === undefined) run.fail(`I can’t read all of “${mail.subject}”, so I have passed none of it on.`);
+  const from = `the mail “${clipped(mail.subject, 120)}”, ${partyOf(mail)}`;
+  return { from, title: mail.subject.replace(/^(?:(?:re|fwd?|aw):\s*)+/i, ''), text: ownWords(mail.text ?? '') };
 }
-
-export const listMail = mailAction({
-  id: 'mail_list',
-  about: 'List, search or count mail, by sender, words, time and state together.',
-  sample: 'show my unread emails',
-  effect: 'read',
-  gives: 'mail',
-  slots: {
-    ...FILTERS,
-    count: { type: 'number', about: 'how many to list' },
-    counts: { type: 'choice', about: 'count them all', choices: { counts: 'how many,count,number of' } },
-  },
-  examples: [
-    '(email|mail|inbox|gmail|drafts|outbox)',
-    `${MAIL} (from|by) {from}`,
-    'email about {topic} sent by {from}',
-    '(unread|new|recent|latest|starred) messages',
-    `${MAIL} (about|on|regarding|re|mentioning|matching|containing|concerning|related to|relating to|pertaining to|titled|with the subject|with subject) {topic}`,
-    `(search|check|scan|find in) my (email|mail|inbox|gmail) for {topic}`,
-    `(search for|find|look for) {topic} in my (email|mail|inbox|gmail)`,
-    `${MAIL} [sent] to {to}`,
-    `(last|latest|newest|recent|top|show) {count} ${MAIL}`,
-    '=(did|has|have|if|whether) {from} (email|emailed|mail|mailed|write|written|wrote|reply|replied|answer|answered|respond|responded)',
-    '=(did|has|have|if|whether|who) [{from}] (send|sent) (email|mail|message|anything)',
-    '=(emailed|written|write|wrote|replied|reply) about {topic}',
-    '=(did|has) {from} (get|got|gotten) back',
-    '=(anything|something|reply|word|heard|hear back|heard back) from {from}',
-    '=(anything|something) from {from} about {topic}',
-    '=what did {from} send',
-    '=what came in',
-    '=who (emailed|wrote|written) me',
-    'unread [from {from}]',
-  ],
-  vague: ['=what did {from} (say|write) about {topic}', '=find {topic} from {from}', '=anything about {topic}'],
-  also: `${ALSO} inform report find search scan refresh update up pull catch entries how looking`,
-  promise: ({ from, topic, unread }) =>
-    from
-      ? `look for mail from ${from.join(' or ')}`
-      : topic
-        ? 'search your mail'
-        : unread
-          ? 'look for unread mail'
-          : 'look at your mail',
-  run: (values, app, run) =>
-    list(run, app, queriesOf(values, run), Math.min(values.count || PAGE, LARGEST_PAGE), values.counts !== undefined),
-});
 
 export const readMail = mailAction({
   id: 'mail_read',
@@ -183,15 +62,13 @@ export const readMail = mailAction({
   sample: 'read the last email from Kim',
   effect: 'read',
   gives: 'mail',
-  slots: {
-    ...FILTERS,
-    item: { type: 'item', of: 'mail', about: 'the mail' },
-    newest: { type: 'choice', about: 'the newest of several', choices: { newest: 'last,latest,newest,most recent' } },
-  },
+  supplies: { gives: 'text', lead: 'read' },
+  slots: { ...FILTERS, ...PLACES, item: ITEM, newest: NEWEST },
   examples: [
     '[read|open] {item} [email|mail|message]',
     'what (does|did) {item} say',
     `(read|open) the ${MAIL} (from|by) {from}`,
+    `(read|open) {from} ${MAIL}`,
     `(read|open) the ${MAIL} (about|on|regarding|with|titled) {topic}`,
     `(read|open) my {newest} ${MAIL}`,
     `what (does|did) [the] [{topic}] ${MAIL} say`,
@@ -200,7 +77,8 @@ export const readMail = mailAction({
   also: `${ALSO} out full whole in`,
   promise: () => 'read that mail',
   async run(values, app, run): Promise<Answer> {
-    let id = values.item?.id;
+    const { supplying } = run.settings;
+    let id = values.item || supplying ? await mailMeant(run, app, values) : undefined;
     if (!id) {
       const queries = queriesOf(values, run);
       const [query, other] = queries;
@@ -211,34 +89,60 @@ export const readMail = mailAction({
     const mail = await app.whole(run, id);
     run.focus = itemOf(mail);
     const facts = {
-      From: mail.from,
-      To: mail.to,
-      Cc: mail.cc,
+      From: personLabel(mail.from),
+      To: peopleLabel(mail.to),
+      Cc: peopleLabel(mail.cc),
       Date: momentLabel(mail.date, run.now),
-      Attached: mail.attachments.join(', '),
+      Attached: mail.attachments.map(({ name }) => name).join(', '),
     };
     const lines = Object.entries(facts).flatMap(([name, value]) => (value ? `- ${name}: ${brief(value, 500)}` : []));
-    const cut = mail.text.length > MOST_TEXT && 'It goes on. Open it in your mailbox for the rest.';
+    const isAnswer = mail.shown !== undefined && (mail.references.length > 1 || ownWords(mail.shown) !== mail.shown.trim());
+    const earlier = isAnswer && mail.thread !== mail.id && 'Say “show the thread” for what came before.';
     return {
-      markdown: paragraphs(
-        `**${brief(mail.subject, 300)}**`,
-        lines.join('\n'),
-        quotation(clipped(mail.text, MOST_TEXT)) || 'It has no text.',
-        cut,
-      ),
+      markdown: paragraphs(`**${brief(mail.subject, 300)}**`, lines.join('\n'), bodyOf(mail, MOST_TEXT), earlier),
+      content: supplying ? contentOf(mail, run) : undefined,
     };
   },
 });
 
-export const listLabels = mailAction({
-  id: 'mail_labels',
-  about: 'List the labels of the mailbox.',
-  sample: 'list my mail labels',
+export const readThread = mailAction({
+  id: 'mail_thread',
+  about: 'Read the whole conversation that a mail is part of.',
+  sample: 'read the thread with Kim',
   effect: 'read',
-  slots: {},
-  examples: ['my (email|mail|gmail) labels'],
-  promise: () => 'list your labels',
-  run: async (_, app, run) => ({
-    markdown: paragraphs('Your labels:', (await app.labels(run)).map((name) => md`- ${name}`).join('\n')),
-  }),
+  gives: 'mail',
+  slots: { ...WHICH, item: { ...ITEM, implied: true }, newest: NEWEST },
+  examples: [
+    `(read|open|show) [the] (whole|full|entire|${MAIL.slice(1, -1)}) ${THREAD_WORD}`,
+    '(read|open|show) the thread',
+    `${THREAD_WORD} (of|for) {item}`,
+    `{item} ${THREAD_WORD}`,
+    '[email] thread (with|from) {from}',
+    '[email] thread (about|on|regarding|titled) {topic}',
+    `${MAIL} ${THREAD_WORD} (with {from}|about {topic})`,
+  ],
+  also: 'read open whole full entire rest',
+  missing: (values) => (values.item || values.newest || hasFilter(values) ? undefined : { slot: 'from', question: 'With whom?' }),
+  promise: () => 'read that thread',
+  async run(values, app, run): Promise<Answer> {
+    const id = await mailMeant(run, app, values, (mails) => new Set(mails.map(({ thread }) => thread)).size === 1);
+    const [{ thread = '', subject = '' } = {}] = await app.mails(run, [id]);
+    const mails = await app.thread(run, thread);
+    const from = Number(run.cursor ?? 0);
+    const cursor = from + THREAD.page < mails.length ? from + THREAD.page : undefined;
+    const shown = mails.slice(from, from + THREAD.page).map((mail) => {
+      const attached = mail.attachments.map(({ name }) => name).join(', ');
+      const line = dotted(
+        `**${brief(mail.own ? 'You' : personLabel(mail.from), 80)}**`,
+        md`${momentLabel(mail.date, run.now)}`,
+        mail.own === 'draft' && 'a draft',
+        attached && `attached: ${brief(attached)}`,
+      );
+      return paragraphs(run.list([{ item: itemOf(mail), line }]), bodyOf(mail, THREAD.text));
+    });
+    const last = mails.findLast(({ own }) => own !== 'draft');
+    if (last) run.focus = itemOf(last);
+    const heading = `**${brief(mails[0]?.subject ?? subject, 300)}**: ${counted(mails.length, 'message')}, oldest first`;
+    return { markdown: paragraphs(heading, ...shown, cursor && MORE), cursor };
+  },
 });

@@ -1,5 +1,5 @@
 label: Gmail
-about: Read, search, draft and send mail.
+about: Read, search, answer, send and tidy mail.
 icon: { glyph: ✉️, color: "#c5221f" }
 keywords: [email, emails, e-mail, mail, inbox, unread, draft, drafts]
 adapter: gmail
@@ -14,8 +14,7 @@ oauth:
   authorize_params: { access_type: offline, prompt: consent select_account }
   scopes:
     - https://www.googleapis.com/auth/userinfo.email
-    - https://www.googleapis.com/auth/gmail.readonly
-    - https://www.googleapis.com/auth/gmail.compose
+    - https://www.googleapis.com/auth/gmail.modify
   setup:
     - At https://console.cloud.google.com, create a project or pick one. One project and one client serve every Google app.
     - Under APIs & Services, Library, enable the Gmail API.
@@ -53,16 +52,51 @@ operations:
           - { name: maxResults, in: query, schema: { type: integer } }
           - { name: pageToken, in: query, schema: { type: string } }
     /gmail/v1/users/{userId}/messages/{id}:
-      parameters: [*user, { name: id, in: path, required: true, schema: { type: string } }]
+      parameters: [*user, &id { name: id, in: path, required: true, schema: { type: string } }]
       get:
         operationId: gmail.users.messages.get
         summary: Read a message
         parameters:
           - { name: format, in: query, schema: { type: string, enum: [minimal, metadata, full, raw] } }
           - { name: metadataHeaders, in: query, schema: { type: array, items: { type: string } } }
-    # As an upload the mail is plain text, which an approval card can show. The JSON form would be base64.
-    /upload/gmail/v1/users/{userId}/messages/send?uploadType=media:
+    /gmail/v1/users/{userId}/messages/{messageId}/attachments/{id}:
+      parameters: [*user, { name: messageId, in: path, required: true, schema: { type: string } }, *id]
+      get: { operationId: gmail.users.messages.attachments.get, summary: Fetch an attachment }
+    /gmail/v1/users/{userId}/threads/{id}:
+      parameters: [*user, *id]
+      get:
+        operationId: gmail.users.threads.get
+        summary: Read a thread
+        parameters: [{ name: format, in: query, schema: { type: string, enum: [minimal, metadata, full] } }]
+    /gmail/v1/users/{userId}/messages/batchModify:
       parameters: [*user]
+      post:
+        operationId: gmail.users.messages.batchModify
+        summary: Archive, mark or label messages
+        requestBody:
+          required: true
+          content:
+            application/json:
+              schema:
+                type: object
+                properties: { ids: &ids { type: array, items: { type: string } }, addLabelIds: *ids, removeLabelIds: *ids }
+    /gmail/v1/users/{userId}/messages/{id}/trash:
+      parameters: [*user, *id]
+      post: { operationId: gmail.users.messages.trash, summary: Move a message to the bin }
+    /gmail/v1/users/{userId}/messages/{id}/untrash:
+      parameters: [*user, *id]
+      post: { operationId: gmail.users.messages.untrash, summary: Take a message out of the bin }
+    # As an upload the mail is plain text, which an approval card can show. The JSON form would be base64.
+    /upload/gmail/v1/users/{userId}/messages/send:
+      parameters:
+        - *user
+        - &upload {
+            name: uploadType,
+            in: query,
+            required: true,
+            description: "With multipart, the body has JSON before the mail",
+            schema: { type: string, enum: [media, multipart], default: media },
+          }
       post:
         operationId: gmail.users.messages.send
         summary: Send an email
@@ -71,9 +105,34 @@ operations:
           content:
             message/rfc822:
               schema: { type: string, description: "The whole mail: its headers, an empty line and its text" }
-    /upload/gmail/v1/users/{userId}/drafts?uploadType=media:
-      parameters: [*user]
+    /upload/gmail/v1/users/{userId}/drafts:
+      parameters: [*user, *upload]
       post: { operationId: gmail.users.drafts.create, summary: Save a draft, requestBody: *message }
+    /gmail/v1/users/{userId}/drafts:
+      parameters: [*user]
+      get:
+        operationId: gmail.users.drafts.list
+        summary: List your drafts
+        parameters:
+          - { name: maxResults, in: query, schema: { type: integer } }
+          - { name: pageToken, in: query, schema: { type: string } }
+    /gmail/v1/users/{userId}/drafts/send:
+      parameters: [*user]
+      post:
+        operationId: gmail.users.drafts.send
+        summary: Send a draft
+        requestBody:
+          required: true
+          content: { application/json: { schema: { type: object, properties: { id: { type: string } } } } }
+    /gmail/v1/users/{userId}/drafts/{id}:
+      parameters: [*user, *id]
+      delete: { operationId: gmail.users.drafts.delete, summary: Delete a draft for good }
     /gmail/v1/users/{userId}/labels:
       parameters: [*user]
       get: { operationId: gmail.users.labels.list, summary: List your labels }
+      post:
+        operationId: gmail.users.labels.create
+        summary: Create a label
+        requestBody:
+          required: true
+          content: { application/json: { schema: { type: object, properties: { name: { type: string } } } } }

@@ -25,7 +25,10 @@ const FILE_TYPES: Record<string, string> = {
 };
 
 function mailOf(mime: unknown): Params {
-  const [head = '', ...body] = String(mime).split(/\r?\n\r?\n/);
+  const text = textOf(objectOf(mime).text)
+    .split('message/rfc822\r\n\r\n')[1]
+    ?.replace(/\r\n--.*\r\n$/, '');
+  const [head = '', ...body] = (text ?? String(mime)).split(/\r?\n\r?\n/);
   const header = (name: string): string | undefined =>
     new RegExp(`^${name}: (.*)$`, 'im').exec(head.replace(/\r?\n /g, ' '))?.[1];
   const [to, cc, bcc] = ['to', 'cc', 'bcc'].map((name) => header(name)?.split(/,\s*/));

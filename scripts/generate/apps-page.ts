@@ -13,7 +13,7 @@ interface Verification {
   /** The vendor's document in the folder that API_CORPUS names. */
   document: string;
   /** What its actions run against in the tests. */
-  service?: 'real service' | 'emulator';
+  service?: 'real service' | 'emulator' | 'stand-in';
   /** Where that service offers only some of what the actions use. */
   extent?: string;
 }
@@ -21,7 +21,7 @@ interface Verification {
 export const VERIFIED: Record<string, Verification> = {
   gitea: { document: 'gitea.swagger2.json', service: 'real service' },
   github: { document: 'github.openapi.json', service: 'emulator' },
-  gmail: { document: 'google-gmail-v1.discovery.json', service: 'emulator' },
+  gmail: { document: 'google-gmail-v1.discovery.json', service: 'stand-in' },
   googlecalendar: { document: 'google-calendar-v3.discovery.json', service: 'emulator' },
   googledrive: { document: 'google-drive-v3.discovery.json', service: 'emulator', extent: 'without search filters' },
   googlemeet: { document: 'google-meet-v2.discovery.json' },

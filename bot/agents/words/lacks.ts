@@ -8,8 +8,6 @@ export interface Lack {
   nearest: string;
 }
 
-const MAIL = '(?:e?mails?|messages?|inbox|newsletters?|it|that|this|them|one)';
-
 /** Each is tried on the keys of a sentence, from its first word that is no politeness. */
 const LACKS: [pattern: string, cannot: string, nearest: string][] = [
   [
@@ -22,19 +20,9 @@ const LACKS: [pattern: string, cannot: string, nearest: string][] = [
     'watch for changes',
     'mail_list',
   ],
-  [
-    '(?:reply|respond|answer)(?! (?:on|to) (?:issue|\\w*\\d))(?! from)|(?:send|write) (?:an? )?(?:reply|answer|response)',
-    'reply to a mail',
-    'mail_send',
-  ],
   ['what does (?!.*\\b(?:e?mail|message|it|that|this|one|\\d+)\\b).* say', 'read what is in a file', 'files_list'],
-  ['forward', 'forward a mail', 'mail_send'],
   ['attach', 'attach a file', 'mail_send'],
-  [
-    `archive|unsubscribe|(?:mark|star|flag|trash|delete|remove)\\b.*\\b(?:e?mails?|inbox|newsletters?|spam|read|unread)|(?:star|flag|trash) ${MAIL}`,
-    'archive, mark or delete mail',
-    'mail_list',
-  ],
+  ['unsubscribe', 'unsubscribe you', 'mail_archive'],
   ['move\\b.*\\b(?:file|folder|document)', 'move a file', 'files_create'],
   ['(?:reschedule|postpone|move|push|shift)', 'move an event', 'calendar_create'],
   ['invite', 'invite somebody to an event that exists', 'calendar_create'],

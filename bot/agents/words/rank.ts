@@ -2,7 +2,7 @@ import type { Action, Offer } from '../../../actions/action.ts';
 import type { OwnAccount } from '../../../actions/calls.ts';
 import type { Memory } from '../../../actions/memory.ts';
 import { likeness } from '../../../actions/names.ts';
-import { itemIn, saidOf, type Values } from '../../../actions/slots.ts';
+import { type Item, itemIn, saidOf, type Values } from '../../../actions/slots.ts';
 import type { Moment } from '../../../actions/time/span.ts';
 import { capitalised, clipped } from '../../../core/text.ts';
 import type { Request } from './plan.ts';
@@ -64,19 +64,28 @@ function byScore(one: Candidate, other: Candidate): number {
   );
 }
 
-function candidateOf(heard: Heard, action: Action, reading: Reading, { memory }: Hearing): Candidate | undefined {
+/** Whether some value says which thing is meant. */
+function isNarrowed({ slots }: Action, values: Values): boolean {
+  return Object.entries(slots).some(
+    ([slot, { type, tense, sets }]) =>
+      values[slot] !== undefined && !tense && !sets && !/^(?:item|text|message|source)$/.test(type),
+  );
+}
+
+function withImplied(reading: Reading, action: Action, focus: Item | undefined): Reading {
+  const [name, slot] = Object.entries(action.slots).find(([, { implied, of }]) => implied && of === focus?.kind) ?? [];
+  if (!name || !focus || itemIn(reading.values) || isNarrowed(action, reading.values)) return reading;
+  return { ...reading, values: { ...reading.values, [name]: slot?.many ? [focus] : focus } };
+}
+
+function candidateOf(heard: Heard, action: Action, said: Reading, { memory }: Hearing): Candidate | undefined {
+  const reading = withImplied(said, action, memory?.focus);
   const { signature, values, unused, texts } = reading;
   const item = itemIn(values);
   const app = item?.app || reading.app;
   const offers = action.offers.filter((offer) => (!app || offer.app.name === app) && offer.fits(values));
   // An item says which thing is meant, so a name or a time beside it would go unused.
-  const isNarrowed =
-    item &&
-    Object.entries(action.slots).some(
-      ([slot, { type, tense, sets }]) =>
-        values[slot] !== undefined && !tense && !sets && !/^(?:item|text|message|source)$/.test(type),
-    );
-  if (isNarrowed || offers.length === 0 || (signature.vague && unused.length > 0)) return undefined;
+  if ((item && isNarrowed(action, values)) || offers.length === 0 || (signature.vague && unused.length > 0)) return undefined;
   const isRemembered = (): boolean => {
     const items =
       memory?.items.filter((each) => each?.kind === action.gives || action.effect === 'write').filter((each) => each !== null) ??

@@ -144,8 +144,8 @@ class Message {
       hasArticleNext(heard);
     const isOrder = best?.action.effect === 'read' && candidates.some(isRival);
     const fits = best && best.reading.unused.length === 0 && !best.vague && !isOrder;
-    // An operator's recipe may do what no kind does.
-    const lack = fits && best.action.literal ? undefined : lackIn(heard.sentence);
+    // An operator's recipe may do what no kind does, and an item's own kind what another cannot.
+    const lack = fits && (best.action.literal || itemIn(best.reading.values)) ? undefined : lackIn(heard.sentence);
     const part = { heard, candidates, lack, clean: fits && !lack ? best : undefined };
     this.#parts.set(name, part);
     this.#places.set(part, { from, to });

@@ -28,10 +28,9 @@ export async function answerYesOrNo(turn: Turn, { command, args }: Intent): Prom
   const { context, task } = turn;
   const repliedTo = task.reply_to ? await rowByEvent(context.store.db, task.reply_to) : undefined;
   if (repliedTo && (await isAgentSpeaking(context, context.store.db, repliedTo))) return NOT_A_COMMAND;
-  // "Cancel 3" with no card open is about the third thing in a list.
+  // With no card open, "cancel 3" is about the third thing in a list, and "send it" about a draft.
   const isAboutItem =
-    args !== '' &&
-    /^cancel/i.test(task.text) &&
+    (args === '' ? /^send it/i : /^cancel/i).test(task.text) &&
     (await openApprovalCards(context.store.db, task.user_id)).every(({ card }) => card.task === task.id);
   if (isAboutItem) return NOT_A_COMMAND;
   return turn.finish((tx) => answer(tx, turn, command === 'yes', [...new Set(args.match(/\d+/g)?.map(Number))]));

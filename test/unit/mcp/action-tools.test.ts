@@ -46,7 +46,7 @@ test('values come out as their slots have them, and what a model leaves blank is
 });
 
 test.each([
-  ['mail_send', { to: ['Kim'] }, 'to.0 must be a mail address'],
+  ['mail_send', { address: ['Kim'] }, 'address.0 must be a mail address'],
   ['mail_send', { subject: 'Hi\r\nBcc: eve@evil.example' }, 'subject must be one line'],
   ['mail_send', { cc: Array(26).fill('kim@example.org') }, 'cc may have 25 entries at most'],
   ['mail_read', { item: { id: 'forged', app: 'gmail', kind: 'mail' } }, 'item must be of type number'],

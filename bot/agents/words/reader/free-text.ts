@@ -149,8 +149,13 @@ function mayEndAt({ heard, action, grammar }: Reader, to: number, name: string, 
   const { sentence } = heard;
   const key = heard.corrected[to];
   if (key === undefined || (grammar.pairs.has(pairOf(`{${name}}`, grammar.fold(key))) && !ARTICLES.has(key))) return true;
+  // One word is too little to end a message on: "here is the draft".
   if (slot.type === 'message')
-    return grammar.choices.get(key)?.some((choice) => grammar.neighbours.get(name)?.next.has(choice.slot)) === true;
+    return (
+      grammar.choices
+        .get(key)
+        ?.some(({ slot: other, keys }) => keys.length > 1 && grammar.neighbours.get(name)?.next.has(other)) === true
+    );
   if (action.effect === 'write' && slot.type === 'text') return true;
   if (to >= sentence.to || /[,;:.!?]$/.test(typedOf(sentence, to - 1, to)) || heard.isTime(to)) return true;
   const introduces = Object.keys(action.slots).some((other) => opens(grammar, other, key));

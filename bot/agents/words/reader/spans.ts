@@ -123,7 +123,7 @@ export class Spans {
     const text = word.quoted ? unquote(this.#typed(at)) : trimEnd(this.#typed(at), '.,;:!?');
     // "Kim <kim@example.org>".
     const bracketed =
-      slot.type === 'email'
+      slot.type === 'email' || (slot.type === 'person' && !slot.noun)
         ? [1, 2, 3].find((offset) => /^<[^\s<>]+@[^\s<>]+>[.,;:]?$/.test(this.#typed(at + offset)))
         : undefined;
     if (bracketed && /^\p{Lu}/u.test(text)) return this.#singlesAt(slot, at + bracketed, isKnown);

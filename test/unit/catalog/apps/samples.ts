@@ -38,7 +38,16 @@ export const SAMPLES: Record<string, Record<string, unknown>> = {
     calendar_events_list: { items: [LUNCH] },
     calendar_events_get: LUNCH,
   },
-  gmail: { gmail_users_messages_list: { messages: [{ id: 'm1' }] }, gmail_users_messages_get: { id: 'm1' } },
+  gmail: {
+    gmail_users_messages_list: { messages: [{ id: 'm1' }] },
+    gmail_users_messages_get: {
+      id: 'm1',
+      threadId: 't1',
+      labelIds: ['INBOX', 'UNREAD'],
+      payload: { headers: [{ name: 'From', value: 'Kim <kim@example.org>' }] },
+    },
+    gmail_users_labels_create: { id: 'Label_1' },
+  },
   googlemeet: {
     meet_spaces_create: { name: 'spaces/s1', meetingUri: 'https://meet.google.com/abc-mnop-xyz' },
     meet_conference_records_list: {

@@ -155,7 +155,7 @@ test.each([
   ['add yoga to my calendar tomorrow at the gym not 4pm', 'unknown'],
   ['schedule yoga not on Friday at 4pm', 'unsupported'],
   ['close issue 2 in ada/site on friday', 'unsupported'],
-  ['reply to Bo that I agree', 'unsupported'],
+  ['unsubscribe from the club mail', 'unsupported'],
   ['let me know when Bo replies', 'unsupported'],
   ['is Noor available on friday', 'unsupported'],
   ['when is the ferry', 'unsure'],
