@@ -1,6 +1,7 @@
 import { matchesPattern } from '../catalog/names.ts';
 import type { Adapter as AdapterName } from '../catalog/spec/adapters.ts';
 import type { App } from '../catalog/spec/spec.ts';
+import type { FileRef } from '../core/files.ts';
 import type { ActionApp } from './calls.ts';
 import type { Person, Run } from './run.ts';
 import type { Content, Slot, Values, ValuesOf } from './slots.ts';
@@ -15,6 +16,8 @@ export interface Answer {
   private?: boolean;
   /** What another action gets of it. Without this, that is its text. */
   content?: Content;
+  /** They are sent after its text, to whoever may hear that. */
+  files?: FileRef[];
 }
 
 /** A value that must still be asked for. */

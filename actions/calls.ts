@@ -1,5 +1,6 @@
 import type { Spec } from '../catalog/spec/spec.ts';
 import type { ActionPart, Sentence } from '../core/cards.ts';
+import type { Download, FileLimit, FileRef } from '../core/files.ts';
 
 /** As much of an app as its actions need. An owner's own connection is one too. */
 export type ActionApp = {
@@ -19,6 +20,8 @@ export interface Call {
   params: unknown;
   /** The thing that it is about, for when the service has none: "issue 7 in acme/site". */
   about?: string;
+  /** Set by `download`. */
+  download?: Download;
 }
 
 export interface Write extends Call {
@@ -33,6 +36,16 @@ export interface Answered {
   status: number;
   /** Only those that say where a thing is, which version it has, or what follows. */
   headers: Record<string, string>;
+  /** A download's one file, or the images and the like in an MCP server's answer. */
+  files?: FileRef[];
+}
+
+/** What an action may do with files, beyond passing their references on. */
+export interface FileAccess {
+  /** Nothing, if the file holds no text. It throws a `Refusal` for one that has gone. */
+  text(file: FileRef): Promise<string | undefined>;
+  /** For the files of an answer. */
+  limit(): Promise<FileLimit | undefined>;
 }
 
 /** The card, the calls and the answer that reverse a write. JSON. `cannot` is a plain sentence that says why nothing does. */
@@ -48,6 +61,7 @@ export interface ToolOrder {
   /** An account's id; the default account if absent. */
   account?: string;
   action?: ActionPart;
+  download?: Download;
 }
 
 /** The request stops here, and the bot runs it again once the owner has acted. */

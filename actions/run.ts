@@ -2,7 +2,7 @@ import type { DateTime } from 'luxon';
 import type * as z from 'zod';
 import type { ActionPart, Sentence } from '../core/cards.ts';
 import { md } from '../core/markdown.ts';
-import type { ActionApp, Answered, Call, CallTool, OwnAccount, Undo, Write } from './calls.ts';
+import type { ActionApp, Answered, Call, CallTool, FileAccess, OwnAccount, Undo, Write } from './calls.ts';
 import type { Item, NewItem } from './slots.ts';
 import { type Failure, failureIn, type Query, type Stop, Stopped } from './stop.ts';
 import type { PartOfDay } from './time/clocks.ts';
@@ -34,6 +34,7 @@ export interface Directory {
 export interface RunSettings {
   moment: Moment;
   call: CallTool;
+  files?: FileAccess;
   accounts: readonly OwnAccount[];
   directories: readonly Directory[];
   firstStep: number;
@@ -238,12 +239,18 @@ export class Run {
     return this.#calls < RANGE ? this.#range * RANGE + this.#calls++ : this.fail(TOO_MANY);
   }
 
-  async #send(offset: number, { operation, params, about }: Call, part: Omit<ActionPart, 'from' | 'until'>): Promise<Answered> {
+  async #send(
+    offset: number,
+    { operation, params, about, download }: Call,
+    part: Omit<ActionPart, 'from' | 'until'>,
+  ): Promise<Answered> {
     const { firstStep, reading, call } = this.settings;
     const careful = part.careful || this.#progress.careful || undefined;
     const action = { ...part, careful, reading, from: firstStep, until: firstStep + STEPS };
-    const result = await call({ step: firstStep + offset, app: this.app.name, operation, params, account: this.#named, action });
-    if (result.kind === 'ok') return { data: result.data, status: result.status ?? 200, headers: result.headers ?? {} };
+    const order = { step: firstStep + offset, app: this.app.name, operation, params, account: this.#named, action, download };
+    const result = await call(order);
+    if (result.kind === 'ok')
+      return { data: result.data, status: result.status ?? 200, headers: result.headers ?? {}, files: result.files };
     if (result.kind !== 'failed' || !about || !isMissing(result)) throw new Stopped(result);
     const markdown = md`${this.app.spec.label} has no ${about}, or this account may not see it. Check the name, or ask for the list.`;
     throw new Stopped({ ...result, markdown });

@@ -1,3 +1,4 @@
+import type { NewFile } from '../core/files.ts';
 import type { ServiceRequest, ServiceResponse } from '../core/http.ts';
 import type { Impact } from '../core/levels.ts';
 
@@ -36,7 +37,7 @@ export function impactOf({ effect, destructive }: Operation): Impact {
 
 /** What a service's answer means. `data` is parsed JSON, or a usable form of anything else. */
 export type Reading =
-  | { kind: 'ok'; data: unknown }
+  | { kind: 'ok'; data: unknown; files?: NewFile[] }
   | {
       kind: 'failed';
       /** Judged by status and error code, never by words in the body. `in_doubt`: a write may have happened even so. */

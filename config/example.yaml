@@ -86,6 +86,7 @@ limits:
   # params_bytes: 1048576
   # answer_bytes: 10485760
   # answer_seconds: 30
+  # file_seconds: 120
   # redirects: 5
   # requests_per_minute: 60
   # message_characters: 16000

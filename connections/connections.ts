@@ -1,3 +1,4 @@
+import { Files } from '../store/files.ts';
 import { Refresher } from './accounts/refresh.ts';
 import { Resealer } from './accounts/reseal.ts';
 import { Gate } from './gate/gate.ts';
@@ -9,6 +10,7 @@ import { Toolsets } from './toolsets/toolsets.ts';
 
 /** What this folder is given, and its parts that reach beyond SQL. A function or class picks the few that it uses. */
 export interface Connections extends Parts {
+  files: Files;
   specs: Specs;
   toolsets: Toolsets;
   tools: Tools;
@@ -23,6 +25,7 @@ export function createConnections(parts: Parts): Connections {
   const specs = new Specs(parts);
   const toolsets = new Toolsets(parts, refresher);
   const tools = new Tools(parts.store, specs, toolsets);
-  const gate = new Gate(parts, specs, toolsets, refresher);
-  return { ...parts, specs, toolsets, tools, gate, signIn: new SignIn(parts, specs, toolsets), resealer };
+  const files = new Files(parts.store);
+  const gate = new Gate({ ...parts, files }, specs, toolsets, refresher);
+  return { ...parts, files, specs, toolsets, tools, gate, signIn: new SignIn(parts, specs, toolsets), resealer };
 }

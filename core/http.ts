@@ -1,3 +1,5 @@
+import type { BodyPart, Download } from './files.ts';
+
 /** A request to a service before the egress has added any secret. Header names are lower-case. */
 export interface ServiceRequest {
   method: string;
@@ -7,6 +9,9 @@ export interface ServiceRequest {
   body?: string;
   /** Set when `body` stands for bytes that are not text. */
   bodyEncoding?: 'base64';
+  /** In place of `body`, where that holds files. Their bytes are put in only as it is sent. */
+  parts?: BodyPart[];
+  download?: Download;
 }
 
 /** A service's answer, decompressed and scrubbed of secrets. Header names are lower-case. */

@@ -11,6 +11,7 @@ export const DEFAULT_LIMITS = {
   params_bytes: MB,
   answer_bytes: 10 * MB,
   answer_seconds: 30,
+  file_seconds: 120,
   redirects: 5,
   requests_per_minute: 60,
   message_characters: 16_000,

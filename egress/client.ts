@@ -1,11 +1,12 @@
+import { Readable } from 'node:stream';
 import { setTimeout as pause } from 'node:timers/promises';
-import { Pool } from 'undici';
+import { type Dispatcher, Pool } from 'undici';
 import { MINUTE, SECOND, systemClock } from '../core/clock.ts';
 import type { ServiceResponse } from '../core/http.ts';
 import { Refusal } from '../core/refusal.ts';
 import { type RawAnswer, roundTrip, TripFailure } from './guard/round-trip.ts';
 import type { Credential, Egress, EgressAddress, Exchanged, Order, WorkspaceKey } from './protocol.ts';
-import { fromFrame, PATH, REFUSED, refusalFromWire } from './wire.ts';
+import { fromFrame, lengthOf, PATH, REFUSED, refusalFromWire, toFrame } from './wire.ts';
 
 const PING_PATIENCE = 5 * SECOND;
 const KNOCK_EVERY = 100;
@@ -18,7 +19,7 @@ export class EgressClient implements Egress {
   readonly #patience: number;
   #comeback = 0;
 
-  /** `patience`, in milliseconds, is for an egress that hangs. It should be well over `limits.answer_seconds`. */
+  /** `patience`, in milliseconds, is for an egress that hangs. It should be well over `limits.file_seconds`. */
   constructor(address: EgressAddress, patience: number = 5 * MINUTE) {
     const url = new URL('url' in address ? address.url : 'http://egress');
     const socketPath = 'socket' in address ? address.socket : undefined;
@@ -67,11 +68,18 @@ export class EgressClient implements Egress {
     return { status: value.status, headers: value.headers, body };
   }
 
+  #requestOf(method: keyof Egress, { upload, ...order }: Pick<Order<'call'>, 'upload'>): Dispatcher.DispatchOptions {
+    if (!upload) return { method: 'POST', path: this.#path + method, headers: this.#headers, body: JSON.stringify(order) };
+    const frame = toFrame(order, ...upload);
+    const headers = { ...this.#headers, 'content-length': String(lengthOf(frame)) };
+    return { method: 'POST', path: `${this.#path}upload`, headers, body: Readable.from(frame) };
+  }
+
   async #order<T>(method: keyof Egress, order: object, patience: number = this.#patience): Promise<{ value: T; body: Buffer }> {
-    const request = { method: 'POST', path: this.#path + method, headers: this.#headers, body: JSON.stringify(order) };
     const lastKnock = Date.now() + (method === 'ping' ? 0 : this.#comeback);
     let answer: RawAnswer | undefined;
     while (!answer) {
+      const request = this.#requestOf(method, order);
       try {
         answer = await roundTrip(this.#pool, request, { clock: systemClock, deadline: Date.now() + patience, bytes: Infinity });
       } catch (error) {

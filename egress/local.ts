@@ -1,6 +1,7 @@
 import { lookup as systemLookup } from 'node:dns/promises';
 import { LRUCache } from 'lru-cache';
 import { type Clock, MINUTE } from '../core/clock.ts';
+import { MOST_ENCODED_BYTES } from '../core/files.ts';
 import type { ServiceResponse } from '../core/http.ts';
 import type { Limits } from '../core/limits.ts';
 import type { Log } from '../core/log.ts';
@@ -8,6 +9,7 @@ import { Refusal } from '../core/refusal.ts';
 import { Dialler } from './guard/dialler.ts';
 import { Guard, type Lookup } from './guard/guard.ts';
 import { type Allowance, Outbound, type Outgoing, type Route } from './guard/outbound.ts';
+import { joined } from './guard/round-trip.ts';
 import { Account } from './keys/account.ts';
 import { Keyring, openSecrets, sealSecrets } from './keys/keyring.ts';
 import { addCredentials, outgoingOf } from './keys/placement.ts';
@@ -17,6 +19,7 @@ import { TokenCache } from './oauth/token-cache.ts';
 import type { Order } from './protocol.ts';
 import { type Credential, type Egress, type Exchanged, RedirectRefusal, type WorkspaceKey } from './protocol.ts';
 import { bindingSchema, parseJson, parseUrl } from './schemas.ts';
+import { checkedFile } from './scrub/file.ts';
 
 export interface LocalEgressSettings {
   keyFile: string;
@@ -69,13 +72,14 @@ export class LocalEgress implements Egress {
     return { key, publicKey };
   }
 
-  async call({ workspace, credential, request, effect, preview, rpcId }: Order<'call'>): Promise<ServiceResponse> {
+  async call(order: Order<'call'>): Promise<ServiceResponse> {
+    const { workspace, credential, request, effect, preview, rpcId, download, upload } = order;
     if (preview) throw new Refusal('preview', 'A preview never opens a connection. Make this call from production.');
     const id = idOf(workspace, credential);
     const account = this.#accounts.get(id) ?? (await this.#open(workspace, credential));
-    const outgoing = { ...outgoingOf(request), rpcId };
+    const outgoing = { ...outgoingOf(request), rpcId, ...(upload && { body: uploaded(upload) }) };
     account.checkHost(outgoing.url);
-    const allowance = this.#outbound.allowance('answer_bytes');
+    const allowance = { ...this.#outbound.allowance('answer_bytes', download || upload ? 'file_seconds' : undefined), download };
     const exchange = account.binding.token;
     if (!exchange) return this.#send(account, undefined, outgoing, effect, allowance);
 
@@ -166,7 +170,10 @@ export class LocalEgress implements Egress {
     try {
       const answer = await this.#outbound.sendWithRedirects(request, route, allowance);
       this.#log.debug({ connection, host: request.url.host, status: answer.status }, 'called a service');
-      return scrubber.answer(answer, this.#limits.answer_bytes);
+      const { download } = allowance;
+      if (!download || answer.status >= 300) return scrubber.answer(answer, this.#limits.answer_bytes);
+      const body = await checkedFile(answer.body, download.field, scrubber);
+      return { status: answer.status, headers: scrubber.headers(answer.headers), body };
     } catch (error) {
       // A redirect lets the service choose a host name, and so a part of the message.
       const message = scrubber.text((error as Error).message);
@@ -174,6 +181,12 @@ export class LocalEgress implements Egress {
       throw error instanceof Refusal ? new Refusal(error.code, message) : new Error(message);
     }
   }
+}
+
+function uploaded(pieces: Uint8Array[]): Buffer {
+  const body = joined(pieces.map((piece) => Buffer.from(piece.buffer, piece.byteOffset, piece.length)));
+  if (body.length <= MOST_ENCODED_BYTES) return body;
+  throw new Refusal('invalid', `A request with files may have ${MOST_ENCODED_BYTES} bytes in all. Send less.`);
 }
 
 /** Every character counts, so a changed credential never finds what the true one opened. */

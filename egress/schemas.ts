@@ -77,6 +77,10 @@ export const orderSchemas = {
     preview: z.boolean().optional(),
     /** The id of a JSON-RPC request. An event stream is read only as far as the response to it, which becomes the body. */
     rpcId: text.optional(),
+    /** A successful answer is a file, or JSON with one in base64 under `field`. It comes back unaltered, or is refused. */
+    download: z.object({ field: text.optional() }).optional(),
+    /** The request's body, in pieces, where that holds files. It travels beside the JSON. */
+    upload: z.array(z.custom<Uint8Array>(ArrayBuffer.isView)).optional(),
   }),
   exchange: z.object({
     workspace,

@@ -1,6 +1,7 @@
 import { timingSafeEqual } from 'node:crypto';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import { MINUTE } from '../core/clock.ts';
+import { MOST_ENCODED_BYTES } from '../core/files.ts';
 import type { ServiceResponse } from '../core/http.ts';
 import { digest } from '../core/ids.ts';
 import { Refusal } from '../core/refusal.ts';
@@ -9,7 +10,7 @@ import { type Listen, listen } from './listen.ts';
 import { type EgressParts, LocalEgress, type LocalEgressSettings } from './local.ts';
 import type { Egress, EgressAddress } from './protocol.ts';
 import { orderSchemas, parseJson } from './schemas.ts';
-import { type Frame, PATH, REFUSED, refusalToWire, toFrame } from './wire.ts';
+import { type Frame, fromFrame, lengthOf, PATH, REFUSED, refusalToWire, toFrame } from './wire.ts';
 
 export { addMasterKey } from './keys/key-file.ts';
 export { LocalEgress } from './local.ts';
@@ -39,17 +40,15 @@ export async function startEgress(settings: EgressSettings, parts: EgressParts):
     const reply = (status: number, parts: Frame = []): void => {
       response.statusCode = status;
       if (!server.listening || status === 401) response.setHeader('connection', 'close');
-      response.setHeader(
-        'content-length',
-        parts.reduce((sum, { length }) => sum + length, 0),
-      );
+      response.setHeader('content-length', lengthOf(parts));
       for (const part of parts) response.write(part);
       response.end();
     };
     if (expected && !timingSafeEqual(expected, Buffer.from(digest(request.headers.authorization ?? '')))) return reply(401);
     const method = request.method === 'POST' && request.url?.startsWith(PATH) ? request.url.slice(PATH.length) : '';
     try {
-      reply(200, await carryOut(egress, method, await readOrder(request, orderBytes)));
+      const order = await readOrder(request, orderBytes + (method === 'upload' ? MOST_ENCODED_BYTES : 0));
+      reply(200, await (method === 'upload' ? upload(egress, order) : carryOut(egress, method, order.toString())));
     } catch (error) {
       if (error instanceof Refusal) {
         log.info({ order: method, code: error.code }, 'refused an order');
@@ -92,12 +91,17 @@ async function carryOut(egress: Egress, method: string, json: string): Promise<F
   }
 }
 
+async function upload(egress: Egress, frame: Buffer): Promise<Frame> {
+  const { value, body } = fromFrame<unknown>(frame);
+  return framed(await egress.call({ ...parseJson(orderSchemas.call, JSON.stringify(value), 'order'), upload: [body] }));
+}
+
 function framed({ status, headers, body }: ServiceResponse): Frame {
   return toFrame({ status, headers }, body);
 }
 
 /** Past the limit it reads on and keeps nothing, so that the client gets the refusal and not a broken connection. */
-function readOrder(request: IncomingMessage, bytes: number): Promise<string> {
+function readOrder(request: IncomingMessage, bytes: number): Promise<Buffer> {
   return new Promise((resolve, reject) => {
     const chunks: Buffer[] = [];
     let size = 0;
@@ -106,7 +110,7 @@ function readOrder(request: IncomingMessage, bytes: number): Promise<string> {
       if (size <= bytes) chunks.push(chunk);
     });
     request.on('end', () => {
-      if (size <= bytes) resolve(joined(chunks).toString());
+      if (size <= bytes) resolve(joined(chunks.splice(0)));
       else reject(new Refusal('too_large', 'The request is far larger than limits.params_bytes allows. Send less.'));
     });
     request.on('error', () => reject(new Refusal('invalid', 'The order was cut short.')));

@@ -1,4 +1,5 @@
-// An order is `POST /v1/<method>` with JSON. The answer is a frame, or REFUSED with a refusal as JSON.
+// An order is `POST /v1/<method>` with JSON, and a call with files is a frame to `/v1/upload`.
+// The answer is a frame, or REFUSED with a refusal as JSON.
 
 import { Refusal } from '../core/refusal.ts';
 import { RedirectRefusal } from './protocol.ts';
@@ -7,20 +8,21 @@ export const PATH = '/v1/';
 export const REFUSED = 422;
 
 const PREFIX = 4;
-const NOTHING = new Uint8Array();
 
 /** In parts, so that a large body is written without a copy. */
 export type Frame = readonly Uint8Array[];
 
 /** The length of the JSON, the JSON, and then a service's body as it is: base64 would cost a third more and two copies. */
-export function toFrame(value: object, body: Uint8Array = NOTHING): Frame {
+export function toFrame(value: object, ...body: Uint8Array[]): Frame {
   const json = JSON.stringify(value);
   const length = Buffer.byteLength(json);
   const head = Buffer.allocUnsafe(PREFIX + length);
   head.writeUInt32BE(length);
   head.write(json, PREFIX);
-  return [head, body];
+  return [head, ...body];
 }
+
+export const lengthOf = (frame: Frame): number => frame.reduce((sum, { length }) => sum + length, 0);
 
 export function fromFrame<T>(frame: Buffer): { value: T; body: Buffer } {
   const end = PREFIX + frame.readUInt32BE();

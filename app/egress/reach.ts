@@ -12,13 +12,14 @@ import { startEgressProcess } from './process.ts';
 
 /** A child of this process, unless the configuration names one that runs alone. */
 export async function reachEgress(
-  { egress: { url, token }, data_dir, database }: Config,
+  { egress: { url, token }, data_dir, database, limits }: Config,
   file: string,
   log: Log,
   closers: Closers,
 ): Promise<EgressClient> {
   const socket = url ? '' : socketFor(data_dir, database !== undefined, closers);
-  const client = new EgressClient(url && token ? { url, token } : { socket });
+  const patience = Math.max(5 * MINUTE, 2 * SECOND * Math.max(limits.answer_seconds, limits.file_seconds));
+  const client = new EgressClient(url && token ? { url, token } : { socket }, patience);
   closers.push(() => client.close());
   if (url) return client;
   const command = [process.execPath, packagePath('dist/app/cli.js'), 'egress', '--config', file, '--socket', socket];

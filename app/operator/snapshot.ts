@@ -1,5 +1,6 @@
 import { mkdir, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import Sqlite from 'better-sqlite3';
 import { sql } from 'kysely';
 import { isSqlite } from '../../store/dialect.ts';
 import { migrate, migrateTo } from '../../store/migrate.ts';
@@ -26,8 +27,10 @@ export async function takeSnapshot(
   await mkdir(folder, { recursive: true });
   try {
     await writeFile(file, '', { flag: 'wx', mode: 0o600 });
-    if (isSqlite(store.db)) await sql`vacuum into ${file}`.execute(store.db);
-    else {
+    if (isSqlite(store.db)) {
+      await sql`vacuum into ${file}`.execute(store.db);
+      dropFiles(file);
+    } else {
       const copy = await openSqlite(file, (db) => (store.outdated ? migrateTo(db, store.outdated) : migrate(db)));
       const moment = store.db.transaction().setIsolationLevel('repeatable read');
       await moment.execute((from) => copy.transaction().execute((to) => copyRows(from, to))).finally(() => copy.destroy());
@@ -39,12 +42,24 @@ export async function takeSnapshot(
   }
 }
 
-/** Copies everything but jobs between two databases of one version. One at least is SQLite, and PostgreSQL is in a transaction. */
+/** Deleted rows would stay readable in the file's free pages, so it is written again. */
+function dropFiles(snapshot: string): void {
+  const database = new Sqlite(snapshot, { fileMustExist: true });
+  try {
+    database.pragma('journal_mode = MEMORY');
+    const hasTable = database.prepare("select 1 from sqlite_master where name = 'files'").get();
+    if (hasTable && database.prepare('delete from files').run().changes > 0) database.exec('vacuum');
+  } finally {
+    database.close();
+  }
+}
+
+/** Copies everything but jobs and files between two databases of one version. One at least is SQLite, and PostgreSQL is in a transaction. */
 export async function copyRows(from: Db, to: Db): Promise<void> {
   // In the order of their making, so that a row comes after the one that it refers to.
   const { rows: tables } = await sql<{ name: string; counted: number }>`
     select name, sql like '%autoincrement%' as counted from sqlite_master
-    where type = 'table' and name not like 'sqlite%' and name not like 'kysely%' and name != 'jobs' order by rowid
+    where type = 'table' and name not like 'sqlite%' and name not like 'kysely%' and name not in ('jobs', 'files') order by rowid
   `.execute(isSqlite(from) ? from : to);
   for (const { name, counted } of tables) {
     for await (const rows of batches(from, name)) {

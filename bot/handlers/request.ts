@@ -1,4 +1,4 @@
-import type { OwnAccount, ToolOrder, ToolResult } from '../../actions/calls.ts';
+import type { FileAccess, OwnAccount, ToolOrder, ToolResult } from '../../actions/calls.ts';
 import type { Memory } from '../../actions/memory.ts';
 import { toolName } from '../../catalog/names.ts';
 import { ownAccounts } from '../../connections/accounts/accounts.ts';
@@ -12,6 +12,7 @@ import { audienceOf, reachOfAnswer } from '../privacy/audience.ts';
 import { cardById } from '../state/cards.ts';
 import { clearPrompt, promptFor, setPrompt } from '../state/prompts.ts';
 import { mayHaveActed, type Plan, updateTask } from '../state/tasks.ts';
+import { readUploadLimit } from '../state/upload-limit.ts';
 import { openApprovalCards, showApproval } from './approvals/approval.ts';
 import { confirmFirst, needsConfirming } from './approvals/confirm.ts';
 import { runCall } from './call-plan.ts';
@@ -29,6 +30,7 @@ const CARD_UNCHANGED = 'That has changed no open card.';
 /** An agent's reach into the workspace. It keeps count of what the agent has seen, which decides where the answer goes. */
 export class WatchedTools implements AgentTools, Watched {
   readonly #turn: Turn;
+  readonly files: FileAccess;
   readonly called = new Set<string>();
   tainted: boolean;
   reconnect: NeedsApp['reconnect'];
@@ -37,6 +39,8 @@ export class WatchedTools implements AgentTools, Watched {
   constructor(turn: Turn) {
     this.#turn = turn;
     this.tainted = turn.task.tainted === 1;
+    const { connections, store } = turn.context;
+    this.files = { text: (file) => connections.files.text(turn.workspace.id, file), limit: () => readUploadLimit(store.db) };
   }
 
   accounts(): Promise<OwnAccount[]> {

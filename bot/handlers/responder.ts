@@ -1,10 +1,11 @@
-import type { CallTool, OwnAccount, Pause } from '../../actions/calls.ts';
+import type { CallTool, FileAccess, OwnAccount, Pause } from '../../actions/calls.ts';
 import type { Memory } from '../../actions/memory.ts';
 import type { ReadChat } from '../../actions/sources.ts';
 import type { Toolset } from '../../catalog/operation.ts';
 import type { App } from '../../catalog/spec/spec.ts';
 import type { NeedsApp } from '../../connections/gate/call.ts';
 import { zoneAt } from '../../connections/stays.ts';
+import type { FileRef } from '../../core/files.ts';
 import type { Tx } from '../../store/store.ts';
 import type { Task } from '../state/tasks.ts';
 import type { Context } from './context.ts';
@@ -31,6 +32,7 @@ export interface NamedApp {
 export interface AgentTools {
   accounts(): Promise<OwnAccount[]>;
   call: CallTool;
+  files?: FileAccess;
   /** What is kept of the answer that this message follows. */
   recall(): Promise<Memory | undefined>;
   /** What "this" can mean: what the request's own message, or the one that it replies to, holds. Without it, nothing. */
@@ -66,6 +68,7 @@ export type Outcome =
       asks?: boolean;
       /** Plain text that comes first in the DM, and never reaches a shared room. */
       lead?: string;
+      files?: FileRef[];
       /** What later words can point at. */
       memory?: Memory;
     }

@@ -1,6 +1,7 @@
 import { type Delivery, linkOn, type Message } from '../../core/cards.ts';
 import { HOUR } from '../../core/clock.ts';
 import { digest } from '../../core/ids.ts';
+import { unneededFiles } from '../../store/files.ts';
 import type { Store, Tx } from '../../store/store.ts';
 import type { BotSettings } from '../settings.ts';
 import { listDms, noteRoom, partnerOf, roomById } from '../state/rooms.ts';
@@ -158,7 +159,10 @@ export class OutboxDelivery {
 
 async function markDone(tx: Tx, { id, task }: OutboxRow, event?: string, shown_at?: number): Promise<void> {
   await tx.db.updateTable('outbox').set({ done_at: tx.now, event_id: event, shown_at }).where('id', '=', id).execute();
-  if (task) await releaseEdits(tx, task);
+  if (task) {
+    await releaseEdits(tx, task);
+    await unneededFiles(tx.db, tx.now).where('holder', '=', task).execute();
+  }
   tx.notify(OUTBOX_TOPIC);
 }
 

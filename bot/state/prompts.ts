@@ -1,4 +1,5 @@
 import { MINUTE } from '../../core/clock.ts';
+import { lingerFiles } from '../../store/files.ts';
 import type { Tx } from '../../store/store.ts';
 import type { Task } from './tasks.ts';
 
@@ -13,6 +14,7 @@ export type Prompt =
 
 /** An owner has one at a time. With no `room`, it is answered in the DM. */
 export async function setPrompt(tx: Tx, owner: string, room: string | null, prompt: Prompt): Promise<void> {
+  if (prompt.kind === 'follow_up' && prompt.task) await lingerFiles(tx, prompt.task);
   const row = { room, prompt: JSON.stringify(prompt), expires_at: tx.now + LIVES[prompt.kind] };
   await tx.db
     .insertInto('prompts')

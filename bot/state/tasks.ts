@@ -1,6 +1,7 @@
 import type { SelectQueryBuilder } from 'kysely';
 import type { Origin } from '../../core/cards.ts';
 import { digest, timedId } from '../../core/ids.ts';
+import { passFilesOn } from '../../store/files.ts';
 import { addJob } from '../../store/jobs/add-job.ts';
 import { prepared } from '../../store/prepared.ts';
 import type { Db, Tx } from '../../store/store.ts';
@@ -61,10 +62,13 @@ export function queueUrgently(tx: Tx, task: Pick<Task, 'id' | 'room' | 'user_id'
 }
 
 /** A request that has had its ending runs again as a new task, under the same message. `answer` is the message that it goes on with. */
-export function rerunTask(tx: Tx, old: Task, plan?: Plan, answer?: Task): Promise<string> {
+export async function rerunTask(tx: Tx, old: Task, plan?: Plan, answer?: Task): Promise<string> {
   const { source, access_tier, collaborator, user_id, room, channel_kind, source_message_id, thread_root, text, sent_at } = old;
   const same = { source, access_tier, collaborator, user_id, room, channel_kind, source_message_id, thread_root, text, sent_at };
-  return addTask(tx, { ...same, unproven: old.unproven, later_event: answer?.source_message_id ?? old.later_event }, plan);
+  const later_event = answer?.source_message_id ?? old.later_event;
+  const id = await addTask(tx, { ...same, unproven: old.unproven, later_event }, plan);
+  await passFilesOn(tx, old.id, id);
+  return id;
 }
 
 /** Case, spacing, the width of characters and closing punctuation make no other request. Other signs may: "C++" is not "C#". */

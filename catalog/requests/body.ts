@@ -1,4 +1,6 @@
 import { isUtf8 } from 'node:buffer';
+import * as z from 'zod';
+import type { Composed } from '../../core/files.ts';
 import type { ServiceRequest } from '../../core/http.ts';
 import { digest } from '../../core/ids.ts';
 import { Refusal } from '../../core/refusal.ts';
@@ -7,7 +9,7 @@ import type { Body } from '../documents/compiled.ts';
 import { isNested, isObject, type JsonObject, own, stringifyJson, textOf } from '../json.ts';
 import { inlineText, pairsOf, scalarText } from './styles.ts';
 
-interface Payload extends Pick<ServiceRequest, 'body' | 'bodyEncoding'> {
+interface Payload extends Pick<ServiceRequest, 'body' | 'bodyEncoding' | 'parts'> {
   contentType: string;
 }
 
@@ -16,9 +18,28 @@ interface Part {
   content: Buffer;
 }
 
+const MEDIA_TYPE = /^[\w.+-]+\/[\w.+-]+(;[ -~]*)?$/;
+const JSON_PART = 'Content-Type: application/json; charset=UTF-8';
+
+const fileRef = z.object({ digest: z.string(), name: z.string(), type: z.string(), size: z.number() });
+const composedShape = z.strictObject({
+  content_type: z.string().regex(MEDIA_TYPE),
+  parts: z.array(z.union([z.string(), z.strictObject({ file: fileRef, as: z.literal('base64').optional() })])),
+});
+
+export function isComposed(value: unknown): value is Composed {
+  return isObject(value) && 'parts' in value && composedShape.safeParse(value).success;
+}
+
+/** Without a file in it, it is a body like any other. */
+function composedPayload({ content_type: contentType, parts }: Composed): Payload {
+  return parts.every((part) => typeof part === 'string') ? { contentType, body: parts.join('') } : { contentType, parts };
+}
+
 export function encodeBody(body: Body, value: unknown): Payload {
   if (body.kind === 'json') return { contentType: body.mediaType, body: stringifyJson(value) };
   if (body.kind === 'raw') {
+    if (isComposed(value)) return composedPayload(value);
     const file = fileOf(value, 'body');
     return payloadOf(file.contentType ?? body.mediaType, file.content);
   }
@@ -34,9 +55,17 @@ export function encodeBody(body: Body, value: unknown): Payload {
 
 /** Google's `uploadType=multipart`: the JSON body, then the file. */
 export function encodeUpload(metadata: unknown, media: unknown): Payload {
+  const about = stringifyJson(metadata ?? {});
+  if (isComposed(media)) {
+    // Each file's digest is among what is hashed, so no file can hold the boundary either.
+    const boundary = digest(about + stringifyJson(media)).slice(0, 40);
+    const head = `--${boundary}\r\n${JSON_PART}\r\n\r\n${about}\r\n--${boundary}\r\nContent-Type: ${media.content_type}\r\n\r\n`;
+    const parts = [head, ...media.parts, `\r\n--${boundary}--\r\n`];
+    return composedPayload({ content_type: `multipart/related; boundary=${boundary}`, parts });
+  }
   const { content, contentType = 'application/octet-stream' } = fileOf(media, 'media');
   return multipart('related', [
-    { headers: ['Content-Type: application/json; charset=UTF-8'], content: Buffer.from(stringifyJson(metadata ?? {})) },
+    { headers: [JSON_PART], content: Buffer.from(about) },
     { headers: [`Content-Type: ${contentType}`], content },
   ]);
 }
@@ -45,7 +74,7 @@ function fileOf(value: unknown, path: string): { content: Buffer; filename?: str
   if (!isObject(value)) return { content: Buffer.from(scalarText(value)) };
   const [base64, contentType] = [textOf(value.base64).replace(/\s/g, ''), textOf(value.content_type)];
   if (!/^[\w+/-]*={0,2}$/.test(base64)) throw new Refusal('invalid', `${path}.base64 is not base64.`);
-  if (contentType && !/^[\w.+-]+\/[\w.+-]+(;[ -~]*)?$/.test(contentType)) {
+  if (contentType && !MEDIA_TYPE.test(contentType)) {
     throw new Refusal('invalid', `${path}.content_type must be a media type such as image/png.`);
   }
   const content = base64 ? Buffer.from(base64, 'base64') : Buffer.from(textOf(value.text));

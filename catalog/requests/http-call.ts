@@ -7,7 +7,7 @@ import { type JsonObject, own } from '../json.ts';
 import type { JsonSchema } from '../operation.ts';
 import { splitUrl } from '../spec/address.ts';
 import type { Spec } from '../spec/spec.ts';
-import { encodeBody, encodeUpload } from './body.ts';
+import { encodeBody, encodeUpload, isComposed } from './body.ts';
 import { closedObject } from './input-schema.ts';
 import { baseOf, onOwnHost } from './server.ts';
 import { inlineText, pairsOf, percentEncode } from './styles.ts';
@@ -66,7 +66,12 @@ export function httpRequest(
 ): ServiceRequest {
   // Models write `null` for what they mean to leave out.
   const present = Object.fromEntries(Object.entries(given).filter(([, value]) => value !== null));
-  const params = validateParams(httpSchema(operation, spec), present, definitions, { jsonBody: operation.body?.kind === 'json' });
+  // Only actions compose a file of parts, so the schema that callers are shown does not have that form.
+  const places = [operation.uploadPath && 'media', operation.body?.kind === 'raw' && 'body'];
+  const composed = Object.entries(present).filter(([key, value]) => places.includes(key) && isComposed(value));
+  const plain = { ...present, ...Object.fromEntries(composed.map(([key]) => [key, ''])) };
+  const valid = validateParams(httpSchema(operation, spec), plain, definitions, { jsonBody: operation.body?.kind === 'json' });
+  const params = { ...valid, ...Object.fromEntries(composed) };
   const inPath = new Map<string, [Parameter, unknown]>();
   const query: string[] = [];
   const cookies: string[] = [];

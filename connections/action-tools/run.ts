@@ -1,5 +1,5 @@
 import type { Action } from '../../actions/action.ts';
-import type { ToolResult } from '../../actions/calls.ts';
+import type { FileAccess, ToolResult } from '../../actions/calls.ts';
 import { type Done, perform } from '../../actions/perform.ts';
 import type { Item } from '../../actions/slots.ts';
 import type { Query } from '../../actions/stop.ts';
@@ -26,8 +26,13 @@ export interface ActionAnswer {
 export interface Means {
   memory: ItemMemory;
   firstStep: number;
+  /** An MCP client's, if absent. */
+  fileLimit?: FileAccess['limit'];
   call(step: number, order: Order): Promise<CallResult>;
 }
+
+/** A file goes to an MCP client as base64, inside one JSON answer. */
+const MCP_FILES = { bytes: 5 * 1024 * 1024, of: 'an answer over MCP' };
 
 /** Items are numbered from here until the action is over, so that calls which run side by side never share a number. */
 const UNNUMBERED = 7_000_000_000;
@@ -62,6 +67,7 @@ export async function runAction(
     moment,
     careful,
     cursor: choice.cursor,
+    files: { text: (file) => connections.files.text(caller.workspace, file), limit: means.fileLimit ?? (async () => MCP_FILES) },
     firstStep: means.firstStep,
     firstNumber: UNNUMBERED,
     async call({ step, ...order }): Promise<ToolResult> {

@@ -1,4 +1,5 @@
 import type { ActionPart } from '../../core/cards.ts';
+import type { Download, FileRef } from '../../core/files.ts';
 import type { ServiceRequest } from '../../core/http.ts';
 import type { Visibility } from '../../core/levels.ts';
 import type { Tier } from '../../core/people.ts';
@@ -33,6 +34,7 @@ export interface Order {
   /** The owner is asked even if the tool is at `allow`. */
   asks?: boolean;
   action?: ActionPart;
+  download?: Download;
   /** From the proxy: the request, already matched to the operation. `params` only shows it, and the answer is `Relayed`. */
   relayed?: ServiceRequest;
   /** The outside agent's task that a write is for, by the name of its file. */
@@ -43,7 +45,15 @@ export interface Order {
 
 export type Finished =
   /** `replayOf`: nothing was sent, and this is the answer to an outside agent's same write of that time. */
-  | { kind: 'ok'; data: unknown; visibility: Visibility; replayOf?: number; status?: number; headers?: Record<string, string> }
+  | {
+      kind: 'ok';
+      data: unknown;
+      visibility: Visibility;
+      replayOf?: number;
+      status?: number;
+      headers?: Record<string, string>;
+      files?: FileRef[];
+    }
   /** Always private. `message` is plain text; `data` is the service's own answer. */
   | {
       kind: 'failed';

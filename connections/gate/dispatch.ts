@@ -1,6 +1,7 @@
 import type { Operation, Reading, Toolset } from '../../catalog/operation.ts';
 import { hostsOf } from '../../catalog/spec/fields.ts';
 import type { Spec } from '../../catalog/spec/spec.ts';
+import type { Download, NewFile } from '../../core/files.ts';
 import type { ServiceRequest, ServiceResponse } from '../../core/http.ts';
 import type { Visibility } from '../../core/levels.ts';
 import { Refusal } from '../../core/refusal.ts';
@@ -17,6 +18,8 @@ export interface Cleared {
   visibility: Visibility;
   account: Account;
   request: ServiceRequest;
+  /** The bytes of the request's `parts`. */
+  upload?: Uint8Array[];
   /** The gate lets no preview pass. The egress is told all the same, and refuses it too. */
   preview: boolean;
 }
@@ -24,6 +27,8 @@ export interface Cleared {
 interface Dispatched {
   result: Finished | NeedsApp;
   status?: number;
+  /** What the answer held, still to be stored. */
+  files?: NewFile[];
 }
 
 /** The headers that an adapter gets. They are journalled with the answer. */
@@ -50,7 +55,8 @@ export function unknownOutcome(label: string): Finished & { kind: 'failed' } {
 }
 
 async function attempt({ egress, refresher }: Senders, call: Cleared): Promise<Dispatched> {
-  const { spec, toolset, operation, request } = call;
+  const { spec, toolset, operation, upload } = call;
+  const { download, parts: _, ...request } = call.request;
   const reconnect = (cause: 'credential' | 'scope', scopes?: string[]): NeedsApp => ({
     kind: 'needs_app',
     app: call.account.app,
@@ -71,13 +77,19 @@ async function attempt({ egress, refresher }: Senders, call: Cleared): Promise<D
         request,
         effect: operation.effect,
         preview: call.preview,
+        upload,
+        download: download && { field: download.field },
       });
       status = response.status;
-      const reading = toolset.read(operation.name, response);
+      const reading = download && status < 300 ? downloaded(download, response) : toolset.read(operation.name, response);
       sending = false;
       if (reading.kind === 'ok') {
         const headers = Object.fromEntries(Object.entries(response.headers).filter(([name]) => KEPT_HEADERS.has(name)));
-        return { status, result: { kind: 'ok', data: reading.data, visibility: call.visibility, status, headers } };
+        return {
+          status,
+          files: reading.files,
+          result: { kind: 'ok', data: reading.data, visibility: call.visibility, status, headers },
+        };
       }
       if (reading.cause === 'scope') {
         const scopes = scopesAsked(response, spec);
@@ -100,6 +112,10 @@ async function attempt({ egress, refresher }: Senders, call: Cleared): Promise<D
     const doubtful = sending && operation.effect === 'write' && sent;
     return { result: doubtful ? unknownOutcome(spec.label) : { kind: 'failed', code: error.code, message: error.message } };
   }
+}
+
+function downloaded({ name, type, field }: Download, { headers, body }: ServiceResponse): Reading {
+  return { kind: 'ok', data: null, files: [{ name, type: type || (field ? undefined : headers['content-type']), bytes: body }] };
 }
 
 /** Some operations turn a good credential down, as those that want another kind of token do. That is no sign-out. */

@@ -6,6 +6,7 @@ import type { ServiceRequest } from '../../core/http.ts';
 import { digest } from '../../core/ids.ts';
 import { isWider } from '../../core/levels.ts';
 import { Refusal } from '../../core/refusal.ts';
+import type { Files } from '../../store/files.ts';
 import { bindingOf, chosenAccount, credentialOf, listAccounts } from '../accounts/accounts.ts';
 import { type Connection, liveConnection } from '../accounts/connections.ts';
 import type { Refresher } from '../accounts/refresh.ts';
@@ -19,23 +20,25 @@ import type { Caller, CallResult, NeedsApp, Order } from './call.ts';
 import { hasConsent, noteConsent } from './consents.ts';
 import { type Cleared, unknownOutcome } from './dispatch.ts';
 import { callEvent, recordEvent } from './events.ts';
+import { requestWithFiles } from './file-transfer.ts';
 import { hasDoubtfulWrite } from './journal.ts';
 import { type Outgoing, sendJournalled } from './journalled-send.ts';
 import { askOwner, pass, refusing, writeOf } from './pass.ts';
 import { type RelayOrder, shownParams, verbatim } from './relay.ts';
 import { earlierOutcome, type TaskWrite, writeFingerprint } from './task-writes.ts';
 
+type GateParts = Pick<Parts, 'store' | 'catalog' | 'agentWatch'> & { files: Files };
 type Found = Omit<Cleared, 'request'> & { kind: 'found'; connection: Connection; asks: boolean };
 type CallSubject = Subject & { kind: 'call' };
 
 /** The one way to a service. Whoever calls, the level is checked, the owner asked, the call journalled and the event kept. */
 export class Gate {
-  readonly #parts: Pick<Parts, 'store' | 'catalog' | 'agentWatch'>;
+  readonly #parts: GateParts;
   readonly #specs: Specs;
   readonly #toolsets: Toolsets;
   readonly #refresher: Refresher;
 
-  constructor(parts: Pick<Parts, 'store' | 'catalog' | 'agentWatch'>, specs: Specs, toolsets: Toolsets, refresher: Refresher) {
+  constructor(parts: GateParts, specs: Specs, toolsets: Toolsets, refresher: Refresher) {
     this.#parts = parts;
     this.#specs = specs;
     this.#toolsets = toolsets;
@@ -93,8 +96,9 @@ export class Gate {
       return found;
     }
     const { fields } = bindingOf(credentialOf(found.account));
-    const request =
+    const built =
       order.relayed ?? found.toolset.request(order.operation, withMadeId(order.params ?? {}, order.action?.madeId), fields);
+    const request = requestWithFiles(built, order);
     const call = { ...found, request, fingerprint, taskWrite: await this.#taskWrite(caller, order, found) };
     const isFree = isFreeRead(found.operation);
     const caution = caller.caution ?? (isFree ? undefined : caller.doubt);
@@ -113,7 +117,7 @@ export class Gate {
     let asks = false;
     for (const { operation, params } of order.action?.later ?? []) {
       const found = await this.#find(caller, { ...order, operation });
-      if (found.kind === 'found') found.toolset.request(operation, params, fields);
+      if (found.kind === 'found') requestWithFiles(found.toolset.request(operation, params, fields), order);
       asks ||= found.kind === 'found' && found.asks;
     }
     return asks;
@@ -247,7 +251,7 @@ export class Gate {
 
   #send(caller: Caller, call: Outgoing): Promise<CallResult> {
     const senders = { egress: this.#toolsets.carrier(call.spec), refresher: this.#refresher };
-    return sendJournalled(this.#parts.store, senders, caller, call);
+    return sendJournalled(this.#parts, senders, caller, call);
   }
 
   async #refusing(caller: Caller, order: Omit<Order, 'params'>, work: () => Promise<CallResult>): Promise<CallResult> {
@@ -274,7 +278,9 @@ function admit(caller: Caller): void {
   if (caller.preview) throw new Refusal('preview', 'A preview never opens a connection.');
 }
 
-function fingerprintOf({ actor }: Caller, { app, operation, account, params, task, repeat = 1 }: Order): string {
+function fingerprintOf({ actor }: Caller, { app, operation, account, params, task, repeat = 1, download }: Order): string {
   const occasion = task || repeat > 1 ? [task ?? null, repeat] : [];
-  return digest(stringifyJson([actor, app, operation, account ?? null, params ?? {}, ...occasion]));
+  return digest(
+    stringifyJson([actor, app, operation, account ?? null, params ?? {}, ...occasion, ...(download ? [download] : [])]),
+  );
 }

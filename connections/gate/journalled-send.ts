@@ -1,11 +1,13 @@
 import { randomUUID } from 'node:crypto';
 import { toolName } from '../../catalog/names.ts';
 import { digest } from '../../core/ids.ts';
+import type { Files } from '../../store/files.ts';
 import type { Store, Tx } from '../../store/store.ts';
 import { lockWorkspace } from '../workspaces.ts';
 import type { Caller, CallResult, Finished } from './call.ts';
 import { type Cleared, dispatch, type Senders, unknownOutcome } from './dispatch.ts';
 import { callEvent, recordEvent } from './events.ts';
+import { composedBody } from './file-transfer.ts';
 import { entryAt, finishEntry, hasDoubtfulWrite, startEntry } from './journal.ts';
 import { writeOf } from './pass.ts';
 import { earlierOutcome, finishTaskWrite, startTaskWrite, type TaskWrite } from './task-writes.ts';
@@ -16,8 +18,21 @@ export interface Outgoing extends Cleared {
   taskWrite?: TaskWrite;
 }
 
+type Stores = { store: Store; files: Files };
+
 /** Records the call, sends it unless that could repeat a write, and records what came of it. */
-export async function sendJournalled(store: Store, senders: Senders, caller: Caller, given: Outgoing): Promise<CallResult> {
+export function sendJournalled(stores: Stores, senders: Senders, caller: Caller, call: Outgoing): Promise<CallResult> {
+  const { parts, download } = call.request;
+  if (!parts && !download) return send(stores, senders, caller, call);
+  const { files } = stores;
+  // It waits for its turn before it is journalled, so that a crash meanwhile leaves no write in doubt.
+  return files.inTurn(caller.workspace, async () => {
+    if (download) await files.admit(caller.workspace);
+    return send(stores, senders, caller, { ...call, upload: parts && (await composedBody(files, caller.workspace, parts)) });
+  });
+}
+
+async function send({ store, files }: Stores, senders: Senders, caller: Caller, given: Outgoing): Promise<CallResult> {
   // A server's own word never makes a call safe to send twice.
   const call: Outgoing = given.operation.claimed ? { ...given, operation: { ...given.operation, effect: 'write' } } : given;
   const { account, operation, request, taskWrite } = call;
@@ -27,7 +42,10 @@ export async function sendJournalled(store: Store, senders: Senders, caller: Cal
 
   const began = store.clock.now();
   const key = place ? digest(`${place.id} ${place.step}`).slice(0, 32) : randomUUID();
-  const { result, status } = await dispatch(senders, call, key);
+  const { result, status, files: received = [] } = await dispatch(senders, call, key);
+  const holder = { workspace: caller.workspace, holder: place?.id ?? caller.conversation };
+  if (result.kind === 'ok' && received.length > 0)
+    result.files = await Promise.all(received.map((file) => files.keep(holder, file)));
   const finished = result.kind === 'needs_app' ? undefined : result;
   const decision = result.kind === 'ok' ? 'allowed' : (finished?.kind === 'failed' && finished.code) || 'connect_required';
   // Not fenced: what reached the service is recorded even if the request has ended meanwhile.

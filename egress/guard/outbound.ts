@@ -1,4 +1,5 @@
 import { type Clock, SECOND } from '../../core/clock.ts';
+import { type Download, fileTooLarge, MOST_ENCODED_BYTES, MOST_FILE_BYTES } from '../../core/files.ts';
 import type { Limits } from '../../core/limits.ts';
 import { Refusal } from '../../core/refusal.ts';
 import { RedirectRefusal } from '../protocol.ts';
@@ -20,6 +21,9 @@ export interface Outgoing {
 export interface Allowance {
   deadline: number;
   size: 'answer_bytes' | 'document_bytes';
+  time: 'answer_seconds' | 'file_seconds';
+  /** The answer is a file, whose limit takes the place of `size`. */
+  download?: Pick<Download, 'field'>;
 }
 
 /** How a request treats each hop. */
@@ -52,19 +56,20 @@ export class Outbound {
     this.#clock = clock;
   }
 
-  allowance(size: Allowance['size']): Allowance {
-    return { deadline: this.#clock.now() + this.#limits.answer_seconds * SECOND, size };
+  allowance(size: Allowance['size'], time: Allowance['time'] = 'answer_seconds'): Allowance {
+    return { deadline: this.#clock.now() + this.#limits[time] * SECOND, size, time };
   }
 
   /** One request: no redirect is followed and nothing is sent again. */
-  async once({ method, url, headers, body, rpcId }: Outgoing, { deadline, size }: Allowance): Promise<Answer> {
-    const bytes = this.#limits[size];
+  async once({ method, url, headers, body, rpcId }: Outgoing, { deadline, size, time, download }: Allowance): Promise<Answer> {
+    const bytes = !download ? this.#limits[size] : download.field ? MOST_ENCODED_BYTES : MOST_FILE_BYTES;
+    // A compressed event stream could be read only once it has ended, and some servers call a gzip file's own packing a coding.
+    const coding = rpcId || (download && !download.field) ? 'identity' : ACCEPT_ENCODING;
     const request = {
       origin: url.origin,
       path: url.pathname + url.search,
       method,
-      // A compressed event stream could be read only once it has ended.
-      headers: { 'user-agent': 'matrix-connect-bot', ...headers, 'accept-encoding': rpcId ? 'identity' : ACCEPT_ENCODING },
+      headers: { 'user-agent': 'matrix-connect-bot', ...headers, 'accept-encoding': coding },
       body,
     };
     let answer: Awaited<ReturnType<typeof decode>>;
@@ -80,10 +85,11 @@ export class Outbound {
       );
     } catch (error) {
       if (!(error instanceof TripFailure)) throw error;
-      if (error.reason !== 'large') throw this.#refusalOf(error, url);
+      if (error.reason !== 'large') throw this.#refusalOf(error, url, time);
       answer = 'large';
     }
     if (answer === 'large') {
+      if (download) throw fileTooLarge();
       throw new Refusal('too_large', `The answer of ${url.host} is larger than ${bytes} bytes (limits.${size}). Ask for less.`);
     }
     if (answer === 'unreadable') {
@@ -135,9 +141,9 @@ export class Outbound {
     }
   }
 
-  #refusalOf(failure: TripFailure, url: URL): Refusal {
+  #refusalOf(failure: TripFailure, url: URL, time: Allowance['time']): Refusal {
     if (failure.cause instanceof Refusal) return failure.cause;
-    const why = failure.reason === 'late' ? `limits.answer_seconds allows ${this.#limits.answer_seconds} s` : failure.message;
+    const why = failure.reason === 'late' ? `limits.${time} allows ${this.#limits[time]} s` : failure.message;
     if (failure.sent) {
       const message = `${url.host} was sent the request and gave no whole answer (${why}).`;
       return HANG_UPS.has(why) ? new HungUp('no_answer', message) : new Refusal('no_answer', message);

@@ -56,7 +56,7 @@ export function roundTrip(dispatcher: Dispatcher, request: Dispatcher.DispatchOp
 
     function finish(): void {
       cancelTimer();
-      if (!whole) resolve({ status: head.status, headers: head.headers, body: joined(chunks) });
+      if (!whole) resolve({ status: head.status, headers: head.headers, body: joined(chunks.splice(0)) });
       whole = true;
     }
 

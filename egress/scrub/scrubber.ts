@@ -38,10 +38,14 @@ export class Scrubber {
 
   /** `bytes` bounds what a gzip file inside the answer may unpack to. */
   answer({ status, headers, body }: Answer, bytes: number): Answer {
-    return { status, headers: this.#headers(headers), body: this.#body(body, bytes, LAYERS) };
+    return { status, headers: this.headers(headers), body: this.#body(body, bytes, LAYERS) };
   }
 
-  #headers(headers: Record<string, string>): Record<string, string> {
+  finds(bytes: Buffer): boolean {
+    return this.#find(this.#filter.sift(bytes), LAYERS).length > 0;
+  }
+
+  headers(headers: Record<string, string>): Record<string, string> {
     let all = '';
     for (const name in headers) all += `${name} ${headers[name]} `;
     if (this.#find(all, LAYERS).length === 0) return headers;
@@ -56,7 +60,7 @@ export class Scrubber {
       const scrubbed = this.#body(unpacked, bytes, layers - 1);
       if (scrubbed !== unpacked) return gzipSync(scrubbed);
     }
-    if (this.#find(this.#filter.sift(body), LAYERS).length === 0) return body;
+    if (!this.finds(body)) return body;
     return Buffer.from(this.#scrub(body.toString('latin1')), 'latin1');
   }
 

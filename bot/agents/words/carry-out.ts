@@ -120,6 +120,7 @@ async function runRequest(
       everywhere: choice.everywhere && !itemIn(choice.values),
       moment,
       call: (order) => tools.call(order),
+      files: tools.files,
       firstStep: (position * MOST_CHOICES + index) * STEPS,
       firstNumber: 1 + numberedBefore(plan).length + (done.items?.length ?? 0),
       cursor: choice.cursor,

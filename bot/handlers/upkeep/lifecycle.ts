@@ -2,6 +2,7 @@ import { type Expression, type RawBuilder, sql } from 'kysely';
 import { CONSENT_LIFE } from '../../../connections/gate/consents.ts';
 import { MISS_WINDOW } from '../../../connections/sign-in/sessions.ts';
 import { DAY } from '../../../core/clock.ts';
+import { unneededFiles } from '../../../store/files.ts';
 import type { Db, Tx } from '../../../store/store.ts';
 import type { Tables } from '../../../store/tables.ts';
 import type { BotSettings } from '../../settings.ts';
@@ -35,6 +36,11 @@ function isInNo(table: string, column: string, value: string): RawBuilder<boolea
 
 /** A table comes before those that it refers to. */
 const LIFECYCLES: Record<keyof Tables, Lifecycle> = {
+  files: {
+    expire: (db, { now }) => unneededFiles(db, now),
+    erase: (db, { workspaces }) => db.deleteFrom('files').where('workspace', 'in', workspaces),
+    close: (db) => db.deleteFrom('files'),
+  },
   calls: {
     expire: (db, { conversation }) =>
       db
