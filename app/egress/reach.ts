@@ -3,7 +3,7 @@ import { rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Config } from '../../config/load.ts';
-import { SECOND, systemClock } from '../../core/clock.ts';
+import { MINUTE, SECOND, systemClock } from '../../core/clock.ts';
 import type { Log } from '../../core/log.ts';
 import { packagePath } from '../../core/paths.ts';
 import { EgressClient } from '../../egress/client.ts';
