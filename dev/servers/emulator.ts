@@ -18,8 +18,8 @@ export interface Emulator {
 
 type Emulated = 'google' | 'github' | 'slack' | 'linear';
 
-/** Puts the request to the emulator, at this URL. */
-export type Forward = (url: URL) => Promise<Response>;
+/** Puts the request to the emulator, at this URL. `as` is one of its `accounts`, in place of the request's own token. */
+export type Forward = (url: URL, as?: string) => Promise<Response>;
 
 /** Answers where the package lacks something, or is laxer than the vendor. `undefined` leaves the request to the emulator. */
 export type StandIn = (request: Request, forward: Forward) => Promise<Response | undefined> | undefined;
@@ -30,6 +30,7 @@ export async function startEmulator(
   tokenPath: string,
   seed: Record<string, unknown>,
   standIn?: StandIn,
+  accounts?: readonly string[],
 ): Promise<Emulator> {
   const record: Pick<Emulator, 'requests' | 'tokens' | 'revoked'> = { requests: [], tokens: [], revoked: [] };
   const port = await freePort();
@@ -43,7 +44,10 @@ export async function startEmulator(
       authorization: request.headers.get('authorization'),
     });
     if (pathname.endsWith('revoke')) record.revoked.push(...new URLSearchParams(await request.clone().text()).getAll('token'));
-    const forward: Forward = (to) => proxy(behind + to.pathname + to.search, { raw: request, redirect: 'manual' });
+    const forward: Forward = (to, as) => {
+      const headers = as && { ...Object.fromEntries(request.headers), authorization: `Bearer ${as}` };
+      return proxy(behind + to.pathname + to.search, { raw: request, redirect: 'manual', ...(headers && { headers }) });
+    };
     const response = (await standIn?.(request, forward)) ?? (await forward(url));
     if (pathname === tokenPath && response.ok) {
       const { access_token, refresh_token, authed_user } = await response.clone().json();
@@ -51,10 +55,13 @@ export async function startEmulator(
     }
     return response;
   });
-  const emulator = await createEmulator({ service, port, baseUrl: front.url, seed: { [service]: seed } }).catch(async (error) => {
-    await front.stop();
-    throw error;
-  });
+  const tokens = accounts && Object.fromEntries(accounts.map((login) => [login, { login }]));
+  const emulator = await createEmulator({ service, port, baseUrl: front.url, seed: { tokens, [service]: seed } }).catch(
+    async (error) => {
+      await front.stop();
+      throw error;
+    },
+  );
   return {
     ...record,
     url: front.url,

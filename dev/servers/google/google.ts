@@ -1,8 +1,9 @@
 import { randomBytes } from 'node:crypto';
-import { type Emulator, startEmulator } from '../emulator.ts';
-import { type Grant, type Quirks, served } from './api.ts';
+import { type Emulator, type StandIn, startEmulator } from '../emulator.ts';
+import { type Grant, googleError, type Quirks, served } from './api.ts';
 import { gmailApi } from './gmail.ts';
 import { Mailbox } from './gmail-mailbox.ts';
+import { googleOAuth, userinfoApi } from './oauth.ts';
 import { GOOGLE_ACCOUNTS, type GoogleSeed, googleSamples } from './samples.ts';
 import { standInsFor } from './stand-ins.ts';
 
@@ -26,21 +27,22 @@ export async function startGoogle({
   seed?: GoogleSeed;
 }): Promise<Google> {
   const client = { client_id: 'sample-client', client_secret: randomBytes(16).toString('hex') };
-  const oauth_clients = [
-    { ...client, name: 'the trial (a stand-in, not Google)', redirect_uris: [`${publicUrl}/oauth/callback`] },
-  ];
   const grants = new Map<string, Grant>();
   const quirks = { emptyPages: 0, longestPage: Infinity, throttled: 0 };
   const mailboxes = new Map(GOOGLE_ACCOUNTS.map((account): [string, Mailbox] => [account, new Mailbox(account)]));
   const mailboxOf = (account: string = GOOGLE_ACCOUNTS[0]): Mailbox => mailboxes.get(account) as Mailbox;
   for (const mail of seed.mail) mailboxOf(mail.account).add(mail);
-  const apis = served([gmailApi(mailboxOf, quirks)], grants, quirks);
+  const apis = served([userinfoApi(), gmailApi(mailboxOf, quirks)], grants, quirks);
   const patches = standInsFor(seed);
-  const emulator = await startEmulator('google', '/oauth2/token', { oauth_clients, ...seed }, (request, forward) => {
-    const url = new URL(request.url);
-    if (url.pathname === '/oauth2/token') return forward(url).then((response) => noteGrant(response, grants));
-    return apis(request) ?? (request.method === 'GET' ? patches(url, forward) : undefined);
-  });
+  const oauth = googleOAuth({ ...client, redirect_uri: `${publicUrl}/oauth/callback` }, grants);
+  const emulated: StandIn = async (request, forward) => {
+    const grant = grants.get(request.headers.get('authorization')?.replace(/^Bearer /, '') ?? '');
+    if (!grant) return googleError(401, 'authError', 'Invalid Credentials');
+    const [url, asAccount] = [new URL(request.url), (to: URL): Promise<Response> => forward(to, grant.account)];
+    return (request.method === 'GET' && patches(url, asAccount)) || asAccount(url);
+  };
+  const standIn: StandIn = (request, forward) => oauth(request) ?? apis(request) ?? emulated(request, forward);
+  const emulator = await startEmulator('google', '/oauth2/token', { ...seed }, standIn, GOOGLE_ACCOUNTS);
   // The emulator's own event is an hour from now, which late in the evening is tomorrow.
   await emulator.arrange('DELETE', '/calendar/v3/calendars/primary/events/evt_standup');
   const { url } = emulator;
@@ -58,12 +60,4 @@ export async function startGoogle({
     quirks,
     mailboxOf,
   };
-}
-
-async function noteGrant(response: Response, grants: Map<string, Grant>): Promise<Response> {
-  const { access_token, id_token, scope = '' } = await response.clone().json();
-  const claims = id_token && JSON.parse(Buffer.from(id_token.split('.')[1], 'base64url').toString());
-  const account = claims?.email ?? [...grants.values()].at(-1)?.account;
-  if (access_token) grants.set(access_token, { account, scopes: scope.split(' ') });
-  return response;
 }
