@@ -36,7 +36,15 @@ export async function perform(action: Action, offer: Offer, values: Values, give
   if (careful) run.takeCare();
   try {
     const answer = await offer.run(await withSources(action, values, { actions, run, progress, chat }), run, everywhere);
-    return { kind: 'done', ...answer, items: progress.items, focus: progress.focus, undo: progress.undo };
+    const files = [...(answer.files ?? []), ...progress.files];
+    return {
+      kind: 'done',
+      ...answer,
+      files: files.length > 0 ? files : undefined,
+      items: progress.items,
+      focus: progress.focus,
+      undo: progress.undo,
+    };
   } catch (error) {
     if (error instanceof Stopped) return error.stop;
     throw error;

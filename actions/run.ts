@@ -1,6 +1,7 @@
 import type { DateTime } from 'luxon';
 import type * as z from 'zod';
 import type { ActionPart, Sentence } from '../core/cards.ts';
+import type { FileRef } from '../core/files.ts';
 import { md } from '../core/markdown.ts';
 import type { ActionApp, Answered, Call, CallTool, FileAccess, OwnAccount, Undo, Write } from './calls.ts';
 import type { Item, NewItem } from './slots.ts';
@@ -51,6 +52,8 @@ export interface RunSettings {
 /** What one action has come to so far, in whichever accounts. */
 export class Progress {
   readonly items: Item[] = [];
+  /** Those that came inside answers, as an MCP server's images do. */
+  readonly files: FileRef[] = [];
   focus: Item | undefined;
   undo: Undo | undefined;
   /** Its writes get a card even at `allow`. */
@@ -249,6 +252,7 @@ export class Run {
     const action = { ...part, careful, reading, from: firstStep, until: firstStep + STEPS };
     const order = { step: firstStep + offset, app: this.app.name, operation, params, account: this.#named, action, download };
     const result = await call(order);
+    if (result.kind === 'ok' && !download) this.#progress.files.push(...(result.files ?? []));
     if (result.kind === 'ok')
       return { data: result.data, status: result.status ?? 200, headers: result.headers ?? {}, files: result.files };
     if (result.kind !== 'failed' || !about || !isMissing(result)) throw new Stopped(result);

@@ -11,6 +11,7 @@ import type { Context } from '../bot/handlers/context.ts';
 import type { Responder } from '../bot/handlers/responder.ts';
 import { Handlers } from '../bot/handlers/runner.ts';
 import { planSweeps } from '../bot/handlers/upkeep/on-sweep.ts';
+import { ChatFetcher } from '../bot/intake/fetcher.ts';
 import { TaskIntake } from '../bot/intake/intake.ts';
 import { OutboxScheduler } from '../bot/outbox/scheduler.ts';
 import { startTyping, typingPump } from '../bot/outbox/typing.ts';
@@ -64,6 +65,7 @@ export class Bot {
   readonly #typing: Pump;
   readonly #worker: Worker;
   readonly #scheduler: OutboxScheduler;
+  readonly #fetcher: ChatFetcher;
   readonly #files: Pump | undefined;
   #upkeep: Promise<unknown> | undefined;
   #standingBy = false;
@@ -83,6 +85,7 @@ export class Bot {
       retention,
       agentTimeout: config.agent.timeout_minutes * MINUTE,
       agentIsFresh: config.agent.fresh_per_task,
+      textOnly: config.agent.kind === 'external',
       surfaces: config.cards.private,
     };
     const clientIds = Object.fromEntries(
@@ -114,14 +117,18 @@ export class Bot {
     this.outside = new ExternalAgentApi(context, this.#agentFolders);
     this.#typing = typingPump(store, transport, log);
     this.#worker = new Worker(store, new Handlers(context, responders, onHandoffDeadline), log);
-    this.#scheduler = new OutboxScheduler({ store: parts.leader?.store ?? store, transport, settings, render, mintUrl }, log);
+    const device = { store: parts.leader?.store ?? store, files: connections.files, transport, settings };
+    this.#scheduler = new OutboxScheduler({ ...device, render, mintUrl }, log);
+    this.#fetcher = new ChatFetcher({ ...device, log });
     const folder = settings.surfaces.includes('ag2') ? config.agent.workspace : undefined;
     this.#files = folder ? new Pump(() => fileCards(store, folder, log), store.clock, log) : undefined;
   }
 
   /** Something is being worked on at this moment. */
   get busy(): boolean {
-    return [this.#worker, this.#scheduler, this.#typing, this.#files, this.outside.poller].some((part) => part?.busy);
+    return [this.#worker, this.#scheduler, this.#fetcher, this.#typing, this.#files, this.outside.poller].some(
+      (part) => part?.busy,
+    );
   }
 
   /** The database is known to be no old copy, so its tokens and sessions may be used. */
@@ -181,6 +188,7 @@ export class Bot {
     if (this.#agentFolders) await removePastTasks(store.db, this.#agentFolders, this.#settings.people, log);
     await this.outside.poller?.start();
     this.#scheduler.start();
+    await this.#fetcher.start();
     this.#files?.follow(store, CARDS_TOPIC);
     await leader?.announceStart();
   }
@@ -197,7 +205,7 @@ export class Bot {
     await this.#worker.stop();
     await this.#typing.stop();
     await this.outside.poller?.stop();
-    await Promise.all([this.#scheduler.stop(), this.#files?.stop(), this.#upkeep]);
+    await Promise.all([this.#scheduler.stop(), this.#fetcher.stop(), this.#files?.stop(), this.#upkeep]);
     await this.#parts.transport.stop();
   }
 }

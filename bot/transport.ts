@@ -1,3 +1,4 @@
+import type { Attachment, NewFile } from '../core/files.ts';
 import type { Tx } from '../store/store.ts';
 import type { Stamp } from './outbox/stamp.ts';
 
@@ -78,6 +79,13 @@ export type Incoming =
   /** It is encrypted, and this transport has no encryption. */
   | ({ kind: 'unreadable' } & RoomEvent);
 
+/** An earlier message, decrypted and with its latest edit. A deleted one has no content. */
+export interface FoundMessage {
+  sender: string;
+  content: Content;
+  encryption?: Encryption;
+}
+
 export interface Intake {
   /** An owner's events are checked for their device, and for being replays. */
   isOwner(user: string): boolean;
@@ -134,6 +142,14 @@ export interface Transport {
   /** An event's `origin_server_ts`. */
   sentAt(room: string, event: string): Promise<number>;
   redact(room: string, event: string): Promise<void>;
+  /** `undefined` if the bot may not see it, or cannot decrypt it. */
+  message(room: string, event: string): Promise<FoundMessage | undefined>;
+  /** `timeout` is in milliseconds. */
+  upload(file: NewFile, encrypted: boolean, timeout: number): Promise<Attachment>;
+  /** Decrypted. It also throws a `Refusal`, for a file that is too large, has gone or has been changed. */
+  download(attachment: Attachment, timeout: number): Promise<Uint8Array>;
+  /** The most bytes that an upload may have, if the homeserver says. */
+  uploadLimit(): Promise<number | undefined>;
   /** The id of the bot's event with that marker, looking back as far as `since`. */
   find(room: string, txnId: string, since: number): Promise<string | undefined>;
   /** Encrypted if the transport can, history `invited`, and nobody but the bot may invite. Returns the room's id. */

@@ -1,3 +1,5 @@
+import type { Attachment, FileRef } from './files.ts';
+
 export type WaitMode = 'connect' | 'switch' | 'reconnect';
 
 export type WaitEnding =
@@ -94,6 +96,8 @@ export interface TextCard {
   lead?: string;
   /** A connect link to end with: its id, and the words to show. */
   link?: { id: string; label: string };
+  /** The message is this file, and `markdown` only names it. `uploaded` is kept, so that a retry sends the same message. */
+  file?: { workspace: string; ref: FileRef; uploaded?: Attachment };
 }
 
 export type Card = ConnectCard | ApprovalCard | TextCard;

@@ -28,6 +28,18 @@ export interface NewFile {
   bytes: Uint8Array;
 }
 
+/** A file in the homeserver's content repository. */
+export interface Attachment {
+  name: string;
+  type: string;
+  /** As its sender says. */
+  size?: number;
+  /** `mxc://…` */
+  url: string;
+  /** In an encrypted room. `sha256` is the ciphertext's. */
+  cipher?: { key: string; iv: string; sha256: string };
+}
+
 /** One stretch of a request's body. `base64` is in lines of 76 characters with CRLF between them, as a mail has it. */
 export type BodyPart = string | { file: FileRef; as?: 'base64' };
 

@@ -15,6 +15,7 @@ import * as memories from './migrations/0013-memories.ts';
 import * as stays from './migrations/0014-stays.ts';
 import * as tokenMemories from './migrations/0015-token-memories.ts';
 import * as files from './migrations/0016-files.ts';
+import * as carried from './migrations/0017-carried.ts';
 import type { Tables } from './tables.ts';
 
 /** Once released, a migration is never edited: a change is a new one. */
@@ -35,6 +36,7 @@ const MIGRATIONS: Record<string, Migration> = {
   '0014-stays': stays,
   '0015-token-memories': tokenMemories,
   '0016-files': files,
+  '0017-carried': carried,
 };
 
 /**

@@ -2,6 +2,7 @@ import { bodiesOf } from '../../core/bodies.ts';
 import type { ApprovalCard, Card, ConnectCard, Delivery, Message, Origin, TextCard } from '../../core/cards.ts';
 import { md } from '../../core/markdown.ts';
 import { ag2Content } from './ag2.ts';
+import { fileContent } from './file.ts';
 import { newsOf, summaryOf, visible } from './wording.ts';
 
 type Content = Record<string, unknown>;
@@ -9,6 +10,8 @@ type Content = Record<string, unknown>;
 /** The content of the `m.room.message` for a card. Sent anywhere but where it was asked, it says so and links back. */
 export function render({ card, user, origin, tone }: Message, delivery: Delivery): Content {
   const here = origin?.room === delivery.room;
+  if (card.kind === 'text' && card.file?.uploaded)
+    return { ...fileContent(card.file.uploaded), 'm.mentions': {}, ...(here && { 'm.relates_to': replyTo(origin) }) };
   const paragraphs = [origin && !here ? privateHeader(origin, delivery) : '', ...paragraphsOf(card, delivery.url)];
   const content = {
     msgtype: tone === 'notice' ? 'm.notice' : 'm.text',

@@ -32,6 +32,7 @@ export async function runCall(
     return {
       kind: 'answer',
       markdown: context.describe(result.data),
+      files: result.files,
       private: known?.get(operation)?.effect !== 'read' && chosen !== 'public',
     };
   }

@@ -25,6 +25,7 @@ import { openWaits, waitById } from '../state/waits.ts';
 import { openApprovalCards } from './approvals/approval.ts';
 import { confirmFirst } from './approvals/confirm.ts';
 import { takeCorrection } from './approvals/correction.ts';
+import { askAboutFiles } from './chat.ts';
 import { NOT_A_COMMAND } from './commands/command.ts';
 import { COMMANDS } from './commands/index.ts';
 import { type Intent, intentOf } from './commands/intent.ts';
@@ -68,6 +69,7 @@ export async function onMessage(
   const run = (plan: Plan & { kind: 'agent' }): Promise<void> =>
     refusing(turn, 'unseen', () => runRequest(turn, plan, responders));
   const { problem } = task;
+  if (problem === 'file_alone') return turn.finish((tx) => askAboutFiles(tx.db, task));
   if (problem) return turn.finish(async () => problemReply(context, problem));
   if (begun.plan.kind === 'agent' && begun.plan.state !== undefined) return run(begun.plan);
   const { asked } = begun;

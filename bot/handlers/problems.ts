@@ -10,6 +10,8 @@ const alert = (markdown: string): Reply => ({ reach: 'unseen', alert: true, mark
 export function problemReply({ settings: { limits } }: Context, problem: NonNullable<Task['problem']>): Reply {
   const replies: Record<typeof problem, Reply> = {
     not_text: inRoom('I can only read text, so please write what you need.'),
+    file_alone: inRoom('Please write what I shall do with that.'),
+    voice: inRoom('I can’t listen to that, so please write what you need.'),
     empty: inRoom('I’m here: write what you need, or send `!help`.'),
     too_long: inRoom(
       `That is more than the ${limits.message_characters.toLocaleString('en')} characters that I read, so please shorten it.`,

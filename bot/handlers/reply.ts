@@ -1,13 +1,17 @@
 import { closeJournal } from '../../connections/gate/journal.ts';
 import type { Message, TextCard } from '../../core/cards.ts';
+import { type FileRef, fileLabel } from '../../core/files.ts';
+import { md } from '../../core/markdown.ts';
 import type { Tx } from '../../store/store.ts';
 import { partsOf } from '../cards/parts.ts';
 import { enqueue, freeKey } from '../outbox/outbox.ts';
 import { audienceOf, type Reach } from '../privacy/audience.ts';
 import { type Ending, endTask, isOwners, originOf, type Task } from '../state/tasks.ts';
 
-export interface Reply extends Omit<TextCard, 'kind'> {
+export interface Reply extends Omit<TextCard, 'kind' | 'file'> {
   reach: Reach;
+  /** Each follows the text as a message of its own, to the same audience. */
+  files?: readonly FileRef[];
   /** The owner has been kept waiting, so their phone should ring. */
   alert?: boolean;
   /** The operation id, where it is not the task's own. */
@@ -24,7 +28,8 @@ export async function closeTask(tx: Tx, id: string, ending: Ending): Promise<boo
 }
 
 /** Ends the task with this reply, unless it has ended already. */
-export async function reply(tx: Tx, task: Task, { reach, alert, key: base, ending, markdown, lead, link }: Reply): Promise<void> {
+export async function reply(tx: Tx, task: Task, given: Reply): Promise<void> {
+  const { reach, alert, key: base, ending, markdown, lead, link, files = [] } = given;
   if (!(await closeTask(tx, task.id, ending ?? (reach === 'unseen' ? 'note' : 'answer')))) return;
   const user = task.user_id;
   const inRoom = !isOwners(task) || audienceOf(task.channel_kind, reach) === 'room';
@@ -46,6 +51,17 @@ export async function reply(tx: Tx, task: Task, { reach, alert, key: base, endin
       task: task.id,
       urgency,
       payload: { kind: 'message', message, pointer: last && !inRoom && reach !== 'unseen' },
+    });
+  }
+  for (const [position, ref] of files.entries()) {
+    const card: TextCard = { kind: 'text', markdown: md`📎 ${fileLabel(ref)}`, file: { workspace: task.workspace ?? '', ref } };
+    await enqueue(tx, {
+      key: `${key}:file-${position + 1}`,
+      room: inRoom ? task.room : undefined,
+      user,
+      task: task.id,
+      urgency,
+      payload: { kind: 'message', message: { card, user, origin: originOf(task), tone: 'plain' } },
     });
   }
 }

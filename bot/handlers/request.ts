@@ -1,4 +1,5 @@
 import type { FileAccess, OwnAccount, ToolOrder, ToolResult } from '../../actions/calls.ts';
+import { paragraphs } from '../../actions/layout.ts';
 import type { Memory } from '../../actions/memory.ts';
 import { toolName } from '../../catalog/names.ts';
 import { ownAccounts } from '../../connections/accounts/accounts.ts';
@@ -16,6 +17,7 @@ import { readUploadLimit } from '../state/upload-limit.ts';
 import { openApprovalCards, showApproval } from './approvals/approval.ts';
 import { confirmFirst, needsConfirming } from './approvals/confirm.ts';
 import { runCall } from './call-plan.ts';
+import { chatOf, noteOnUnusedFile } from './chat.ts';
 import { recall, remember } from './memory.ts';
 import { findNamedApp } from './named-app.ts';
 import type { Reply } from './reply.ts';
@@ -35,6 +37,7 @@ export class WatchedTools implements AgentTools, Watched {
   tainted: boolean;
   reconnect: NeedsApp['reconnect'];
   spec: string | undefined;
+  #chat: ReturnType<typeof chatOf> | undefined;
 
   constructor(turn: Turn) {
     this.#turn = turn;
@@ -49,6 +52,11 @@ export class WatchedTools implements AgentTools, Watched {
 
   recall(): Promise<Memory | undefined> {
     return recall(this.#turn.context.store.db, this.#turn.task);
+  }
+
+  chat(): ReturnType<typeof chatOf> {
+    this.#chat ??= chatOf(this.#turn);
+    return this.#chat;
   }
 
   namedApp(text: string): Promise<NamedApp | undefined> {
@@ -148,8 +156,10 @@ async function answerOf(tx: Tx, { task }: Turn, outcome: Outcome & { kind: 'answ
   // "Yes but ..." that was not understood must not pass for a change.
   const hasCard =
     outcome.notUnderstood && task.channel_kind === 'dm' && (await openApprovalCards(tx.db, task.user_id)).length > 0;
+  const unused = !holdsUp && !outcome.notUnderstood && (await noteOnUnusedFile(tx.db, task));
   const answer: Reply = {
-    markdown: outcome.markdown + (hasCard ? `\n\n${CARD_UNCHANGED}` : ''),
+    markdown: paragraphs(outcome.markdown, hasCard && CARD_UNCHANGED, unused),
+    files: outcome.files,
     lead: outcome.lead,
     reach,
     alert: task.pauses > 0,

@@ -1,5 +1,6 @@
 import { addJob } from '../../store/jobs/add-job.ts';
 import type { Db, Tx } from '../../store/store.ts';
+import { forgetCarried } from '../state/carried.ts';
 import { dropQuestionOf } from '../state/prompts.ts';
 import { endTask, findEnding, mayHaveActed, queueOf, type Task } from '../state/tasks.ts';
 import type { RoomEvent } from '../transport.ts';
@@ -20,10 +21,15 @@ export async function redact(tx: Tx, room: string, event: string): Promise<void>
     .execute();
   for (const user of new Set(tasks.map(({ user_id }) => user_id))) await lockWorkspaceOf(tx, user);
   for (const task of tasks) await withdraw(tx, task, 'redacted');
+  await forgetCarried(tx, room, event);
 }
 
 /** The newest task that the sender's message has made. */
-export function requestAt(db: Db, { room, sender }: RoomEvent, message: string): Promise<Task | undefined> {
+export function requestAt(
+  db: Db,
+  { room, sender }: Pick<RoomEvent, 'room' | 'sender'>,
+  message: string,
+): Promise<Task | undefined> {
   return db
     .selectFrom('tasks')
     .selectAll()

@@ -16,6 +16,7 @@ import { hintAtDm, isAddressed } from './addressed.ts';
 import { type EditProblem, redact, requestAt, supersede } from './amendments.ts';
 import { type ParsedEvent, parseEvent } from './parse-event.ts';
 import { MASK, maskContent } from './pasted-keys.ts';
+import { findPointed } from './pointed.ts';
 import { measurePace } from './rate-limit.ts';
 import { smallTalkOf } from './small-talk.ts';
 
@@ -141,7 +142,7 @@ export class TaskIntake implements Intake {
     }
     // A message whose key was slow may have had its answer: the note that it could not be read, or that of its own edit.
     if (await requestAt(tx.db, heard.event, id)) return;
-    await this.#request(tx, heard, said.text, { thread_root: said.thread, reply_to: said.replyTo });
+    await this.#request(tx, heard, said, { thread_root: said.thread, reply_to: said.replyTo });
   }
 
   /** The new words take the place of the old, under the same message. */
@@ -165,10 +166,11 @@ export class TaskIntake implements Intake {
       reply_to: request?.reply_to,
       outer_relation: task.outer_relation || request?.outer_relation,
     };
-    await this.#request(tx, heard, said.text, place, problem);
+    await this.#request(tx, heard, said, place, problem);
   }
 
-  async #request(tx: Tx, heard: Heard, words: string | undefined, place: Partial<NewTask>, refusal?: EditProblem): Promise<void> {
+  async #request(tx: Tx, heard: Heard, said: Message, place: Partial<NewTask>, refusal?: EditProblem): Promise<void> {
+    const words = said.text;
     const { event } = heard;
     const task = { ...heard.task, ...place };
     const owner = this.isOwner(event.sender);
@@ -176,7 +178,7 @@ export class TaskIntake implements Intake {
     const mustTell = refusal === 'edit_begun';
     const getsReply = owner && task.channel_kind === 'dm' && !refusal;
     if (!mustTell && !getsReply && (await isOnlyThanks(tx, task, words))) return;
-    const inWords = this.#problemOf(words);
+    const inWords = this.#problemOf(said, owner);
     if (inWords === 'pasted_key') await takeKeyDown(tx, event, owner);
     // The owner has been asked to send it again, and may have done so.
     const fault = refusal ?? inWords ?? (event.encryption?.late ? 'late' : null);
@@ -189,13 +191,18 @@ export class TaskIntake implements Intake {
     // The refusal comes last, so that a further edit finds it.
     if (refusal && inWords === 'pasted_key') await addTask(tx, { ...task, text: '', problem: inWords });
     if (pace !== 'within') return void (await addTask(tx, { ...task, text: '', problem: refusal ?? 'too_many' }));
-    const id = await addTask(tx, { ...task, text, problem: fault });
+    const request = { ...task, text, problem: fault };
+    const points = owner && !this.#settings.textOnly && (!fault || fault === 'file_alone');
+    const pointed = points ? await findPointed(tx, request, said.attachment, this.#settings.user) : [];
+    const id = await addTask(tx, request, undefined, pointed);
     if (lane) await queueUrgently(tx, { ...task, id }, lane);
   }
 
-  #problemOf(text: string | undefined): Task['problem'] {
-    if (text === undefined) return 'not_text';
-    if (text.includes(MASK)) return 'pasted_key';
+  #problemOf({ text, attachment, isVoice }: Message, owner: boolean): Task['problem'] {
+    if (isVoice) return 'voice';
+    if (text?.includes(MASK)) return 'pasted_key';
+    if (attachment && (!owner || this.#settings.textOnly)) return 'not_text';
+    if (text === undefined) return attachment ? 'file_alone' : 'not_text';
     if (text.length > this.#settings.limits.message_characters) return 'too_long';
     return /[^\s\p{Cf}]/u.test(text) ? null : 'empty';
   }

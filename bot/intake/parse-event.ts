@@ -1,6 +1,8 @@
 import { z } from 'zod';
 import { decodeEntities } from '../../core/entities.ts';
+import type { Attachment } from '../../core/files.ts';
 import type { Content } from '../transport.ts';
+import { attachmentIn, hasCaption, isMedia, isVoice } from './attachment.ts';
 import { withoutInvisible, withoutMarkup } from './typed-text.ts';
 
 /** Anyone in a room can send anything, so a part that does not read counts as absent. */
@@ -31,8 +33,10 @@ export type ParsedEvent =
   | { kind: 'redaction'; event: string }
   | {
       kind: 'message';
-      /** Without a quoted reply and without the bot's name; `undefined` for an image, a file and the like. */
+      /** Without a quoted reply and without the bot's name; `undefined` for a file with no caption, a sticker and the like. */
       text: string | undefined;
+      attachment?: Attachment;
+      isVoice?: boolean;
       mentionsBot: boolean;
       replyTo?: string;
       thread?: string;
@@ -64,14 +68,28 @@ export function parseEvent(type: string, raw: Content, bot: string): ParsedEvent
   // Clients that predate `m.mentions` have only the pill or the id itself.
   const listed =
     content['m.mentions']?.user_ids?.includes(bot) ?? (!content['m.mentions'] && (pill !== undefined || namesId(body, bot)));
+  const attachment = attachmentIn(raw);
+  const isText = attachment
+    ? hasCaption(raw) && text !== '' && !isVoice(raw)
+    : ['m.text', 'm.emote'].includes(content.msgtype ?? '');
   return {
     kind: 'message',
-    text: content.msgtype === 'm.text' || content.msgtype === 'm.emote' ? text.toWellFormed().replaceAll('\0', '') : undefined,
+    text: isText ? storable(text) : undefined,
+    ...(isVoice(raw) ? { isVoice: true } : attachment && { attachment }),
     mentionsBot: listed || namesId(body.trimStart().split(/\s/, 1)[0] ?? '', bot),
     replyTo: relation?.is_falling_back ? undefined : quoted,
     thread: relation?.rel_type === 'm.thread' ? relation.event_id : undefined,
   };
 }
+
+/** What a message that is replied to holds, as it was written. A notice counts, since other bots report in those. */
+export function quotedIn(raw: Content): { text?: string; attachment?: Attachment } {
+  const { body = '' } = contentSchema.parse(raw);
+  const text = isMedia(raw) && !hasCaption(raw) ? '' : storable(withoutQuote(body)).trim();
+  return { text: text || undefined, attachment: attachmentIn(raw) };
+}
+
+const storable = (text: string): string => text.toWellFormed().replaceAll('\0', '');
 
 /** An edit keeps its original's relation, whatever its new content says (client-server API, "Event replacements"). */
 function editOf(type: string, fresh: Content | undefined, edits: string | undefined, bot: string): ParsedEvent {

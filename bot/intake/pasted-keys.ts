@@ -1,4 +1,5 @@
 import type { Content } from '../transport.ts';
+import { hasCaption, isMedia } from './attachment.ts';
 
 export const MASK = '[a key, not kept]';
 
@@ -68,6 +69,8 @@ export function maskContent(content: Content, { isApp, wasAsked }: Setting): Con
 }
 
 function maskText(content: Content, setting: Setting): Content {
+  // A file's name, once changed, would read as a caption.
+  if (isMedia(content) && !hasCaption(content)) return content;
   const { body, formatted_body } = content;
   // An edit's fallback starts with "* ".
   const keys = typeof body === 'string' ? keysIn(body.replace(/^ ?\* /, ''), setting) : [];

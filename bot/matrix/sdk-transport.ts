@@ -1,5 +1,6 @@
 import type { Clock } from '../../core/clock.ts';
 import type { Log } from '../../core/log.ts';
+import { Refusal } from '../../core/refusal.ts';
 import { isDiskFull } from '../../store/dialect.ts';
 import { Pump } from '../../store/pump.ts';
 import type { Store } from '../../store/store.ts';
@@ -22,6 +23,7 @@ import { Sync } from './sync/sync.ts';
 import { guarded } from './sync/timeline.ts';
 import { KeyDirectory } from './trust/key-directory.ts';
 import { KeyWatch } from './trust/key-watch.ts';
+import { openEvent } from './trust/open-event.ts';
 
 interface SdkTransportOptions {
   settings: MatrixSettings;
@@ -121,7 +123,12 @@ export class SdkTransport extends RoomRequests implements Transport {
     // Keys first, so that the events which waited are read in their order.
     for (let round = 0; round < CATCH_UP_SYNCS && (await this.#insist(() => sync.once('at once'))).hadKeys; round++);
     upkeep.wake();
-    this.#ready = { api: session, sender, encrypts: true };
+    this.#ready = {
+      api: session,
+      sender,
+      encrypts: true,
+      open: (room, event) => openEvent({ device, directory, intake }, room, event),
+    };
     await processor.resume();
     this.#refuseIfHalted();
     this.#phase = 'running';
@@ -213,7 +220,7 @@ export class SdkTransport extends RoomRequests implements Transport {
     try {
       return await work(this.#ready);
     } catch (error) {
-      if (error instanceof MatrixFailure) throw error;
+      if (error instanceof MatrixFailure || error instanceof Refusal) throw error;
       this.#options.log.error({ err: error }, 'a Matrix request failed inside the bot');
       throw new MatrixFailure('transient', `The request failed inside the bot: ${(error as Error).message}`);
     }

@@ -1,13 +1,15 @@
 import { type Delivery, linkOn, type Message } from '../../core/cards.ts';
-import { HOUR } from '../../core/clock.ts';
+import { HOUR, SECOND } from '../../core/clock.ts';
 import { digest } from '../../core/ids.ts';
-import { unneededFiles } from '../../store/files.ts';
+import { md } from '../../core/markdown.ts';
+import { ifRefused } from '../../core/refusal.ts';
+import { type Files, unneededFiles } from '../../store/files.ts';
 import type { Store, Tx } from '../../store/store.ts';
 import type { BotSettings } from '../settings.ts';
 import { listDms, noteRoom, partnerOf, roomById } from '../state/rooms.ts';
 import { type Content, ifMatrixRefuses, MatrixFailure, type Transport } from '../transport.ts';
 import { type Pin, readPin } from '../trust/pins.ts';
-import { enqueue, OUTBOX_TOPIC, type OutboxRow, type Payload, releaseEdits, rowByKey } from './outbox.ts';
+import { awaitsUpload, enqueue, fileIn, OUTBOX_TOPIC, type OutboxRow, type Payload, releaseEdits, rowByKey } from './outbox.ts';
 import { nextStamp } from './stamp.ts';
 
 /** Synapse remembers a transaction id for 24 hours. */
@@ -19,6 +21,7 @@ const DM_ATTEMPTS = 8;
 
 export interface DeliveryParts {
   store: Store;
+  files: Files;
   transport: Transport;
   settings: BotSettings;
   render(message: Message, delivery: Delivery): Content;
@@ -56,7 +59,10 @@ export class OutboxDelivery {
       await markDone(tx, row);
       if ('refused' in payload && payload.refused) await followUp(tx, row, 'refused', payload.refused);
       if (payload.kind !== 'message' || row.urgency === 'other') return;
-      if (!row.room) await lineInRoom(tx, row, payload.message, 'unreachable');
+      if (awaitsUpload(row)) {
+        const markdown = md`I could not send “${fileIn(row)?.ref.name ?? ''}”: the homeserver did not take it. Please ask again, or open it in its app.`;
+        await followUp(tx, row, 'unsent', { ...payload.message, card: { kind: 'text', markdown } });
+      } else if (!row.room) await lineInRoom(tx, row, payload.message, 'unreachable');
       else if (payload.message.tone !== 'notice') await followUp(tx, row, 'privately', payload.message);
     });
   }
@@ -71,6 +77,7 @@ export class OutboxDelivery {
         ? await this.#stillPrivate(original, pin)
         : (row.room ?? (await this.#privateRoom(row, message, pin)));
     if (!room) return this.giveUp(row);
+    if (await this.#uploaded(row, message, room)) return;
 
     const txnId = digest(row.key).slice(0, 32);
     const remembered =
@@ -103,6 +110,26 @@ export class OutboxDelivery {
       if (payload.kind === 'message' && payload.pointer && sent.room !== message.origin?.room)
         await lineInRoom(tx, row, message, 'pointer');
     });
+  }
+
+  /** Uploads the row's file, if that is still to do, and says whether it was. The next attempt checks the room again, and sends. */
+  async #uploaded(row: OutboxRow, message: Message, room: string): Promise<boolean> {
+    const { store, files, transport, settings } = this.#parts;
+    const file = fileIn(row);
+    if (!file || file.uploaded) return false;
+    const { workspace, ref } = file;
+    const encrypted = (await roomById(store.db, room))?.encrypted === 1 || (await transport.room(room))?.encrypted === true;
+    const uploaded = await files.inTurn(workspace, async () => {
+      const bytes = await files.read(workspace, ref).catch(ifRefused('unavailable'));
+      if (!bytes) throw new MatrixFailure('refused', 'The file has gone.');
+      return transport.upload({ ...ref, bytes }, encrypted, settings.limits.file_seconds * SECOND);
+    });
+    const payload = JSON.stringify({
+      ...row.payload,
+      message: { ...message, card: { ...message.card, file: { ...file, uploaded } } },
+    });
+    await store.write(({ db }) => db.updateTable('outbox').set({ payload, failures: 0 }).where('id', '=', row.id).execute());
+    return true;
   }
 
   async #deliveryOf(tx: Tx, { card, origin }: Message, room: string, original: OutboxRow | undefined): Promise<Delivery> {

@@ -1,4 +1,4 @@
-import type { Message } from '../../core/cards.ts';
+import type { Message, TextCard } from '../../core/cards.ts';
 import type { Db, Tx } from '../../store/store.ts';
 import type { Row } from '../../store/tables.ts';
 import type { Content } from '../transport.ts';
@@ -36,6 +36,12 @@ export interface Outgoing extends Partial<Pick<OutboxRow, 'purpose' | 'first_key
 export function parsedRow(row: Row<'outbox'>): OutboxRow {
   return { ...row, payload: JSON.parse(row.payload) as Payload };
 }
+
+export function fileIn({ payload }: OutboxRow): TextCard['file'] {
+  return payload.kind === 'message' && payload.message.card.kind === 'text' ? payload.message.card.file : undefined;
+}
+
+export const awaitsUpload = (row: OutboxRow): boolean => fileIn(row) !== undefined && !fileIn(row)?.uploaded;
 
 /** A key that is there already changes nothing. */
 export async function enqueue(tx: Tx, outgoing: Outgoing): Promise<void> {

@@ -5,7 +5,7 @@ import { prepared } from '../../store/prepared.ts';
 import { Pump } from '../../store/pump.ts';
 import { MatrixFailure } from '../transport.ts';
 import { type DeliveryParts, OutboxDelivery } from './delivery.ts';
-import { OUTBOX_TOPIC, type OutboxRow, parsedRow } from './outbox.ts';
+import { awaitsUpload, OUTBOX_TOPIC, type OutboxRow, parsedRow } from './outbox.ts';
 
 const CONCURRENCY = 8;
 /** Somebody who is no owner gets this many sends in a window; an owner who has had as many lets other owners go first. */
@@ -34,6 +34,8 @@ export class OutboxScheduler {
   readonly #sending = new Map<string, Promise<void>>();
   /** When each user was last sent to. */
   readonly #served = new LRUCache<string, number[]>({ max: 10_000 });
+  /** The lanes that are busy with a file. An upload is slow and no message, so it takes no slot. */
+  readonly #uploading = new Set<string>();
   #pausedUntil = 0;
 
   constructor(parts: DeliveryParts, log: Log) {
@@ -66,11 +68,14 @@ export class OutboxScheduler {
     if (!transport.isSyncing()) return now + SECOND;
 
     // While the limit bites, sends go one by one, so that the next free slot goes to the most deserving.
-    const slots = (now < this.#pausedUntil + MINUTE ? 1 : CONCURRENCY) - this.#sending.size;
+    const slots = (now < this.#pausedUntil + MINUTE ? 1 : CONCURRENCY) - this.#sending.size + this.#uploading.size;
     const due = heads.filter((row) => this.#dueAt(row, now) <= now).sort((a, b) => this.#compare(a, b, now));
-    for (const row of due.slice(0, Math.max(slots, 0))) {
+    const sends = due.filter((row) => !awaitsUpload(row)).slice(0, Math.max(slots, 0));
+    for (const row of [...sends, ...due.filter(awaitsUpload)]) {
+      if (awaitsUpload(row)) this.#uploading.add(row.lane);
       const attempt = this.#attempt(row).finally(() => {
         this.#sending.delete(row.lane);
+        this.#uploading.delete(row.lane);
         this.#pump.wake();
       });
       this.#sending.set(row.lane, attempt);
@@ -127,7 +132,7 @@ export class OutboxScheduler {
       return;
     }
     const failures = row.failures + 1;
-    const persists = kind === 'transient' && row.payload.kind === 'message';
+    const persists = kind === 'transient' && row.payload.kind === 'message' && !awaitsUpload(row);
     const final = kind === 'refused' || (failures >= ATTEMPTS && !persists);
     this.#log[kind === 'fault' ? 'error' : 'warn'](
       { err: error, key: row.key, failures },

@@ -6,6 +6,7 @@ import { addJob } from '../../store/jobs/add-job.ts';
 import { prepared } from '../../store/prepared.ts';
 import type { Db, Tx } from '../../store/store.ts';
 import type { Row, Tables } from '../../store/tables.ts';
+import { carry, listCarried, type Pointed } from './carried.ts';
 
 export type Task = Row<'tasks'>;
 export type Ending = Row<'endings'>['kind'];
@@ -31,9 +32,11 @@ export function queueOf({ room, user_id }: Pick<Task, 'room' | 'user_id'>): stri
   return `${room} ${user_id}`;
 }
 
-export async function addTask(tx: Tx, task: NewTask, plan?: Plan): Promise<string> {
+export async function addTask(tx: Tx, task: NewTask, plan?: Plan, pointed: readonly Pointed[] = []): Promise<string> {
   const id = `task-${timedId(tx.now)}`;
-  const fingerprint = plan ? digest(JSON.stringify([fingerprintOf(task), plan])) : fingerprintOf(task);
+  // The same words about another file are another request.
+  const beside = [...(plan ? [plan] : []), ...pointed.map(({ event }) => event)];
+  const fingerprint = beside.length > 0 ? digest(JSON.stringify([fingerprintOf(task), ...beside])) : fingerprintOf(task);
   // Seen now, because by the time this task runs its duplicate may have been answered.
   const duplicate = await findWaitingDuplicate(tx.db, { id, fingerprint });
   await tx.db
@@ -49,6 +52,7 @@ export async function addTask(tx: Tx, task: NewTask, plan?: Plan): Promise<strin
       created_at: tx.now,
     })
     .execute();
+  await carry(tx, id, task.room, pointed);
   await addJob(tx, queueOf(task), { kind: 'message', task: id });
   return id;
 }
@@ -66,7 +70,9 @@ export async function rerunTask(tx: Tx, old: Task, plan?: Plan, answer?: Task): 
   const { source, access_tier, collaborator, user_id, room, channel_kind, source_message_id, thread_root, text, sent_at } = old;
   const same = { source, access_tier, collaborator, user_id, room, channel_kind, source_message_id, thread_root, text, sent_at };
   const later_event = answer?.source_message_id ?? old.later_event;
-  const id = await addTask(tx, { ...same, unproven: old.unproven, later_event }, plan);
+  const own = await listCarried(tx.db, old.id);
+  const pointed = own.length === 0 && answer ? await listCarried(tx.db, answer.id) : own;
+  const id = await addTask(tx, { ...same, unproven: old.unproven, later_event }, plan, pointed);
   await passFilesOn(tx, old.id, id);
   return id;
 }

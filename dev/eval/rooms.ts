@@ -1,5 +1,6 @@
-import type { Content, Intake, RoomFacts, Transport } from '../../bot/transport.ts';
+import type { Content, FoundMessage, Intake, RoomFacts, Transport } from '../../bot/transport.ts';
 import type { Clock } from '../../core/clock.ts';
+import type { Attachment, NewFile } from '../../core/files.ts';
 import { randomId } from '../../core/ids.ts';
 import { OWNER } from './owner.ts';
 
@@ -19,6 +20,10 @@ export class Rooms implements Transport {
   readonly deviceId = 'EVAL';
   readonly checksDevices = false;
   readonly sent: { room: string; content: Content }[] = [];
+  /** What a request may reply to, by event id. */
+  readonly messages = new Map<string, FoundMessage>();
+  /** By address. */
+  readonly media = new Map<string, Uint8Array>();
   readonly #clock: Clock;
   intake: Intake | undefined;
 
@@ -35,6 +40,20 @@ export class Rooms implements Transport {
     return `$${randomId()}`;
   }
 
+  async upload({ name, type = '', bytes }: NewFile): Promise<Attachment> {
+    const url = `mxc://localhost/${randomId()}`;
+    this.media.set(url, bytes);
+    return { name, type, size: bytes.length, url };
+  }
+
+  async download({ url }: Attachment): Promise<Uint8Array> {
+    const bytes = this.media.get(url);
+    if (!bytes) throw new Error(`Nothing was uploaded as ${url}.`);
+    return bytes;
+  }
+
+  message = async (_room: string, event: string): Promise<FoundMessage | undefined> => this.messages.get(event);
+  uploadLimit = async (): Promise<undefined> => undefined;
   isSyncing = (): boolean => true;
   room = async (room: string): Promise<RoomFacts | undefined> => ROOMS[room];
   find = async (): Promise<undefined> => undefined;

@@ -54,6 +54,8 @@ export interface BotTables {
     /** Why the message cannot be run, if intake saw that. */
     problem:
       | 'not_text'
+      | 'voice'
+      | 'file_alone'
       | 'empty'
       | 'too_long'
       | 'pasted_key'

@@ -82,8 +82,12 @@ test.each([
   expect(dm.messages).toHaveLength(1);
 });
 
-test('an image gets one sentence', async () => {
-  expect(await ada.asks('list my widgets', { content: { msgtype: 'm.image', url: 'mxc://test/1' } })).toMatch(/only read text/);
+test.each([
+  ['an image', { msgtype: 'm.image', url: 'mxc://test/1' }, /^What shall I do with “list my widgets”/],
+  ['a voice message', { msgtype: 'm.audio', url: 'mxc://test/1', 'org.matrix.msc3245.voice': {} }, /^I can’t listen to that/],
+  ['a location', { msgtype: 'm.location', geo_uri: 'geo:1,2' }, /only read text/],
+])('%s gets one reply, and its body is no request', async (_, content, reply) => {
+  expect(await ada.asks('list my widgets', { content })).toMatch(reply);
 });
 
 test.each([

@@ -1,3 +1,6 @@
+import { attachmentIn } from '../../bot/intake/attachment.ts';
+import { Refused } from '../../bot/matrix/client/homeserver.ts';
+import { downloadMedia, uploadMedia } from '../../bot/matrix/client/media.ts';
 import { type Encryption, type Incoming, MatrixFailure, type Readers, type RoomFacts } from '../../bot/transport.ts';
 import { type Clock, DAY } from '../../core/clock.ts';
 
@@ -37,6 +40,9 @@ export class MemoryMatrix {
   readonly redacted: string[] = [];
   /** Rooms in which the bot may not set state or redact. */
   readonly powerless = new Set<string>();
+  /** The content repository, by media id. */
+  readonly stored = new Map<string, Buffer>();
+  uploadLimit = 50 * 1024 * 1024;
   readonly #clock: Clock;
   #count = 0;
 
@@ -69,6 +75,23 @@ export class MemoryMatrix {
     return id;
   }
 
+  /** The content repository's endpoints, so that files are encrypted and checked by the real code. */
+  readonly repository = {
+    media: async (endpoint: string, { body, most = Infinity }: any = {}) => {
+      if (body?.length > this.uploadLimit) throw new Refused('too large', 413, { errcode: 'M_TOO_LARGE' });
+      const id = body ? `media${++this.#count}` : endpoint.split('/').at(-1)!;
+      if (body) this.stored.set(id, Buffer.from(body));
+      const bytes = this.stored.get(id);
+      if (!bytes) throw new Refused('not found', 404, { errcode: 'M_NOT_FOUND' });
+      return body ? Buffer.from(JSON.stringify({ content_uri: `mxc://test/${id}` })) : bytes.length > most ? undefined : bytes;
+    },
+  };
+
+  /** The file of a message, as its reader gets it. */
+  bytesOf({ content }: Posted): Promise<Buffer> {
+    return downloadMedia(this.repository, attachmentIn(content)!, 0);
+  }
+
   /** What a `Transport` asks of a homeserver. */
   requests() {
     const request =
@@ -77,7 +100,7 @@ export class MemoryMatrix {
         this.calls.push(`${call} ${args[0]}`);
         await new Promise(setImmediate);
         this.faults.before?.(call, args[0]);
-        const result = effect(...args);
+        const result = await effect(...args);
         this.faults.after?.(call, args[0]);
         return result;
       };
@@ -101,6 +124,14 @@ export class MemoryMatrix {
       find: request('find', (room, txnId) => this.events.find((event) => event.room === room && event.txnId === txnId)?.id),
       sentAt: request('sentAt', (_room, id) => this.events.find((event) => event.id === id)!.at),
       redact: request('redact', (room, id) => (this.powerless.has(room) ? refuse() : void this.redacted.push(id))),
+      message: request('message', (room, id) => {
+        const event = this.events.find((each) => each.room === room && each.id === id);
+        const deleted = this.events.some(({ content }) => content?.redacts === id);
+        return event?.audience.includes(BOT) ? { ...event, content: deleted ? {} : event.content } : undefined;
+      }),
+      upload: request('upload', (file, encrypted) => uploadMedia(this.repository, file, encrypted, 0)),
+      download: request('download', (attachment) => downloadMedia(this.repository, attachment, 0)),
+      uploadLimit: async () => this.uploadLimit,
       createDm: request('createDm', (user) => this.create({ members: [BOT, user] })),
       join: request('join', (room) => this.change(room, { members: [...new Set([...this.rooms.get(room)!.members, BOT])] })),
       typing: request('typing', (room, timeout) => void this.typing.push({ room, timeout })),

@@ -1,6 +1,9 @@
+import { fileContent } from '../../bot/cards/file.ts';
+import { uploadMedia } from '../../bot/matrix/client/media.ts';
 import { createLink, mintPath } from '../../connections/sign-in/links.ts';
 import { beginPairing, pair } from '../../connections/sign-in/sessions.ts';
 import { openWorkspace } from '../../connections/workspaces.ts';
+import type { NewFile } from '../../core/files.ts';
 import { seal } from '../../core/seal.ts';
 import { consent } from '../../dev/servers/consent.ts';
 import type { World } from './world.ts';
@@ -40,6 +43,10 @@ export class Room {
     return this.messages.at(-1)!;
   }
 
+  get files(): Posted[] {
+    return this.messages.filter(({ content }) => content.filename);
+  }
+
   get cards(): Posted[] {
     return this.messages.filter(isCard);
   }
@@ -57,10 +64,10 @@ export class Room {
     );
   }
 
-  /** What is not a card or an approval, as text. */
+  /** What is not a card, an approval or a file, as text. */
   answersTo(event: string): string[] {
     return this.repliesTo(event)
-      .filter((reply) => !isCard(reply) && !isApproval(reply))
+      .filter((reply) => !isCard(reply) && !isApproval(reply) && !reply.content.filename)
       .map(({ content }) => content.body);
   }
 
@@ -178,6 +185,14 @@ export class Person {
 
   says(body: string, saying?: Saying): Promise<string> {
     return this.#settled(this.sends(body, saying));
+  }
+
+  /** Sends a file, with a caption or alone. */
+  async shares(file: NewFile, caption?: string, saying: Saying = {}): Promise<string> {
+    const { matrix } = this.#world;
+    const { encrypted } = matrix.rooms.get((saying.in ?? this.dm).id)!;
+    const content = fileContent(await uploadMedia(matrix.repository, file, encrypted, 0));
+    return this.says('', { ...saying, content: { ...content, body: caption ?? file.name, ...saying.content } });
   }
 
   /** Says something in the DM, and returns the bot's one reply to it. */

@@ -52,9 +52,11 @@ export async function carryOut(given: Plan, means: Means): Promise<Outcome> {
   const isPrivate =
     plan.private || plan.recalled?.private || requests.some(({ done, choices }) => done?.failed || choices.length > 1);
   const markdown = requests.map(({ done }) => done?.markdown).join('\n\n');
+  const files = requests.flatMap(({ done }) => done?.files ?? []);
   return {
     kind: 'answer',
     markdown,
+    ...(files.length > 0 && { files }),
     lead: accountsUsed(requests, accounts),
     private: isPrivate || undefined,
     memory: memoryOf(plan, Boolean(isPrivate)),
@@ -137,6 +139,7 @@ async function runRequest(
     plan.private ||= ran.private;
     parts.push(heading + ran.markdown);
     done.items?.push(...ran.items);
+    if (ran.files) done.files = [...(done.files ?? []), ...ran.files];
     done.focus = ran.focus ?? done.focus;
     done.choices?.push({ ...choice, account: used?.id, cursor: ran.cursor });
   }

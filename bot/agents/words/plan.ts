@@ -1,6 +1,7 @@
 import type { Choice, Memory } from '../../../actions/memory.ts';
 import type { Item } from '../../../actions/slots.ts';
 import type { Query } from '../../../actions/stop.ts';
+import type { FileRef } from '../../../core/files.ts';
 
 /** One request of a message. */
 export interface Request {
@@ -15,7 +16,7 @@ export interface Request {
   /** What must be asked first. */
   query?: Query;
   /** Its part of the answer, once it has one. It is then never run again. */
-  done?: { markdown: string; failed?: boolean; items?: Item[]; focus?: Item; choices?: Choice[] };
+  done?: { markdown: string; failed?: boolean; items?: Item[]; focus?: Item; choices?: Choice[]; files?: FileRef[] };
 }
 
 /** Options are kept as they were shown, so that "2" means what the owner saw. */

@@ -10,7 +10,7 @@ type Wanted = NonNullable<Slot['wants']>;
 
 const IN_CHAT: Record<Wanted, RegExp> = {
   text: /^(?:it|(?:this|that)(?: one| message)?|the message)$/,
-  file: /^(?:it|(?:this|that)(?: one)?|(?:this|that|the|my) (?:file|document|pdf|photo|picture|image|screenshot))$/,
+  file: /^(?:it|them|both|these|(?:this|that)(?: one)?|(?:this|that|these|those|the|my) (?:file|document|pdf|photo|picture|image|screenshot)s?)$/,
 };
 const LAST_ANSWER = /^(?:it|(?:this|that)(?: one)?|(?:this|that|the|your)(?: last)? (?:answer|list))$/;
 

@@ -2,6 +2,7 @@ import { detailsOf } from '../../../connections/gate/approval-details.ts';
 import { approvalById, askApproval } from '../../../connections/gate/approvals.ts';
 import type { Tx } from '../../../store/store.ts';
 import { DOUBTS } from '../../trust/proof.ts';
+import { fileLabelsOf } from '../chat.ts';
 import { type AgentTools, agentTaskOf, type Responder } from '../responder.ts';
 import { callerAt, type Turn } from '../turn.ts';
 import { showApproval } from './approval.ts';
@@ -26,6 +27,7 @@ export async function needsConfirming(
 export async function askToConfirm(tx: Tx, turn: Turn, doubt: string, more: object = {}): Promise<undefined> {
   const { task } = turn;
   const caller = callerAt(turn, STEP);
+  const file = (await fileLabelsOf(tx.db, task)).join(', ') || undefined;
   const id = await askApproval(tx, caller, {
     fingerprint: task.id,
     subject: { kind: 'message', actor: caller.actor, conversation: caller.conversation },
@@ -33,7 +35,7 @@ export async function askToConfirm(tx: Tx, turn: Turn, doubt: string, more: obje
       app: 'Matrix',
       tool: '',
       summary: 'A message in your name',
-      details: detailsOf({ message: task.text, ...more }),
+      details: detailsOf({ message: task.text, file, ...more }),
       opening: `${doubt} Shall I act on it?`,
     },
   });

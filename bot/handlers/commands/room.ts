@@ -41,7 +41,8 @@ export function share(turn: Turn): Promise<void> {
     if (doubt) return askToConfirm(tx, turn, doubt, { 'the answer to': clipped(asked.text, 200), 'would be posted in': where });
     for (const { key, payload } of parts) {
       if (payload.kind !== 'message' || payload.message.card.kind !== 'text') continue;
-      const card = { kind: 'text', markdown: payload.message.card.markdown } as const;
+      const { markdown, file } = payload.message.card;
+      const card = { kind: 'text', markdown, file } as const;
       const message: Message = { card, user: task.user_id, origin: originOf(asked), tone: 'plain' };
       await enqueue(tx, {
         key: `${key}:shared`,

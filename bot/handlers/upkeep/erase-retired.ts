@@ -56,6 +56,7 @@ export async function eraseRetired(tx: Tx, owner: string): Promise<void> {
   const steps = [
     db.updateTable('tasks').set({ text: '', plan: null }).where('id', 'in', tasks),
     db.deleteFrom('answer_sources').where('id', 'in', tasks),
+    db.deleteFrom('carried').where('task', 'in', tasks),
     db.deleteFrom('prompts').where('id', '=', owner),
     db.deleteFrom('levels').where((level) => level('scope', 'in', connections).or('scope', 'in', workspaces)),
     db.deleteFrom('metered_consents').where('connection', 'in', connections),

@@ -138,6 +138,7 @@ const LIFECYCLES: Record<keyof Tables, Lifecycle> = {
     ],
   },
   endings: WITH_PARENT,
+  carried: { close: (db) => db.deleteFrom('carried') },
   answer_sources: WITH_PARENT,
   // The owner may have seen other lists since.
   memories: { close: (db) => db.deleteFrom('memories') },

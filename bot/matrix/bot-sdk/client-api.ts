@@ -1,7 +1,7 @@
 import type { MatrixClient } from 'matrix-bot-sdk';
 import { SECOND } from '../../../core/clock.ts';
 import { MatrixFailure } from '../../transport.ts';
-import { type Call, failureOf } from '../client/homeserver.ts';
+import { type Call, failureOf, Homeserver, type MediaCall } from '../client/homeserver.ts';
 
 /** The SDK cannot abort a request, so this is also the longest that one can hold up a stop. */
 const TIMEOUT = 30 * SECOND;
@@ -18,10 +18,12 @@ interface Thrown {
 export class ClientApi {
   readonly user: string;
   readonly client: MatrixClient;
+  readonly #server: Homeserver;
 
   constructor(client: MatrixClient, user: string) {
     this.client = client;
     this.user = user;
+    this.#server = new Homeserver(client.homeserverUrl);
   }
 
   get<T>(endpoint: string, query?: Call['query']): Promise<T> {
@@ -34,6 +36,15 @@ export class ClientApi {
 
   put<T>(endpoint: string, body: Call['body']): Promise<T> {
     return this.request('PUT', V3 + endpoint, { body });
+  }
+
+  /** Past the SDK, which reads an answer of any size. `user_id` is for a client that acts for one of an application service's users. */
+  media(endpoint: string, call?: MediaCall): Promise<Buffer | undefined> {
+    return this.#server.media(this.client.accessToken, endpoint, { ...call, query: { ...call?.query, user_id: this.user } });
+  }
+
+  close(): void {
+    this.#server.close();
   }
 
   /** The time by the homeserver's clock, to compare events' times with. It gives whole seconds, and `ours` decides within that one. */

@@ -95,6 +95,7 @@ export class BotSdkTransport extends RoomRequests implements Transport {
   async stop(): Promise<void> {
     this.#running = false;
     this.#stopped.abort();
+    this.#api.close();
     await this.#starting?.catch(() => {});
     this.#stopWatchingClaim?.();
     await this.#feed.close();
@@ -121,7 +122,12 @@ export class BotSdkTransport extends RoomRequests implements Transport {
   }
 
   protected attempt<T>(work: (client: Client) => Promise<T>): Promise<T> {
-    return work({ api: this.#api, sender: this.#sender, encrypts: Boolean(this.#parts.client.crypto) });
+    const { client } = this.#parts;
+    const open: Client['open'] = async (room, event) => {
+      const clear = client.crypto && (await decrypt(client, room, event));
+      return clear && { ...clear, encryption: { outerRelation: false } };
+    };
+    return work({ api: this.#api, sender: this.#sender, encrypts: Boolean(client.crypto), open });
   }
 
   async #start(intake: Intake, onOldCopy: OnOldCopy | undefined): Promise<void> {

@@ -1,5 +1,5 @@
 import { Agent, type Dispatcher, request } from 'undici';
-import { objectIn } from '../../../core/body.ts';
+import { bytesUpTo, objectIn } from '../../../core/body.ts';
 import { backoff, MINUTE, SECOND } from '../../../core/clock.ts';
 import { MatrixFailure } from '../../transport.ts';
 
@@ -36,6 +36,17 @@ export interface Call {
   query?: Record<string, string | number | undefined>;
   timeout?: number;
 }
+
+export interface MediaCall extends Omit<Call, 'body'> {
+  /** With this, it is a POST. */
+  body?: Uint8Array;
+  type?: string;
+  /** The most bytes that the answer may have. */
+  most?: number;
+}
+
+const SMALL_ANSWER = 64 * 1024;
+const MOST_REDIRECTS = 3;
 
 type Method = 'GET' | 'POST' | 'PUT';
 
@@ -114,6 +125,34 @@ export class Homeserver {
     const answer = objectIn(text);
     if (response.statusCode < 300 && answer) return answer as T;
     throw failureOf(this.url, response, answer ?? {});
+  }
+
+  /** `endpoint` follows `/_matrix`. Nothing, if the answer is too large. A download may be redirected, and the token stays behind. */
+  async media(token: string, endpoint: string, call: MediaCall = {}): Promise<Buffer | undefined> {
+    if (this.#agent.destroyed) throw new MatrixFailure('transient', 'The Matrix connection is closed.');
+    const { body, type, query = {}, most = SMALL_ANSWER, timeout = MINUTE } = call;
+    let url = new URL(`${this.url}/_matrix${endpoint}`);
+    for (const [name, value] of Object.entries(query)) url.searchParams.set(name, `${value}`);
+    const { origin } = url;
+    const options = { method: body ? 'POST' : 'GET', body, dispatcher: this.#agent, signal: AbortSignal.timeout(timeout) };
+    try {
+      for (let redirects = 0; ; redirects++) {
+        const authorization = url.origin === origin ? `Bearer ${token}` : undefined;
+        const response = await request(url, { ...options, headers: { ...HEADERS, 'content-type': type, authorization } });
+        const { statusCode: status, headers } = response;
+        const allowed = status < 300 ? most : SMALL_ANSWER;
+        const bytes = Number(headers['content-length']) > allowed ? undefined : await bytesUpTo(response.body, allowed);
+        if (!bytes) response.body.on('error', () => {}).destroy();
+        if (status < 300) return bytes;
+        if (status >= 400 || body || redirects === MOST_REDIRECTS || typeof headers.location !== 'string')
+          throw failureOf(this.url, response, objectIn(String(bytes)) ?? {});
+        url = new URL(headers.location, url);
+      }
+    } catch (error) {
+      if (error instanceof MatrixFailure) throw error;
+      const { message, code } = error as NodeJS.ErrnoException;
+      throw new MatrixFailure('transient', `${this.url} cannot be reached (${message || code}).`);
+    }
   }
 
   /** Ends the requests under way, and refuses later ones. */

@@ -1,11 +1,15 @@
+import type { Attachment, NewFile } from '../../../core/files.ts';
 import type { Stamp } from '../../outbox/stamp.ts';
-import type { Content, Readers, RoomFacts } from '../../transport.ts';
+import type { Content, FoundMessage, Readers, RoomFacts } from '../../transport.ts';
 import { path } from './homeserver.ts';
+import { downloadMedia, fetchUploadLimit, uploadMedia } from './media.ts';
+import { fetchMessage, type Open } from './room-message.ts';
 import type { RoomSender } from './room-sender.ts';
 import type { Session } from './session.ts';
 
 export interface Client {
-  api: Pick<Session, 'user' | 'post' | 'put'>;
+  api: Pick<Session, 'user' | 'get' | 'post' | 'put' | 'media'>;
+  open: Open;
   sender: RoomSender;
   encrypts: boolean;
 }
@@ -33,6 +37,22 @@ export abstract class RoomRequests {
 
   redact(room: string, event: string): Promise<void> {
     return this.attempt(({ sender }) => sender.redact(room, event));
+  }
+
+  message(room: string, event: string): Promise<FoundMessage | undefined> {
+    return this.attempt(({ api, open }) => fetchMessage(api, open, room, event));
+  }
+
+  upload(file: NewFile, encrypted: boolean, timeout: number): Promise<Attachment> {
+    return this.attempt(({ api }) => uploadMedia(api, file, encrypted, timeout));
+  }
+
+  download(attachment: Attachment, timeout: number): Promise<Uint8Array> {
+    return this.attempt(({ api }) => downloadMedia(api, attachment, timeout));
+  }
+
+  uploadLimit(): Promise<number | undefined> {
+    return this.attempt(({ api }) => fetchUploadLimit(api));
   }
 
   createDm(user: string): Promise<string> {

@@ -2,7 +2,7 @@ import type { Log } from '../../../core/log.ts';
 import type { Store } from '../../../store/store.ts';
 import { MatrixFailure } from '../../transport.ts';
 import { eraseKeys, holdsKeys } from '../crypto/key-store.ts';
-import { type Call, type Homeserver, isPassing, isTokenRefused, MatrixStop, Refused } from './homeserver.ts';
+import { type Call, type Homeserver, isPassing, isTokenRefused, MatrixStop, type MediaCall, Refused } from './homeserver.ts';
 import { isReplaced, Replaced } from './replaced.ts';
 import { forget, load, save } from './saved.ts';
 import { presentTokens, refreshTokens } from './tokens.ts';
@@ -116,11 +116,19 @@ export class Session {
     return this.#request('PUT', endpoint, { body });
   }
 
-  async #request<T>(method: 'GET' | 'POST' | 'PUT', endpoint: string, call: Call): Promise<T> {
+  media(endpoint: string, call?: MediaCall): Promise<Buffer | undefined> {
+    return this.#withToken((token) => this.#parts.server.media(token, endpoint, call));
+  }
+
+  #request<T>(method: 'GET' | 'POST' | 'PUT', endpoint: string, call: Call): Promise<T> {
+    return this.#withToken((token) => this.#parts.server.request<T>(token, method, endpoint, call));
+  }
+
+  async #withToken<T>(request: (token: string) => Promise<T>): Promise<T> {
     for (let renewed = false; ; renewed = true) {
       const token = this.#token;
       try {
-        return await this.#parts.server.request<T>(token, method, endpoint, call);
+        return await request(token);
       } catch (error) {
         if (!isTokenRefused(error)) throw error;
         // Never `refused`: what was to be sent must outlive a broken login.
