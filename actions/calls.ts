@@ -1,5 +1,5 @@
 import type { Spec } from '../catalog/spec/spec.ts';
-import type { ActionPart, Sentence } from '../core/cards.ts';
+import type { ActionPart, ReconnectCause, Sentence } from '../core/cards.ts';
 import type { Download, FileLimit, FileRef } from '../core/files.ts';
 
 /** As much of an app as its actions need. An owner's own connection is one too. */
@@ -72,7 +72,7 @@ export type Pause =
       /** What will be done afterwards, completing "Connect it and I'll ...". Plain text. */
       promise?: string;
       /** Set when a connected account must sign in again. */
-      reconnect?: { account: string; cause: 'credential' | 'scope' };
+      reconnect?: { account: string; cause: ReconnectCause };
     }
   | { kind: 'needs_approval'; approval: string };
 

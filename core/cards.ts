@@ -5,6 +5,9 @@ export type WaitMode = 'connect' | 'switch' | 'reconnect';
 export type WaitEnding =
   'connected' | 'claim' | 'timeout' | 'user_changed' | 'unverified' | 'superseded' | 'cancelled' | 'expired';
 
+/** Why a connected account holds a request up. `tools`: an upgrade has added some, which have no level yet. */
+export type ReconnectCause = 'credential' | 'scope' | 'tools' | 'tools_and_scope';
+
 export interface CardApp {
   name: string;
   label: string;
@@ -69,7 +72,7 @@ export interface ConnectCard {
   link: string;
   /** Completes "Connect it and I'll ...". */
   promise?: string;
-  reconnect?: { account: string; cause: 'credential' | 'scope' | 'asked' };
+  reconnect?: { account: string; cause: ReconnectCause | 'asked' };
   /** An outside agent's own opening, in place of ours. Plain text. */
   intro?: string;
   /** A resumed request found the app disconnected again. */

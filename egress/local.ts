@@ -15,6 +15,7 @@ import { Keyring, openSecrets, sealSecrets } from './keys/keyring.ts';
 import { addCredentials, outgoingOf } from './keys/placement.ts';
 import { type OAuthClient, OAuthExchange } from './oauth/exchange.ts';
 import { registerClient } from './oauth/registration.ts';
+import type { Tokens } from './oauth/token-answer.ts';
 import { TokenCache } from './oauth/token-cache.ts';
 import type { Order } from './protocol.ts';
 import { type Credential, type Egress, type Exchanged, RedirectRefusal, type WorkspaceKey } from './protocol.ts';
@@ -105,21 +106,19 @@ export class LocalEgress implements Egress {
       return { credential: await sealSecrets(account.key, JSON.stringify(binding), issued) };
     }
     const provider = new OAuthExchange(account, this.#clients, this.#outbound);
-    const secrets = new Map(account.secrets);
-    secrets.delete('token');
-    secrets.delete('refresh_token');
-    // Under the key that is already in hand: once the provider has rotated a token, nothing may fail before it is sealed.
-    const sealed = (): Promise<Credential> => sealSecrets(account.key, credential.binding, secrets);
-
     if (grant.type === 'revoke') {
       await provider.revoke();
       this.#accounts.delete(idOf(workspace, credential));
-      return { credential: await sealed() };
+      return { credential: await withTokens(account, credential) };
     }
-    const { access, refresh, expiresIn } = await (grant.type === 'code' ? provider.redeem(grant) : provider.refresh());
-    secrets.set('token', access);
-    if (refresh) secrets.set('refresh_token', refresh);
-    return { credential: await sealed(), expiresIn };
+    // Only tokens that this very exchange brings go to further bindings, and never a secret that was stored.
+    const others: [Account, Credential][] = [];
+    for (const other of (grant.type === 'code' && grant.together) || []) others.push([await this.#open(workspace, other), other]);
+    for (const [other] of others) provider.checkSameClient(other);
+    const tokens = await (grant.type === 'code' ? provider.redeem(grant) : provider.refresh());
+    const together = others.length > 0 ? await Promise.all(others.map((other) => withTokens(...other, tokens))) : undefined;
+    const { expiresIn, scopes } = tokens;
+    return { credential: await withTokens(account, credential, tokens), expiresIn, scopes, together };
   }
 
   async fetch(url: string): Promise<ServiceResponse> {
@@ -187,6 +186,16 @@ function uploaded(pieces: Uint8Array[]): Buffer {
   const body = joined(pieces.map((piece) => Buffer.from(piece.buffer, piece.byteOffset, piece.length)));
   if (body.length <= MOST_ENCODED_BYTES) return body;
   throw new Refusal('invalid', `A request with files may have ${MOST_ENCODED_BYTES} bytes in all. Send less.`);
+}
+
+/** Under the key that is already in hand: once the provider has rotated a token, nothing may fail before it is sealed. */
+function withTokens(account: Account, { binding }: Credential, tokens?: Tokens): Promise<Credential> {
+  const secrets = new Map(account.secrets);
+  secrets.delete('token');
+  secrets.delete('refresh_token');
+  if (tokens) secrets.set('token', tokens.access);
+  if (tokens?.refresh) secrets.set('refresh_token', tokens.refresh);
+  return sealSecrets(account.key, binding, secrets);
 }
 
 /** Every character counts, so a changed credential never finds what the true one opened. */

@@ -21,6 +21,10 @@ export interface Exchanged {
   credential: Credential;
   /** Seconds. */
   expiresIn?: number;
+  /** The scopes that were granted, if the provider said. */
+  scopes?: string[];
+  /** For those that came with a code, in their order. */
+  together?: Credential[];
 }
 
 /** Every method throws a `Refusal` for an expected failure; an answer with an error status is no failure of `call` or `fetch`. */

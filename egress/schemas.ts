@@ -26,6 +26,8 @@ export const bindingSchema = z.object({
     .object({
       tokenUrl: text,
       revokeUrl: text.optional(),
+      /** Absent for RFC 7009. */
+      revokeStyle: z.literal('github').optional(),
       /**
        * `operator`: the egress looks the secret up under `provider` in its own settings, and sends it only to the URLs listed there.
        * `owner`: the secret, if the client has one, is the credential's sealed `client_secret`.
@@ -86,7 +88,14 @@ export const orderSchemas = {
     workspace,
     credential,
     grant: z.discriminatedUnion('type', [
-      z.object({ type: z.literal('code'), code: text, verifier: text, redirectUri: text }),
+      z.object({
+        type: z.literal('code'),
+        code: text,
+        verifier: text,
+        redirectUri: text,
+        /** Further connections with the same client, for each of which the tokens are sealed too. */
+        together: z.array(credential).max(10).optional(),
+      }),
       z.object({ type: z.literal('refresh') }),
       z.object({ type: z.literal('revoke') }),
       // Gives a credential whose binding names the new client, and whose only secret is that client's.

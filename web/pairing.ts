@@ -4,6 +4,7 @@ import { html } from 'hono/html';
 import { z } from 'zod';
 import type { Parts } from '../connections/parts.ts';
 import { movePairing } from '../connections/settings.ts';
+import { findLinkRoom } from '../connections/sign-in/links.ts';
 import {
   beginPairing,
   endSessions,
@@ -45,15 +46,16 @@ export class Pairing {
   async page(c: Context, link: string | null): Promise<Response> {
     const { store } = this.#parts;
     const known = await this.#session(c);
+    const chat = link ? await findLinkRoom(store.db, link) : undefined;
     if (known?.code) {
       if (known.link !== link) await store.write((tx) => movePairing(tx, known, link));
-      return c.html(pairingPage(known.code));
+      return c.html(pairingPage(known.code, chat));
     }
     // The code was sent a moment ago, and a new cookie would undo that.
     if (await this.signedIn(c)) return c.redirect(c.req.path);
     const { cookie, session } = await store.write((tx) => beginPairing(tx, browserName(c.req.header('user-agent')), link));
     this.#cookies.setSession(c, cookie);
-    return c.html(pairingPage(session.code ?? ''));
+    return c.html(pairingPage(session.code ?? '', chat));
   }
 
   routes(): Hono {
@@ -100,13 +102,16 @@ export function browserName(userAgent = ''): string {
   return os.name ? `${name} on ${os.name}` : name;
 }
 
-function pairingPage(code: string): Html {
+/** `chat` is the DM in which the link was posted. An address in Matrix's own scheme opens the app with no page between. */
+function pairingPage(code: string, chat: string | undefined): Html {
+  const address = chat && `matrix:roomid/${encodeURIComponent(chat.slice(1)).replaceAll('%3A', ':')}`;
   return messagePage({
     icon: 'chat',
     title: 'Confirm that it’s you',
     text: 'Send this code to the bot in your direct chat. This page then moves on by itself.',
     script: 'pairing',
     more: html`${copyable('code', code, 'code')}
+      ${address && html`<a class="button primary large" id="to-chat" href="${address}">Copy it and open the chat</a>`}
       <p class="waiting" id="waiting" role="status">Waiting for your message</p>
       <div id="no-cookie" hidden>${banner('bad', 'This browser keeps no cookies for this site, so it cannot be signed in. Allow them, and reload the page.')}</div>
       <noscript>${banner('caution', 'JavaScript is off, so reload this page once you have sent the code.')}</noscript>

@@ -4,6 +4,7 @@ import { tell } from '../../bot/outbox/tell.ts';
 import { noteRemembered } from '../../bot/privacy/external-knowledge.ts';
 import { changeCard } from '../../bot/state/cards.ts';
 import { endTask } from '../../bot/state/tasks.ts';
+import { readPin } from '../../bot/trust/pins.ts';
 import { listTokens } from '../../connections/tokens/tokens.ts';
 import { md } from '../../core/markdown.ts';
 import { isOwner, type People } from '../../core/people.ts';
@@ -12,6 +13,9 @@ import type { Db, Tx } from '../../store/store.ts';
 
 const MOST_LISTED = 20;
 const LONGEST_QUOTE = 200;
+const SUSPENDED = 'Your API tokens are suspended. When one is next used, I’ll ask you whether it may work again.';
+const UNPINNED =
+  'If I had begun to check your devices since then, I no longer do, and your Matrix password is enough to act as you. Send `!trust on` from a verified device now.';
 
 /**
  * Ends whatever was under way in a database that is out of date, so that none of it runs again, and tells the owners.
@@ -38,7 +42,11 @@ export async function closePast(tx: Tx, people: People, madeAt?: number): Promis
   }
   for (const { user_id, text } of open) if (text) asked.get(user_id)?.push(text);
   for (const [owner, requests] of asked) {
-    await tell(tx, owner, noteOf(cause, requests, (await listTokens(db, owner)).length > 0));
+    const warnings = [
+      ...((await listTokens(db, owner)).length > 0 ? [SUSPENDED] : []),
+      ...((await readPin(db, owner)) ? [] : [UNPINNED]),
+    ];
+    await tell(tx, owner, noteOf(cause, requests, warnings));
   }
   return { open_requests: open.length };
 }
@@ -66,11 +74,11 @@ function minuteOf(time: number): string {
   return `${new Date(time).toISOString().slice(0, 16).replace('T', ' ')} UTC`;
 }
 
-function noteOf(cause: string, requests: string[], hasTokens: boolean): string {
+function noteOf(cause: string, requests: string[], warnings: string[]): string {
   const list = requests.map((text) => md`- ${clipped(text, LONGEST_QUOTE)}`);
   const paragraphs = [
     `${cause} Your apps and tool levels are as they were then, so repeat any change that you made since. I won’t answer anything that you sent since: if it has no answer, check whether it was done before you ask again.`,
-    ...(hasTokens ? ['Your API tokens are suspended. When one is next used, I’ll ask you whether it may work again.'] : []),
+    ...warnings,
     ...(list.length > 0
       ? [
           'These requests were open. I won’t run them again. Any of them may have been done, so check before you ask again:',

@@ -25,7 +25,8 @@ export function areConnected(labels: readonly string[]): string {
 }
 
 /** What comes before the answer that a card's wait held up. */
-export function leadOf({ mode, apps }: ConnectCard): string {
+export function leadOf({ mode, apps, reconnect }: ConnectCard): string {
+  if (reconnect?.cause.startsWith('tools')) return 'Saved.';
   return mode === 'switch' ? 'Switched.' : areConnected(apps.map(({ label }) => label));
 }
 
@@ -58,6 +59,19 @@ const ENDINGS: Record<WaitEnding, string> = {
   cancelled: '✖️ Cancelled.',
 };
 
+function reconnectWording(title: string, reconnect: ConnectCard['reconnect']): Record<'text' | 'action' | 'step', string> {
+  const { account = 'you', cause = 'credential' } = reconnect ?? {};
+  const again = { action: `Reconnect ${title}`, step: 'Sign in again' };
+  const added = `I can do more in ${title} than when you connected it, and that needs a part which you haven’t allowed yet.`;
+  return {
+    credential: { ...again, text: `${title} has signed ${account} out.` },
+    scope: { ...again, text: `${title} needs more access for that than ${account} has given me.` },
+    asked: { ...again, text: `Let’s renew the sign-in of ${account} to ${title}.` },
+    tools: { text: added, action: `Review ${title}`, step: 'Choose what I may do' },
+    tools_and_scope: { text: added, action: `Review ${title}`, step: `Choose what I may do, sign in again as ${account},` },
+  }[cause];
+}
+
 function connectSummary(card: ConnectCard): Summary {
   const title = listed(card.apps.map(({ label }) => label));
   const several = card.apps.length > 1;
@@ -72,16 +86,7 @@ function connectSummary(card: ConnectCard): Summary {
       action: 'Switch account',
       step: 'Sign in with the other one',
     },
-    reconnect: {
-      text:
-        card.reconnect?.cause === 'scope'
-          ? `${title} needs more access for that than ${card.reconnect.account} has given me.`
-          : card.reconnect?.cause === 'asked'
-            ? `Let’s renew the sign-in of ${card.reconnect.account} to ${title}.`
-            : `${title} has signed ${card.reconnect?.account ?? 'you'} out.`,
-      action: `Reconnect ${title}`,
-      step: 'Sign in again',
-    },
+    reconnect: reconnectWording(title, card.reconnect),
   }[card.mode];
   if (card.status === 'waiting')
     return { title, text: card.intro ?? text, action, status: `${step} and I’ll ${card.promise ?? 'take it from there'}.` };

@@ -35,6 +35,8 @@ export class WatchedTools implements AgentTools, Watched {
   readonly files: FileAccess;
   readonly called = new Set<string>();
   tainted: boolean;
+  /** What the gate said of each account. Calls run side by side, so the last need not be the one that the request stops for. */
+  readonly reconnects = new Map<string, NeedsApp['reconnect']>();
   reconnect: NeedsApp['reconnect'];
   spec: string | undefined;
   #chat: ReturnType<typeof chatOf> | undefined;
@@ -73,6 +75,7 @@ export class WatchedTools implements AgentTools, Watched {
     this.called.add(order.app);
     const result = await this.#turn.context.connections.gate.call(callerAt(this.#turn, step), order);
     if (result.kind === 'needs_app') this.reconnect = result.reconnect;
+    if (result.kind === 'needs_app' && result.reconnect) this.reconnects.set(result.reconnect.account, result.reconnect);
     if (result.kind === 'ok') this.tainted ||= result.visibility === 'private';
     const told = toolResultOf(result);
     if (told.kind !== 'failed') return told;
@@ -115,7 +118,7 @@ export async function runRequest(
     const saved = plan.kind === 'agent' ? { ...plan, state: outcome.state, goesOn: 'goesOn' in outcome && outcome.goesOn } : plan;
     await updateTask(tx, task.id, { plan: saved, tainted: Number(tools.tainted), pauses: task.pauses + 1 });
     if (outcome.kind === 'needs_apps') {
-      const reconnect = outcome.reconnect && tools.reconnect;
+      const reconnect = outcome.reconnect && (tools.reconnects.get(outcome.reconnect.account) ?? tools.reconnect);
       return startWait(tx, turn, {
         mode: reconnect ? 'reconnect' : 'connect',
         apps: outcome.apps,

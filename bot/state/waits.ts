@@ -15,6 +15,7 @@ export interface Need {
   baseline: string[];
   account?: string;
   scopes?: string[];
+  forNewTools?: boolean;
   /** The app's other name by which it was asked for. */
   alias?: string;
   /** For an app that is not the catalog's and has no connection yet. */

@@ -31,6 +31,8 @@ export interface OAuthSpec {
   authorize_url: string;
   token_url: string;
   revoke_url?: string;
+  /** Absent for RFC 7009. */
+  revoke_style?: 'github';
   scopes: string[];
   scope_param: string;
   scope_separator: string;

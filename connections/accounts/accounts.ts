@@ -104,6 +104,7 @@ export interface SignedIn {
   identity: string | null;
   credential: Credential;
   expiresAt: number | null;
+  scopes?: readonly string[];
 }
 
 /** Stores a sign-in as a new account, or in place of `existing`'s. Returns the account's id. */
@@ -114,6 +115,7 @@ export async function saveAccount(tx: Tx, signedIn: SignedIn, existing: Account 
     identity,
     status: 'active',
     credential: JSON.stringify(signedIn.credential),
+    scopes: signedIn.scopes ? JSON.stringify(signedIn.scopes) : null,
     revision: (existing?.revision ?? 0) + 1,
     sign_in: randomId(),
     signed_in_at: tx.now,
@@ -130,6 +132,11 @@ export async function saveAccount(tx: Tx, signedIn: SignedIn, existing: Account 
     .values({ ...fresh, id, workspace, connection, is_default: 0, created_at: tx.now })
     .execute();
   return id;
+}
+
+/** Ends the waits for this account as a sign-in would, and keeps its credential. */
+export async function countAsSignedIn(tx: Tx, id: string): Promise<void> {
+  await tx.db.updateTable('accounts').set({ sign_in: randomId(), signed_in_at: tx.now }).where('id', '=', id).execute();
 }
 
 /** The one that the words name, or with none the default. */

@@ -174,7 +174,8 @@ export async function settleApproval(
     .where('state', '=', 'open')
     .returning('id')
     .executeTakeFirst();
-  if (settled) await addJob(tx, id, { kind: 'approval_settled', approval: id });
+  // Its job may call a service. The end of one that is refused must not wait behind those that hang.
+  if (settled) await addJob(tx, state === 'approved' ? `${id} ${workspace}` : id, { kind: 'approval_settled', approval: id });
   return settled && state;
 }
 

@@ -1,4 +1,4 @@
-import type { ActionPart } from '../../core/cards.ts';
+import type { ActionPart, ReconnectCause } from '../../core/cards.ts';
 import type { Download, FileRef } from '../../core/files.ts';
 import type { ServiceRequest } from '../../core/http.ts';
 import type { Visibility } from '../../core/levels.ts';
@@ -66,7 +66,7 @@ export type Finished =
 export interface NeedsApp {
   kind: 'needs_app';
   app: string;
-  reconnect?: { account: string; cause: 'credential' | 'scope'; scopes?: string[] };
+  reconnect?: { account: string; cause: ReconnectCause; scopes?: string[] };
 }
 
 export type CallResult = Finished | NeedsApp | { kind: 'needs_approval'; approval: string };

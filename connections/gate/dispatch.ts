@@ -24,6 +24,9 @@ export interface Cleared {
   preview: boolean;
 }
 
+/** With its account as the refresher gave it, or that one's failure. */
+type Readied = Cleared & { ready: Promise<Account | undefined> };
+
 interface Dispatched {
   result: Finished | NeedsApp;
   status?: number;
@@ -37,7 +40,7 @@ const KEPT_HEADERS = new Set(['etag', 'link', 'location', 'x-total-count']);
 export type Senders = { egress: Pick<Egress, 'call'>; refresher: Refresher };
 
 /** Sends a call, and says what came of it. `idempotencyKey` is the same for every attempt at one step. */
-export async function dispatch(senders: Senders, call: Cleared, idempotencyKey: string): Promise<Dispatched> {
+export async function dispatch(senders: Senders, call: Readied, idempotencyKey: string): Promise<Dispatched> {
   const header = call.operation.effect === 'write' ? call.spec.idempotency_header?.toLowerCase() : undefined;
   if (!header) return attempt(senders, call);
   // A caller's own key stays: it is what makes their retry the same write.
@@ -54,7 +57,7 @@ export function unknownOutcome(label: string): Finished & { kind: 'failed' } {
   return { kind: 'failed', code: 'unknown_outcome', message };
 }
 
-async function attempt({ egress, refresher }: Senders, call: Cleared): Promise<Dispatched> {
+async function attempt({ egress, refresher }: Senders, call: Readied): Promise<Dispatched> {
   const { spec, toolset, operation, upload } = call;
   const { download, parts: _, ...request } = call.request;
   const reconnect = (cause: 'credential' | 'scope', scopes?: string[]): NeedsApp => ({
@@ -65,8 +68,7 @@ async function attempt({ egress, refresher }: Senders, call: Cleared): Promise<D
   if (outgrewBinding(call)) return { result: reconnect('scope') };
   let sending = false;
   try {
-    // Renewing a token would open the connection.
-    let account = call.preview ? call.account : await refresher.ready(call.account);
+    let account = await call.ready;
     let status: number | undefined;
     // A rejected credential is renewed once. The service did nothing with that request, so even a write may go again.
     for (let renewals = 0; account && renewals <= 1; renewals++) {

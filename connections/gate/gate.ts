@@ -10,13 +10,16 @@ import type { Files } from '../../store/files.ts';
 import { bindingOf, chosenAccount, credentialOf, listAccounts } from '../accounts/accounts.ts';
 import { type Connection, liveConnection } from '../accounts/connections.ts';
 import type { Refresher } from '../accounts/refresh.ts';
+import { lacksScopes } from '../accounts/scopes.ts';
 import type { Parts } from '../parts.ts';
 import { reviewedExposure } from '../toolsets/level-review.ts';
+import { listNewTools } from '../toolsets/new-tools.ts';
 import type { Specs } from '../toolsets/specs.ts';
 import type { Toolsets } from '../toolsets/toolsets.ts';
 import { detailsOf, shownWhole, withoutFixed } from './approval-details.ts';
 import { type Approval, isCovered, type Subject } from './approvals.ts';
 import type { Caller, CallResult, NeedsApp, Order } from './call.ts';
+import { CallSlots } from './call-slots.ts';
 import { hasConsent, noteConsent } from './consents.ts';
 import { type Cleared, unknownOutcome } from './dispatch.ts';
 import { callEvent, recordEvent } from './events.ts';
@@ -31,12 +34,15 @@ type GateParts = Pick<Parts, 'store' | 'catalog' | 'agentWatch'> & { files: File
 type Found = Omit<Cleared, 'request'> & { kind: 'found'; connection: Connection; asks: boolean };
 type CallSubject = Subject & { kind: 'call' };
 
+const UNASKED: CallResult = { kind: 'failed', code: 'unasked', message: 'The owner would have to be asked.' };
+
 /** The one way to a service. Whoever calls, the level is checked, the owner asked, the call journalled and the event kept. */
 export class Gate {
   readonly #parts: GateParts;
   readonly #specs: Specs;
   readonly #toolsets: Toolsets;
   readonly #refresher: Refresher;
+  readonly #slots = new CallSlots();
 
   constructor(parts: GateParts, specs: Specs, toolsets: Toolsets, refresher: Refresher) {
     this.#parts = parts;
@@ -90,11 +96,7 @@ export class Gate {
 
   async #begin(caller: Caller, order: Order, fingerprint: string): Promise<CallResult> {
     const found = await this.#find(caller, order);
-    if (found.kind === 'needs_app') {
-      const event = callEvent(caller, toolName(order.app, order.operation), 'connect_required');
-      await this.#parts.store.write((tx) => recordEvent(tx, event));
-      return found;
-    }
+    if (found.kind === 'needs_app') return this.#needing(caller, order, found);
     const { fields } = bindingOf(credentialOf(found.account));
     const built =
       order.relayed ?? found.toolset.request(order.operation, withMadeId(order.params ?? {}, order.action?.madeId), fields);
@@ -103,22 +105,32 @@ export class Gate {
     const isFree = isFreeRead(found.operation);
     const caution = caller.caution ?? (isFree ? undefined : caller.doubt);
     const isCareful = order.action?.careful && (found.operation.effect === 'write' || found.operation.claimed);
-    const asks = (await this.#laterAsk(caller, order, fields)) || found.asks || order.asks || isCareful || caution;
+    const later = await this.#laterAsk(caller, order, fields);
+    if (typeof later === 'object') return this.#needing(caller, order, later);
+    const asks = later || found.asks || order.asks || isCareful || caution;
     const covered = { account: found.account.id, fingerprint, isFreeRead: isFree };
     const mayBeCovered = order.action && found.operation.price === undefined;
     if (!asks || (mayBeCovered && (await isCovered(this.#parts.store.db, caller, covered))))
       return this.#send(caller, { ...call, toolset: order.relayed ? verbatim(found.toolset) : found.toolset });
-    if (order.action?.unasked) return { kind: 'failed', code: 'unasked', message: 'It would need an approval.' };
+    if (order.action?.unasked) return UNASKED;
     return this.#ask({ ...caller, caution }, order, call);
   }
 
-  /** Whether one of the action's later writes is at `ask`. One that would be refused refuses them all, before any is made. */
-  async #laterAsk(caller: Caller, order: Order, fields: Readonly<Record<string, string>>): Promise<boolean> {
+  async #needing(caller: Caller, order: Order, needs: NeedsApp): Promise<CallResult> {
+    if (order.action?.unasked && needs.reconnect?.cause.startsWith('tools')) return UNASKED;
+    const event = callEvent(caller, toolName(order.app, order.operation), 'connect_required');
+    await this.#parts.store.write((tx) => recordEvent(tx, event));
+    return needs;
+  }
+
+  /** Whether one of the action's later writes is at `ask`. One that would be refused or held up does so to all, before any is made. */
+  async #laterAsk(caller: Caller, order: Order, fields: Readonly<Record<string, string>>): Promise<boolean | NeedsApp> {
     let asks = false;
     for (const { operation, params } of order.action?.later ?? []) {
       const found = await this.#find(caller, { ...order, operation });
-      if (found.kind === 'found') requestWithFiles(found.toolset.request(operation, params, fields), order);
-      asks ||= found.kind === 'found' && found.asks;
+      if (found.kind === 'needs_app') return found;
+      requestWithFiles(found.toolset.request(operation, params, fields), order);
+      asks ||= found.asks;
     }
     return asks;
   }
@@ -166,6 +178,13 @@ export class Gate {
     const toolset = await this.#toolsets.having(spec, order.operation, credentialOf(usable));
     const operation = toolset.get(order.operation);
     const { level, visibility } = (operation && (await reviewedExposure(store, { connection, toolset }, operation))) ?? {};
+    // Only a request in chat can wait for a card. An agent asks for a level with its own tool.
+    if (operation && !level && caller.request && !caller.action) {
+      const offered = await listNewTools(store.db, connection, this.#toolsets.bundled(spec).operations);
+      const cause = lacksScopes(spec, usable) ? 'tools_and_scope' : 'tools';
+      if (offered.some(({ operations }) => operations.some(({ name }) => name === operation.name)))
+        return usable.status === 'active' ? { ...signedOut, reconnect: { account: account.id, cause } } : signedOut;
+    }
     if (!operation || !level || level === 'deny') {
       throw new Refusal('denied', `${toolName(order.app, order.operation)} is at deny. Only the owner can expose it.`);
     }
@@ -250,7 +269,7 @@ export class Gate {
   }
 
   #send(caller: Caller, call: Outgoing): Promise<CallResult> {
-    const senders = { egress: this.#toolsets.carrier(call.spec), refresher: this.#refresher };
+    const senders = { egress: this.#toolsets.carrier(call.spec), refresher: this.#refresher, slots: this.#slots };
     return sendJournalled(this.#parts, senders, caller, call);
   }
 

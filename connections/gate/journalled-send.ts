@@ -5,6 +5,7 @@ import type { Files } from '../../store/files.ts';
 import type { Store, Tx } from '../../store/store.ts';
 import { lockWorkspace } from '../workspaces.ts';
 import type { Caller, CallResult, Finished } from './call.ts';
+import type { CallSlots } from './call-slots.ts';
 import { type Cleared, dispatch, type Senders, unknownOutcome } from './dispatch.ts';
 import { callEvent, recordEvent } from './events.ts';
 import { composedBody } from './file-transfer.ts';
@@ -21,11 +22,17 @@ export interface Outgoing extends Cleared {
 type Stores = { store: Store; files: Files };
 
 /** Records the call, sends it unless that could repeat a write, and records what came of it. */
-export function sendJournalled(stores: Stores, senders: Senders, caller: Caller, call: Outgoing): Promise<CallResult> {
+export function sendJournalled(
+  stores: Stores,
+  senders: Senders & { slots: CallSlots },
+  caller: Caller,
+  call: Outgoing,
+): Promise<CallResult> {
   const { parts, download } = call.request;
-  if (!parts && !download) return send(stores, senders, caller, call);
+  // A call waits for its turn before it is journalled, so that a crash or a cancel meanwhile leaves no write in doubt.
+  if (!parts && !download)
+    return senders.slots.take(call.account, caller.request !== undefined, () => send(stores, senders, caller, call));
   const { files } = stores;
-  // It waits for its turn before it is journalled, so that a crash meanwhile leaves no write in doubt.
   return files.inTurn(caller.workspace, async () => {
     if (download) await files.admit(caller.workspace);
     return send(stores, senders, caller, { ...call, upload: parts && (await composedBody(files, caller.workspace, parts)) });
@@ -37,12 +44,15 @@ async function send({ store, files }: Stores, senders: Senders, caller: Caller, 
   const call: Outgoing = given.operation.claimed ? { ...given, operation: { ...given.operation, effect: 'write' } } : given;
   const { account, operation, request, taskWrite } = call;
   const place = caller.request;
+  // The token is renewed first, for the same reason. Renewing would open the connection, which a preview must not.
+  const ready = call.preview ? Promise.resolve(account) : senders.refresher.ready(account);
+  await Promise.allSettled([ready]);
   const instead = (place ?? taskWrite) && (await writeOf(store, caller)((tx) => begin(tx, caller, call)));
   if (instead) return instead;
 
   const began = store.clock.now();
   const key = place ? digest(`${place.id} ${place.step}`).slice(0, 32) : randomUUID();
-  const { result, status, files: received = [] } = await dispatch(senders, call, key);
+  const { result, status, files: received = [] } = await dispatch(senders, { ...call, ready }, key);
   const holder = { workspace: caller.workspace, holder: place?.id ?? caller.conversation };
   if (result.kind === 'ok' && received.length > 0)
     result.files = await Promise.all(received.map((file) => files.keep(holder, file)));

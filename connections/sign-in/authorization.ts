@@ -1,3 +1,4 @@
+import type { Catalog } from '../../catalog/catalog.ts';
 import { fillPlain } from '../../catalog/spec/fields.ts';
 import { specAt } from '../../catalog/spec/instance.ts';
 import { Refusal } from '../../core/refusal.ts';
@@ -22,8 +23,17 @@ export function addedScopes({ app, accounts }: Step): string[] | undefined {
   return app.scopes ? [...new Set([...(earlier ?? []), ...app.scopes])] : earlier;
 }
 
-export function scopesFor(step: Step): string[] {
-  return [...new Set([...(step.spec.oauth?.scopes ?? []), ...(addedScopes(step) ?? [])])];
+export function scopesFor(...steps: Step[]): string[] {
+  return [...new Set(steps.flatMap((step) => [...(step.spec.oauth?.scopes ?? []), ...(addedScopes(step) ?? [])]))];
+}
+
+/** What the owner left out at the provider. `all`: what they gave is only what every app of that provider asks for. */
+export function withheldOf(step: Step, given: readonly string[], catalog: Catalog): { scopes: string[]; all: boolean } {
+  const provider = step.spec.oauth?.provider;
+  const family = catalog.all().flatMap(({ spec }) => (provider && spec.oauth?.provider === provider ? [spec.oauth.scopes] : []));
+  const isCommon = (scope: string): boolean => family.length > 1 && family.every((scopes) => scopes.includes(scope));
+  const scopes = scopesFor(step).filter((scope) => !given.includes(scope));
+  return { scopes, all: scopes.length > 0 && scopesFor(step).every((scope) => scopes.includes(scope) || isCommon(scope)) };
 }
 
 /** RFC 6749, 4.1.1, with PKCE (RFC 7636). */
@@ -32,7 +42,7 @@ export function authorizeUrl(step: Step, binding: Binding, ours: Record<string, 
   if (!spec.oauth || !binding.oauth) throw new Refusal('invalid', `${spec.label} has no OAuth sign-in.`);
   const { authorize_url, authorize_params, scope_param, scope_separator } = spec.oauth;
   const url = new URL(fillPlain(authorize_url, binding.fields));
-  const scope = scopesFor(step).join(scope_separator);
+  const scope = scopesFor(step, ...step.together).join(scope_separator);
   const params = {
     ...authorize_params,
     ...(scope && { [scope_param]: scope }),

@@ -42,6 +42,7 @@ export function oauthBinding(
     oauth: {
       tokenUrl: fillPlain(oauth.token_url, base.fields),
       revokeUrl: oauth.revoke_url && fillPlain(oauth.revoke_url, base.fields),
+      revokeStyle: oauth.revoke_style,
       client,
       clientAuth: oauth.client_auth,
       tokenBody: oauth.token_body,

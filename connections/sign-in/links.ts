@@ -15,6 +15,8 @@ export interface LinkApp {
   account?: string;
   /** Scopes that the service said were missing. */
   scopes?: string[];
+  /** It is asked for because of new tools, so their levels may be all that it takes. */
+  forNewTools?: boolean;
   /** The app's other name by which it was asked for, such as one instance's. */
   alias?: string;
 }
@@ -66,6 +68,12 @@ export async function linkExpiry(db: Db, link: string): Promise<number> {
     .limit(1)
     .executeTakeFirst();
   return Math.max(row?.expires_at ?? 0, 0);
+}
+
+/** Where the link was last posted, if it was. */
+export async function findLinkRoom(db: Db, link: string): Promise<string | undefined> {
+  const posted = db.selectFrom('link_tokens').select('room').where('link', '=', link).where('room', 'is not', null);
+  return (await posted.where('expires_at', '!=', REVOKED).orderBy('expires_at', 'desc').executeTakeFirst())?.room ?? undefined;
 }
 
 export async function closeLink(tx: Tx, id: string, state: 'used' | 'revoked'): Promise<void> {

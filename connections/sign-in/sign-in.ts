@@ -1,25 +1,27 @@
 import { hash, randomBytes } from 'node:crypto';
+import { own } from '../../catalog/json.ts';
 import type { Operation } from '../../catalog/operation.ts';
 import type { OAuthSpec } from '../../catalog/spec/spec.ts';
 import { SECOND } from '../../core/clock.ts';
 import { digest, randomToken } from '../../core/ids.ts';
 import { Refusal } from '../../core/refusal.ts';
-import type { Binding, Credential, WorkspaceKey } from '../../egress/protocol.ts';
+import type { Binding, Credential, Exchanged, WorkspaceKey } from '../../egress/protocol.ts';
 import type { Db } from '../../store/store.ts';
 import { bindingOf } from '../accounts/accounts.ts';
+import { scopesGiven, shortScope } from '../accounts/scopes.ts';
 import type { Parts } from '../parts.ts';
 import { Discovery } from '../remote-mcp/discovery.ts';
 import type { LevelChoice } from '../toolsets/levels.ts';
 import type { Specs } from '../toolsets/specs.ts';
 import type { Toolsets } from '../toolsets/toolsets.ts';
 import { lockWorkspace } from '../workspaces.ts';
-import { addedScopes, authorizeUrl, clientFor, consentRefusal, scopesFor } from './authorization.ts';
+import { addedScopes, authorizeUrl, clientFor, consentRefusal, scopesFor, withheldOf } from './authorization.ts';
 import { checkSealed, keyBinding, oauthBinding, takesKey } from './binding.ts';
 import { identify } from './identify.ts';
 import { LINK_LIFE, linkById, linkByToken, mintPath } from './links.ts';
 import type { Session } from './sessions.ts';
-import { type Connected, storeSignIn } from './store-sign-in.ts';
-import { readVisit, type Step, type Visit } from './visit.ts';
+import { type Connected, type Proven, storeLevels, storeSignIn } from './store-sign-in.ts';
+import { readVisit, type Step, type Visit, type VisitParts } from './visit.ts';
 
 /** The plain part of the page's form. */
 export interface Form {
@@ -31,12 +33,16 @@ export interface Form {
   clientId?: string;
   /** As the step had it. */
   shown?: string;
+  /** The other apps that the page showed as sharing this sign-in. */
+  together?: string[];
 }
 
 interface SealedForm extends Form {
   /** `key` as `prepare` gave it. */
   key: string;
   secrets: Record<string, string>;
+  /** The same, sealed for each of those other apps. */
+  secretsOf?: Record<string, Record<string, string>>;
   levels: LevelChoice;
 }
 
@@ -45,8 +51,16 @@ interface Attempt {
   app: string;
   verifier: string;
   credential: Credential;
+  together?: Credential[];
   levels: LevelChoice;
   discovered?: OAuthSpec['discovered'];
+}
+
+interface Prepared extends WorkspaceKey {
+  binding: string;
+  hosts: string[];
+  /** The bindings of the apps that share the sign-in, by name. */
+  together: Record<string, string>;
 }
 
 /** A refusal gives the link back: `retry` is the path of the page. */
@@ -59,13 +73,13 @@ const DOCUMENT_PATIENCE = 5 * SECOND;
 /** Everything behind the connect page. A method that throws a `Refusal` leaves the link usable. */
 export class SignIn {
   readonly #parts: Parts;
-  readonly #specs: Specs;
+  readonly #visiting: VisitParts;
   readonly #toolsets: Toolsets;
   readonly #discovery: Discovery;
 
   constructor(parts: Parts, specs: Specs, toolsets: Toolsets) {
     this.#parts = parts;
-    this.#specs = specs;
+    this.#visiting = { ...parts, specs, toolsets };
     this.#toolsets = toolsets;
     this.#discovery = new Discovery(parts, toolsets.servers.channel);
   }
@@ -77,38 +91,62 @@ export class SignIn {
   async visit(token: string, session: Session | undefined): Promise<Visit> {
     const { db, clock } = this.#parts.store;
     const found = await linkByToken(db, token);
-    const visit = await readVisit(db, this.#parts, this.#specs, found?.link, (found?.expiresAt ?? 0) <= clock.now(), session);
+    const visit = await readVisit(db, this.#visiting, found?.link, (found?.expiresAt ?? 0) <= clock.now(), session);
     // The document is fetched while the owner looks for their key.
-    if (visit.kind === 'step' && visit.asksLevels)
-      this.#operations(visit).catch((err: unknown) => this.#parts.log.warn({ err }, 'a document failed'));
+    for (const step of visit.kind === 'step' ? [visit, ...visit.together].filter(({ asksLevels }) => asksLevels) : [])
+      this.#operations(step).catch((err: unknown) => this.#parts.log.warn({ err }, 'a document failed'));
     return visit.kind === 'step' ? this.#discovery.complete(visit) : visit;
   }
 
   /** What the page seals the secrets to. The binding depends on the plain fields, so this comes after they are typed. */
-  async prepare(token: string, session: Session, form: Form): Promise<WorkspaceKey & { binding: string; hosts: string[] }> {
-    const step = stepOf(await this.visit(token, session), form.app);
+  async prepare(token: string, session: Session, form: Form): Promise<Prepared> {
+    const step = stepOf(await this.visit(token, session), form.app, form.together ?? []);
+    const together = Object.fromEntries(step.together.map((other) => [other.name, JSON.stringify(bindingFor(other, form))]));
     const binding = bindingFor(step, form);
-    return { ...(await this.#parts.egress.publicKey(step.workspace)), binding: JSON.stringify(binding), hosts: binding.hosts };
+    return {
+      ...(await this.#parts.egress.publicKey(step.workspace)),
+      binding: JSON.stringify(binding),
+      hosts: binding.hosts,
+      together,
+    };
   }
 
   async submitKey(token: string, session: Session, form: SealedForm): Promise<Connected> {
     const step = stepOf(await this.visit(token, session), form.app);
     const binding = JSON.stringify(bindingFor(step, { ...form, method: 'key' }));
     const credential: Credential = { v: 1, key: form.key, binding, secrets: checkSealed(step.spec.fields, form.secrets) };
-    return this.#complete(step, session, { credential, levels: form.levels });
+    return this.#complete(step, session, { credential }, form.levels);
+  }
+
+  /** For a link that asks about an app's new tools, with no new sign-in. Returns the path of its next page, if it has one. */
+  async submitLevels(
+    token: string,
+    session: Session,
+    { app, levels }: Pick<SealedForm, 'app' | 'levels'>,
+  ): Promise<string | undefined> {
+    const { workspace, link } = stepOf(await this.visit(token, session), app);
+    return this.#parts.store.write(async (tx) => {
+      await lockWorkspace(tx, workspace);
+      return storeLevels(tx, stepOf(await this.#revisit(tx.db, link.id, session), app), levels);
+    });
   }
 
   /** Returns the provider's URL for the browser to go to. */
   async beginOAuth(token: string, session: Session, form: SealedForm): Promise<string> {
-    const step = stepOf(await this.visit(token, session), form.app);
-    const binding = bindingFor(step, { ...form, method: 'oauth' });
-    const secrets = form.clientId ? checkSealed(OWN_CLIENT, form.secrets) : {};
-    const credential = await this.#withClient(step, { v: 1, key: form.key, binding: JSON.stringify(binding), secrets });
+    const step = stepOf(await this.visit(token, session), form.app, form.together ?? []);
+    const credentialFor = (each: Step, sealed: Record<string, string> = {}): Credential => ({
+      v: 1,
+      key: form.key,
+      binding: JSON.stringify(bindingFor(each, { ...form, method: 'oauth' })),
+      secrets: form.clientId ? checkSealed(OWN_CLIENT, sealed) : {},
+    });
+    const credential = await this.#withClient(step, credentialFor(step, form.secrets));
     const { discovered, pkce } = step.spec.oauth ?? {};
     const attempt: Attempt = {
       app: step.name,
       verifier: pkce ? randomBytes(32).toString('base64url') : '',
       credential,
+      together: step.together.map((other) => credentialFor(other, own(form.secretsOf ?? {}, other.name))),
       levels: form.levels,
       discovered,
     };
@@ -154,8 +192,10 @@ export class SignIn {
       };
     }
     try {
-      const { app, verifier, credential, levels, discovered } = JSON.parse(row.attempt) as Attempt;
-      const step = stepOf(await this.#revisit(store.db, row.link, session), app);
+      const { app, verifier, credential, together: others = [], levels, discovered } = JSON.parse(row.attempt) as Attempt;
+      const names = others.map((other) => bindingOf(other).name);
+      const step = stepOf(await this.#revisit(store.db, row.link, session), app, names);
+      const together = step.together.map(({ name }) => others[names.indexOf(name)] as Credential);
       // RFC 9207: a server could send the browser to an honest issuer, and have the code redeemed at its own.
       if (discovered && (query.iss === undefined ? discovered.namesIssuer && query.code : query.iss !== discovered.issuer))
         throw new Refusal(
@@ -163,9 +203,9 @@ export class SignIn {
           `The answer is not from the issuer that ${step.spec.label} named, so nothing is connected.`,
         );
       if (!query.code) throw consentRefusal(step.spec.label, query.error);
-      const grant = { type: 'code', code: query.code, verifier, redirectUri: this.redirectUri } as const;
+      const grant = { type: 'code', code: query.code, verifier, redirectUri: this.redirectUri, together } as const;
       const exchanged = await egress.exchange({ workspace: step.workspace, credential, grant });
-      return await this.#complete(step, session, { ...exchanged, levels });
+      return await this.#complete(step, session, exchanged, levels);
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
       const retry = error.code === 'link_unusable' ? undefined : await store.write((tx) => mintPath(tx, row.link));
@@ -186,22 +226,45 @@ export class SignIn {
   async #complete(
     step: Step,
     session: Session,
-    { credential, expiresIn, levels }: { credential: Credential; expiresIn?: number; levels: LevelChoice },
+    { credential, together = [], ...grant }: Exchanged,
+    levels: LevelChoice,
   ): Promise<Connected> {
-    const { store, egress } = this.#parts;
-    const expiresAt = expiresIn === undefined ? null : store.clock.now() + expiresIn * SECOND;
-    const who = await identify({ egress, toolsets: this.#toolsets }, step, credential);
-    const operations = step.asksLevels ? await this.#operations(step, credential) : [];
-    const result = await store.write(async (tx) => {
+    const steps = [step, ...step.together];
+    const outcomes = await Promise.all(
+      [credential, ...together].map((each, at) =>
+        this.#prove(steps[at] as Step, { ...grant, credential: each }).catch(refusalIn),
+      ),
+    );
+    const result = await this.#parts.store.write(async (tx) => {
       await lockWorkspace(tx, step.workspace);
       // The link may have been used or withdrawn while the service was being asked.
       const current = stepOf(await this.#revisit(tx.db, step.link.id, session), step.name);
-      if (current.connection !== step.connection)
-        throw new Refusal('invalid', 'This connection changed meanwhile. Reload the page.');
-      return storeSignIn(tx, current, { ...who, credential, expiresAt, operations, levels });
+      const paired = outcomes.map((outcome, at): [Step, Proven | Refusal] => {
+        const same = [current, ...current.together].find(({ connection }) => connection === steps[at]?.connection);
+        if (!same) throw new Refusal('invalid', 'This connection changed meanwhile. Reload the page.');
+        return [same, outcome];
+      });
+      return storeSignIn(tx, current, paired, levels);
     });
     if (result instanceof Refusal) throw result;
     return result;
+  }
+
+  async #prove(step: Step, { credential, expiresIn, scopes: named }: Exchanged): Promise<Proven> {
+    const { store, egress, catalog } = this.#parts;
+    const expiresAt = expiresIn === undefined ? null : store.clock.now() + expiresIn * SECOND;
+    const scopes = bindingOf(credential).oauth && scopesGiven(scopesFor(step), named);
+    const withheld = scopes && withheldOf(step, scopes, catalog);
+    if (withheld?.all) {
+      const boxes = withheld.scopes.map(shortScope).join(', ');
+      throw new Refusal(
+        'rejected',
+        `${step.spec.label} needs ${boxes}, which you did not grant. Sign in again, and leave that ticked.`,
+      );
+    }
+    const who = await identify({ egress, toolsets: this.#toolsets }, step, credential);
+    const operations = step.asksLevels ? await this.#operations(step, credential) : [];
+    return { ...who, credential, expiresAt, scopes, withheld: withheld?.scopes, operations };
   }
 
   async #operations({ spec }: Step, credential?: Credential): Promise<readonly Operation[]> {
@@ -215,12 +278,19 @@ export class SignIn {
   }
 
   async #revisit(db: Db, link: string, session: Session | undefined): Promise<Visit> {
-    return readVisit(db, this.#parts, this.#specs, await linkById(db, link), false, session);
+    return readVisit(db, this.#visiting, await linkById(db, link), false, session);
   }
 }
 
-function stepOf(visit: Visit, app: string): Step {
-  if (visit.kind === 'step' && visit.name === app) return visit;
+function refusalIn(error: unknown): Refusal {
+  if (error instanceof Refusal) return error;
+  throw error;
+}
+
+/** With `together`, only those apps share its sign-in. */
+function stepOf(visit: Visit, app: string, together?: readonly string[]): Step {
+  if (visit.kind === 'step' && visit.name === app)
+    return together ? { ...visit, together: visit.together.filter(({ name }) => together.includes(name)) } : visit;
   if (visit.kind === 'pair') throw new Refusal('not_signed_in', 'This browser is not signed in. Reload the page.');
   throw new Refusal('link_unusable', 'This link has been used, or has lapsed. Reload the page, or ask again in your chat.');
 }

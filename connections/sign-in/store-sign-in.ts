@@ -2,7 +2,8 @@ import type { Operation } from '../../catalog/operation.ts';
 import { Refusal } from '../../core/refusal.ts';
 import { addJob } from '../../store/jobs/add-job.ts';
 import type { Tx } from '../../store/store.ts';
-import { type Account, makeDefault, type SignedIn, saveAccount } from '../accounts/accounts.ts';
+import { type Account, countAsSignedIn, makeDefault, type SignedIn, saveAccount } from '../accounts/accounts.ts';
+import { shortScope } from '../accounts/scopes.ts';
 import { recordEvent } from '../gate/events.ts';
 import { applyChoice, type LevelChoice } from '../toolsets/levels.ts';
 import { mintPath } from './links.ts';
@@ -10,26 +11,99 @@ import type { Step } from './visit.ts';
 
 export interface Connected {
   kind: 'connected';
-  /** The app's label, and the account's. */
-  app: string;
+  /** The apps' labels, and the account's. */
+  apps: string[];
   account: string;
+  /** What the owner should know of it: a scope that they left out, or another app that it did not connect. */
+  caveats: string[];
   /** The link came with a card, so the owner's chat is where things go on. */
   fromChat: boolean;
   /** The path of the page for the link's next app. */
   next?: string;
 }
 
-interface Proven extends Pick<SignedIn, 'identity' | 'credential' | 'expiresAt'> {
+/** One app's part of a sign-in, once its service has accepted it. */
+export interface Proven extends Pick<SignedIn, 'identity' | 'credential' | 'expiresAt' | 'scopes'> {
   label?: string;
   operations: readonly Operation[];
-  levels: LevelChoice;
+  /** Scopes that were asked for and not granted. */
+  withheld?: readonly string[];
 }
 
 /**
- * Stores a proven sign-in, moves the link on, and adds the job that resumes whatever waited for it.
- * A refusal is returned and not thrown, so that the transaction commits.
+ * Stores what is proven, moves the link on, and adds the job that resumes whatever waited for it. An app that is refused stays on
+ * the link. Where all are, the refusal is returned and not thrown, so that the transaction commits.
  */
-export async function storeSignIn(tx: Tx, step: Step, proven: Proven): Promise<Connected | Refusal> {
+export async function storeSignIn(
+  tx: Tx,
+  first: Step,
+  outcomes: readonly [Step, Proven | Refusal][],
+  levels: LevelChoice,
+): Promise<Connected | Refusal> {
+  const stored: { step: Step; account: string }[] = [];
+  const refusals: Refusal[] = [];
+  const caveats: string[] = [];
+  for (const [step, proven] of outcomes) {
+    const account = proven instanceof Refusal ? proven : await storeAccount(tx, step, proven, levels);
+    if (account instanceof Refusal) refusals.push(account);
+    else stored.push({ step, account });
+    if (typeof account === 'string' && 'withheld' in proven && proven.withheld?.length)
+      caveats.push(
+        `You did not grant ${proven.withheld.map(shortScope).join(', ')}, so some requests to ${step.spec.label} will ask you to sign in again.`,
+      );
+  }
+  if (!stored[0]) return refusals[0] as Refusal;
+  const next = await moveLinkOn(
+    tx,
+    first,
+    stored.map(({ step }) => step.name),
+  );
+  return {
+    kind: 'connected',
+    apps: stored.map(({ step }) => step.app.alias ?? step.spec.label),
+    account: stored[0].account,
+    caveats: [...refusals.map(({ message }) => message), ...caveats],
+    fromChat: first.link.wait !== null,
+    next,
+  };
+}
+
+/** Gives an app's new tools their levels, where that is all that its link is for. */
+export async function storeLevels(tx: Tx, step: Step, levels: LevelChoice): Promise<string | undefined> {
+  const account = step.accounts.find(({ id }) => id === step.app.account);
+  if (!step.app.forNewTools || account?.status !== 'active')
+    throw new Refusal('invalid', `${step.spec.label} needs a sign-in. Open the link from your chat again.`);
+  await applyToNewTools(tx, step, levels);
+  await countAsSignedIn(tx, account.id);
+  return moveLinkOn(tx, step, [step.name]);
+}
+
+async function applyToNewTools(
+  tx: Tx,
+  { newTools, connection, workspace, owner, name }: Step,
+  levels: LevelChoice,
+): Promise<void> {
+  for (const { effect, operations } of newTools) {
+    await applyChoice(tx, connection, operations, levels);
+    const tool = `${name} (new ${effect}s: ${operations.length})`;
+    await recordEvent(tx, { workspace, actor: owner, tool, decision: `set_${levels[`${effect}s`]}` });
+  }
+}
+
+/** Returns the path of the page for the link's next app, if it has one. */
+async function moveLinkOn(tx: Tx, { link, app, later, owner }: Step, done: readonly string[]): Promise<string | undefined> {
+  const left = [app, ...later].filter(({ name }) => !done.includes(name));
+  await tx.db
+    .updateTable('links')
+    .set({ apps: JSON.stringify(left), state: left.length > 0 ? 'open' : 'used' })
+    .where('id', '=', link.id)
+    .execute();
+  await addJob(tx, owner, { kind: 'account_connected', owner, wait: link.wait ?? undefined });
+  return left.length > 0 ? mintPath(tx, link.id) : undefined;
+}
+
+/** Returns the account's label. */
+async function storeAccount(tx: Tx, step: Step, proven: Proven, levels: LevelChoice): Promise<string | Refusal> {
   const { link, app, accounts, workspace, connection, owner, spec } = step;
   const same = accounts.find(({ identity }) => identity !== null && identity === proven.identity);
   const asked = accounts.find(({ id }) => id === app.account);
@@ -56,17 +130,9 @@ export async function storeSignIn(tx: Tx, step: Step, proven: Proven): Promise<C
 
   const noDefault = !accounts.some(({ is_default }) => is_default);
   if (noDefault || link.purpose === 'connect' || link.purpose === 'switch') await makeDefault(tx, { id, workspace, connection });
-  if (step.asksLevels) await applyChoice(tx, connection, proven.operations, proven.levels);
-  const state = step.later.length > 0 ? 'open' : 'used';
-  await tx.db
-    .updateTable('links')
-    .set({ apps: JSON.stringify(step.later), state })
-    .where('id', '=', link.id)
-    .execute();
+  await (step.asksLevels ? applyChoice(tx, connection, proven.operations, levels) : applyToNewTools(tx, step, levels));
   await recordEvent(tx, { workspace, actor: owner, tool: step.name, decision: 'connected' });
-  await addJob(tx, owner, { kind: 'account_connected', owner, wait: link.wait ?? undefined });
-  const next = state === 'open' ? await mintPath(tx, link.id) : undefined;
-  return { kind: 'connected', app: app.alias ?? spec.label, account: label, fromChat: link.wait !== null, next };
+  return label;
 }
 
 /** A service may give two accounts one name, and the owner must be able to tell them apart and to name either. */

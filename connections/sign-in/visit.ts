@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { Spec } from '../../catalog/spec/spec.ts';
 import { digest } from '../../core/ids.ts';
 import { isOwner } from '../../core/people.ts';
@@ -6,7 +7,9 @@ import { type Account, accountsAt, listAccounts } from '../accounts/accounts.ts'
 import { type Connection, liveConnection } from '../accounts/connections.ts';
 import type { Parts } from '../parts.ts';
 import { hasLevels } from '../toolsets/levels.ts';
+import { listNewTools, type NewTools } from '../toolsets/new-tools.ts';
 import type { Specs } from '../toolsets/specs.ts';
+import type { Toolsets } from '../toolsets/toolsets.ts';
 import { workspaceById } from '../workspaces.ts';
 import type { Target } from './binding.ts';
 import type { Link, LinkApp } from './links.ts';
@@ -24,6 +27,10 @@ export interface Step extends Target {
   accounts: Account[];
   /** The connection has no levels yet, so the page asks for them. */
   asksLevels: boolean;
+  /** Otherwise it asks for the levels of these. */
+  newTools: NewTools[];
+  /** Those of the later apps that the same OAuth sign-in can serve. */
+  together: Step[];
   /** The operator's OAuth client. Only a catalog app may use one: an agent's spec, or a generated one, could name any URL. */
   client?: { provider: string; id: string };
   /** Stands for the sign-in that an MCP server described. The page sends it back, so that the owner gets the one that they saw. */
@@ -39,15 +46,17 @@ export type Visit =
   /** The link has lapsed, but it is this owner's own: they get a new one. */
   | { kind: 'renew'; link: string };
 
+export type VisitParts = Pick<Parts, 'people' | 'catalog' | 'appDomains' | 'clientIds'> & { specs: Specs; toolsets: Toolsets };
+
 /** What a browser may do with a link. Reads only, so that a preview or a second tab spends nothing. */
 export async function readVisit(
   db: Db,
-  { people, catalog, appDomains, clientIds }: Pick<Parts, 'people' | 'catalog' | 'appDomains' | 'clientIds'>,
-  specs: Specs,
+  parts: VisitParts,
   link: Link | undefined,
   lapsed: boolean,
   session: Session | undefined,
 ): Promise<Visit> {
+  const { people, catalog } = parts;
   const workspace = link && (await workspaceById(db, link.workspace));
   if (!link || !workspace) return { kind: 'unusable', why: 'unknown' };
   if (link.state !== 'open') return { kind: 'unusable', why: link.state };
@@ -61,7 +70,23 @@ export async function readVisit(
     accountsAt(all, catalog.get(name)?.spec, alias).some(({ app, status }) => app === name && status === 'active');
   const [app, ...later] = link.apps.filter((each) => link.purpose !== 'connect' || each.spec || !connected(each));
   if (!app) return { kind: 'unusable', why: 'used' };
-  const existing = await liveConnection(db, workspace.id, app.name);
+  const setting = { link, owner: workspace.owner, all, later };
+  const step = await readStep(db, parts, setting, app);
+  if (step.kind !== 'step' || link.purpose === 'reconnect' || !sharesGrant(step)) return step;
+  const others: Visit[] = [];
+  for (const each of later) others.push(await readStep(db, parts, setting, each));
+  const together = others.filter((other): other is Step => other.kind === 'step' && isSameSignIn(step, other));
+  // One choice of levels cannot stand both for a whole app and for a few new tools.
+  return together.length > 0 ? { ...step, newTools: [], together: together.map((other) => ({ ...other, newTools: [] })) } : step;
+}
+
+async function readStep(
+  db: Db,
+  { catalog, appDomains, clientIds, specs, toolsets }: VisitParts,
+  { link, owner, all, later }: Pick<Step, 'link' | 'owner' | 'later'> & { all: Account[] },
+  app: LinkApp,
+): Promise<Visit> {
+  const existing = await liveConnection(db, link.workspace, app.name);
   // Another spec has taken the name since. Signing in here would put this key under that spec's levels and tools.
   if (app.spec && existing) return { kind: 'unusable', why: existing.spec === app.spec ? 'used' : 'revoked' };
   if (!existing && !app.spec && !catalog.listed(app.name)) return { kind: 'unusable', why: 'revoked' };
@@ -72,8 +97,8 @@ export async function readVisit(
     link,
     app,
     later,
-    owner: workspace.owner,
-    workspace: workspace.id,
+    owner,
+    workspace: link.workspace,
     // Seals name the connection before it exists, so its id is derived and nothing need be written yet.
     connection: existing?.id ?? digest(`${link.id} ${app.name}`).slice(0, 24),
     name: app.name,
@@ -82,8 +107,22 @@ export async function readVisit(
     origin,
     accounts: all.filter((account) => account.app === app.name),
     asksLevels: !existing || !(await hasLevels(db, existing.id)),
+    newTools: existing?.origin === 'catalog' ? await listNewTools(db, existing, toolsets.bundled(spec).operations) : [],
+    together: [],
     client: origin === 'catalog' ? operatorClient(clientIds, app.name, spec) : undefined,
   };
+}
+
+/** These are known to issue one grant for many APIs, and never to rotate its refresh token. */
+const SHARING_PROVIDERS = ['google'];
+
+function sharesGrant({ origin, spec: { oauth, fields } }: Step): boolean {
+  return SHARING_PROVIDERS.includes(oauth?.provider ?? '') && origin === 'catalog' && Object.keys(fields).length === 0;
+}
+
+function isSameSignIn(one: Step, other: Step): boolean {
+  const signInOf = ({ client, spec: { oauth } }: Step): unknown => ({ ...oauth, client, scopes: [], setup: [] });
+  return sharesGrant(other) && isDeepStrictEqual(signInOf(one), signInOf(other));
 }
 
 /** The app's own section under `apps` wins over its provider's. */

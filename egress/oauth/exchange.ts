@@ -69,6 +69,7 @@ export class OAuthExchange {
   async revoke(): Promise<void> {
     if (!this.#oauth.revokeUrl) return;
     const url = parseUrl(this.#oauth.revokeUrl, 'revocation URL');
+    if (this.#oauth.revokeStyle === 'github') return this.#deleteGrant(url);
     const answers: TokenAnswer[] = [];
     for (const [field, hint] of [
       ['refresh_token', 'refresh_token'],
@@ -79,12 +80,28 @@ export class OAuthExchange {
     }
     const ended = answers.some(({ outcome, error }) => outcome === 'ok' || DEAD_TOKEN.has(error));
     const failed = answers.find(({ outcome }) => outcome === 'busy') ?? (ended ? undefined : answers[0]);
-    if (failed) {
-      throw new Refusal(
-        'unavailable',
-        `${url.host} did not revoke the sign-in (${failed.summary}). Remove it in that account's settings.`,
-      );
-    }
+    if (failed) throw notRevoked(url, failed);
+  }
+
+  /** GitHub's "Delete an app authorization", under `applications`. */
+  async #deleteGrant(applications: URL): Promise<void> {
+    const { binding, known, secrets } = this.#account;
+    const { id } = this.#oauth.client;
+    const pair = `${id}:${this.#clientSecret(applications) ?? ''}`;
+    const url = new URL(`${applications.href}/${encodeURIComponent(id)}/grant`);
+    const { headers, body } = tokenRequest({ access_token: secrets.get('token') ?? '' }, 'json');
+    headers.authorization = `Basic ${Buffer.from(pair).toString('base64')}`;
+    const answer = await this.#outbound.once({ method: 'DELETE', url, headers, body }, this.#allowance);
+    const read = readTokenAnswer(answer, binding.name, [...known, ['client_secret', pair]]);
+    if (read.outcome !== 'ok') throw notRevoked(url, read);
+  }
+
+  /** Throws unless the other account's sign-in would be the very same, by somebody who holds the same client secret. */
+  checkSameClient(other: Account): void {
+    const clientOf = ({ binding: { oauth }, secrets }: Account): string =>
+      JSON.stringify([oauth?.client, oauth?.tokenUrl, oauth?.revokeUrl, oauth?.resource, secrets.get('client_secret')]);
+    if (clientOf(other) === clientOf(this.#account)) return;
+    throw new Refusal('invalid', `${other.binding.name} has another OAuth client, so it needs a sign-in of its own.`);
   }
 
   async #grant(fields: Record<string, string>, passing: Secrets): Promise<Tokens> {
@@ -140,4 +157,8 @@ export class OAuthExchange {
     }
     return configured.secret;
   }
+}
+
+function notRevoked({ host }: URL, { summary }: TokenAnswer): Refusal {
+  return new Refusal('unavailable', `${host} did not revoke the sign-in (${summary}). Remove it in that account's settings.`);
 }

@@ -7,6 +7,7 @@ export interface Tokens {
   refresh?: string;
   /** Seconds. */
   expiresIn?: number;
+  scopes?: string[];
 }
 
 /** What a token or revocation endpoint said. All but the tokens themselves is scrubbed. */
@@ -51,7 +52,13 @@ export function readTokenAnswer(answer: Answer, connection: string, secrets: Sec
 
   const access = textOf(source.access_token);
   const expiresIn = Number(source.expires_in);
+  // RFC 6749, 3.3 has spaces between them. Commas and lists are met too.
+  const scopes = scrubber
+    .text([source.scope].flat().map(textOf).join(' '))
+    .match(/[^\s,]{1,200}/g)
+    ?.slice(0, 200);
   const tokens: Tokens = {
+    scopes,
     access,
     refresh: textOf(source.refresh_token) || undefined,
     expiresIn: expiresIn > 0 && Number.isFinite(expiresIn) ? expiresIn : undefined,

@@ -1,4 +1,4 @@
-import type { Compilable, SelectQueryBuilder } from 'kysely';
+import { type Compilable, type SelectQueryBuilder, sql } from 'kysely';
 import { SECOND } from '../../core/clock.ts';
 import { isSqlite } from '../dialect.ts';
 import { prepared } from '../prepared.ts';
@@ -14,6 +14,9 @@ const LONGEST_SCATTER = 30 * SECOND;
 /** A prime, so that neighbouring ids get times far apart. */
 const STRIDE = 7919;
 
+/** How many jobs of one share run at once, over all processes. The other slots stay free for other owners. */
+export const SHARE_SLOTS = 8;
+
 /** Leases jobs and has them run. */
 export interface JobSource {
   readonly busy: boolean;
@@ -24,13 +27,20 @@ export interface JobSource {
   stop(): Promise<void>;
 }
 
-/** The due jobs that are first in their key. One that waits for a retry keeps its place; one planned for later holds nobody up. */
+/** The due jobs that are first in their key, where their share has room. One that waits for a retry keeps its place; one planned for later holds nobody up. */
 export function readyJobs(db: Db, now: number): Ready {
+  const full = db
+    .selectFrom('jobs')
+    .select('share')
+    .where('lease', 'is not', null)
+    .groupBy('share')
+    .having(sql<boolean>`count(*) >= ${sql.lit(SHARE_SLOTS)}`);
   return db
     .selectFrom('jobs as job')
     .select('job.id')
     .where('job.due_at', '<=', now)
     .where('job.lease', 'is', null)
+    .where('job.share', 'not in', full)
     .where(({ not, exists, selectFrom }) =>
       not(
         exists(
@@ -55,12 +65,13 @@ export function readyJobs(db: Db, now: number): Ready {
 const take = (db: Db, lease: string, ready: Ready): Compilable<JobRow> =>
   db.updateTable('jobs').set({ lease }).where('id', 'in', ready).returningAll();
 
+/** Together they may be more than a share has room for. */
 export const takeJobs = prepared((db, { lease, now, most }: { lease: string; now: number; most: number }) =>
   take(db, lease, readyJobs(db, now).limit(most)),
 );
 
-export const takeJobOf = prepared((db, { lease, now, key }: { lease: string; now: number; key: string }) =>
-  take(db, lease, readyJobs(db, now).where('job.key', '=', key).limit(1)),
+export const takeJobOf = prepared((db, { lease, now, share }: { lease: string; now: number; share: string }) =>
+  take(db, lease, readyJobs(db, now).where('job.share', '=', share).limit(1)),
 );
 
 /**

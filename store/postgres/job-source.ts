@@ -2,6 +2,7 @@ import { sql } from 'kysely';
 import { SECOND } from '../../core/clock.ts';
 import { randomId } from '../../core/ids.ts';
 import type { Log } from '../../core/log.ts';
+import { shareOf } from '../jobs/add-job.ts';
 import { type JobRow, type JobSource, nextDue, readyJobs, takeJobOf, takeOver } from '../jobs/leases.ts';
 import { lockName } from '../lock.ts';
 import type { Store, Tx } from '../store.ts';
@@ -88,21 +89,21 @@ export class PostgresJobSource implements JobSource {
   }
 
   #onTicket(key: string): Promise<void> {
-    const draining = this.#drain(key)
+    const draining = this.#drain(shareOf(key))
       .catch((err: unknown) => this.#parts.log.error({ err }, 'a job could not be taken; trying again'))
       .finally(() => this.#draining.delete(draining));
     this.#draining.add(draining);
     return draining;
   }
 
-  /** A ticket for a key that is busy is dropped, since whoever has that key looks again after each job. */
-  async #drain(key: string): Promise<void> {
+  /** A ticket for a key that is busy, or a share that is full, is dropped: whoever runs a job of that share looks again after it. */
+  async #drain(share: string): Promise<void> {
     const { store, run } = this.#parts;
     while (this.#presence && !this.#stopped) {
       const lease = `${this.#presence.name} ${randomId()}`;
       const taking = store.write(async (tx) => {
-        await lockName(tx, `jobs ${key}`);
-        return takeJobOf(tx.db, { lease, now: tx.now, key });
+        await lockName(tx, `jobs ${share}`);
+        return takeJobOf(tx.db, { lease, now: tx.now, share });
       });
       taking.catch(() => this.#doubtful.add(lease));
       const [row] = await taking;

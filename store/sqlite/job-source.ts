@@ -1,6 +1,6 @@
 import { randomId } from '../../core/ids.ts';
-import { type JobRow, type JobSource, nextDue, takeJobs, takeOver } from '../jobs/leases.ts';
-import type { Store } from '../store.ts';
+import { type JobRow, type JobSource, nextDue, SHARE_SLOTS, takeJobs, takeOver } from '../jobs/leases.ts';
+import type { Store, Tx } from '../store.ts';
 
 interface Parts {
   store: Store;
@@ -12,7 +12,7 @@ interface Parts {
 /** Jobs for the one process that has a SQLite file. */
 export class SqliteJobSource implements JobSource {
   readonly #parts: Parts;
-  readonly #running = new Set<Promise<void>>();
+  readonly #running = new Map<Promise<void>, JobRow>();
 
   constructor(parts: Parts) {
     this.#parts = parts;
@@ -31,9 +31,9 @@ export class SqliteJobSource implements JobSource {
   }
 
   async step(): Promise<number | undefined> {
-    const { store, concurrency, run, wake } = this.#parts;
+    const { store, run, wake } = this.#parts;
     const { taken, next } = await store.write(async (tx) => ({
-      taken: await takeJobs(tx.db, { lease: randomId(), now: tx.now, most: concurrency - this.#running.size }),
+      taken: await this.#take(tx),
       next: await nextDue(tx),
     }));
     for (const row of taken) {
@@ -41,12 +41,29 @@ export class SqliteJobSource implements JobSource {
         this.#running.delete(running);
         wake();
       });
-      this.#running.add(running);
+      this.#running.set(running, row);
     }
     return next;
   }
 
   async stop(): Promise<void> {
-    await Promise.all(this.#running);
+    await Promise.all(this.#running.keys());
+  }
+
+  /** Gives back what is past its share, and then looks again for other owners' jobs. */
+  async #take({ db, now }: Tx): Promise<JobRow[]> {
+    const { concurrency, wake } = this.#parts;
+    const rows = await takeJobs(db, { lease: randomId(), now, most: concurrency - this.#running.size });
+    const kept: JobRow[] = [];
+    const surplus: number[] = [];
+    for (const row of rows.sort((one, other) => one.due_at - other.due_at || one.id - other.id)) {
+      const alike = [...this.#running.values(), ...kept].filter(({ share }) => share === row.share);
+      if (alike.length < SHARE_SLOTS) kept.push(row);
+      else surplus.push(row.id);
+    }
+    if (surplus.length === 0) return kept;
+    await db.updateTable('jobs').set({ lease: null }).where('id', 'in', surplus).execute();
+    wake();
+    return kept;
   }
 }

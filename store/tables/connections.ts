@@ -35,6 +35,8 @@ export interface ConnectionTables {
     /** When another account took its place as the default. */
     replaced_at: number | null;
     credential: string;
+    /** JSON: the OAuth scopes that its sign-in gave, where that is known. */
+    scopes: string | null;
     /** Changes with the credential, so that a late refresh cannot overwrite a newer one. */
     revision: number;
     /** New at each sign-in, unchanged by a refresh. */

@@ -5,6 +5,8 @@ export interface JobTables {
     id: Generated<number>;
     /** Jobs that share a key run one at a time, oldest first. */
     key: string;
+    /** Jobs that have one share take only so many slots at once. */
+    share: Generated<string>;
     payload: string;
     due_at: number;
     failures: number;

@@ -226,7 +226,9 @@ describe('levels', () => {
       return { acme: spec };
     };
     await world.restart({ specs: wider });
-    for (const tool of ['acme_keys', 'acme_fresh']) expect(await ada.asks(`!call ${tool}`)).toContain(`!level ${tool} allow`);
+    expect(await ada.asks('!call acme_keys')).toContain('!level acme_keys allow');
+    await ada.says('!call acme_fresh');
+    expect(ada.dm.texts.at(-1)).toContain('you haven’t allowed yet');
   });
 
   test('a second account does not widen what the owner has narrowed', async () => {

@@ -49,6 +49,21 @@ beforeEach(async () => {
   [account] = await listAccounts(world.store.db, (await world.ada.workspace()).id);
 });
 
+test('a write whose process is killed while its token is renewed is made once, and is not in doubt', async () => {
+  await world.ada.says('!level cloud_create allow');
+  const held = gate();
+  beforeAnswer = () => held.opened;
+  const request = world.ada.sends('make a files called plan');
+  await world.until(() => presented.length > 0);
+  world.kill();
+  beforeAnswer = () => {};
+  await world.passes(60 * SECOND);
+  await world.restart();
+  await world.settle();
+  expect(world.ada.dm.answersTo(request)).toEqual([expect.stringContaining('Made plan')]);
+  expect(world.service.writes()).toHaveLength(1);
+});
+
 /** One to a process. */
 const newRefresher = () => new Refresher(world.connections, world.connections.resealer);
 

@@ -65,3 +65,14 @@ test('a token that is made after the restore works at once', async () => {
   const fresh = await newToken('New');
   expect(await uses(fresh)).toMatchObject({ id: fresh.id });
 });
+
+test('a restore that holds no pin says so, and what it advises pins again', async () => {
+  const { ada } = world;
+  await ada.setsUpIdentity('first');
+  await restores();
+  expect(ada.dm.texts.at(-1)).toContain('Send !trust on from a verified device');
+  await ada.says('!trust on');
+  expect(await ada.asks('!status')).toContain('Only your verified devices speak for you');
+  await restores();
+  expect(ada.dm.texts.at(-1)).not.toContain('!trust on');
+});

@@ -21,20 +21,31 @@ function plainForm(): Form {
     fields: Object.fromEntries(fields),
     clientId: clientId && typedIn(clientId),
     shown: form.dataset.shown,
+    together: form.dataset.together?.split(' ').filter(Boolean),
   };
 }
 
-async function connect(): Promise<string | undefined> {
-  if (!(await checkInputs(inputs))) return undefined;
-  const typed = plainForm();
-  const { key, publicKey, binding } = await post<Awaited<ReturnType<SignIn['prepare']>>>(`${location.pathname}/prepare`, typed);
+async function sealedTo(publicKey: string, binding: string): Promise<Record<string, string>> {
   const sealed: Record<string, string> = {};
   for (const input of secrets.filter(typedIn)) {
     const { field = '' } = input.dataset;
     sealed[field] = await seal(publicKey, binding, field, typedIn(input));
   }
+  return sealed;
+}
+
+async function connect(): Promise<string | undefined> {
+  if (!(await checkInputs(inputs))) return undefined;
+  const typed = plainForm();
+  const { key, publicKey, binding, together } = await post<Awaited<ReturnType<SignIn['prepare']>>>(
+    `${location.pathname}/prepare`,
+    typed,
+  );
+  const secretsOf: Record<string, Record<string, string>> = {};
+  for (const [app, other] of Object.entries(together)) secretsOf[app] = await sealedTo(publicKey, other);
+  const sealed = await sealedTo(publicKey, binding);
   const levels = Object.fromEntries(new FormData(form));
-  return (await post<{ next: string }>(location.pathname, { ...typed, key, secrets: sealed, levels })).next;
+  return (await post<{ next: string }>(location.pathname, { ...typed, key, secrets: sealed, secretsOf, levels })).next;
 }
 
 function setBusy(busy: boolean): void {

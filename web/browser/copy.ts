@@ -9,7 +9,7 @@ export function enableCopyButtons(): void {
   }
 }
 
-async function copy(source: HTMLElement): Promise<boolean> {
+export async function copy(source: HTMLElement): Promise<boolean> {
   try {
     await navigator.clipboard.writeText(source.textContent ?? '');
     return true;

@@ -1,6 +1,6 @@
 import type { PairingState } from '../pairing.ts';
-import { enableCopyButtons } from './copy.ts';
-import { one } from './dom.ts';
+import { copy, enableCopyButtons } from './copy.ts';
+import { all, one } from './dom.ts';
 import { pause, post } from './post.ts';
 
 async function wait(): Promise<void> {
@@ -14,5 +14,11 @@ async function wait(): Promise<void> {
   one('#no-cookie').hidden = false;
 }
 
+for (const button of all('#to-chat')) {
+  button.addEventListener('click', async () => {
+    // Where no app takes the address, the page stays, and says what is left to do.
+    if (await copy(one('#code'))) one('#waiting').textContent = 'Copied. Paste it in your chat with the bot';
+  });
+}
 enableCopyButtons();
 void wait();

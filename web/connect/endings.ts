@@ -1,5 +1,6 @@
 import { html } from 'hono/html';
 import type { Visit } from '../../connections/sign-in/visit.ts';
+import type { Note } from '../cookies.ts';
 import { type Html, messagePage, SETTINGS_LINK } from '../layout.ts';
 
 type Why = Extract<Visit, { kind: 'unusable' }>['why'];
@@ -45,9 +46,23 @@ export function unusablePage(why: Why): [Html, 403 | 404 | 410] {
   return [messagePage(UNUSABLE[why]), UNUSABLE[why].status];
 }
 
-export function connectedPage(what: string, fromChat: boolean): Html {
+export function connectedPage({ tone, text }: Note, fromChat: boolean): Html {
   const next = fromChat
     ? 'Go back to your chat: the bot takes it from here.'
     : 'It is ready to use, and you can close this page.';
-  return messagePage({ icon: 'check', title: 'Connected', text: `${what} ${next}`, more: SETTINGS_LINK });
+  return messagePage({
+    icon: tone === 'good' ? 'check' : 'warning',
+    title: 'Connected',
+    text: `${text} ${next}`,
+    more: SETTINGS_LINK,
+  });
+}
+
+export function savedPage(): Html {
+  return messagePage({
+    icon: 'check',
+    title: 'Saved',
+    text: 'Go back to your chat: the bot takes it from here.',
+    more: SETTINGS_LINK,
+  });
 }

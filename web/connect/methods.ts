@@ -71,6 +71,10 @@ export function destinationsOf(step: Step, method: 'key' | 'oauth', typed: Recor
   ];
   if (isOpen) return { hosts: filled([`{${field}}`, ...further.filter((host) => slotsOf(host).length > 0)]) };
   const exchanges = method === 'key' ? [spec.token?.url] : [spec.oauth?.token_url, spec.oauth?.revoke_url];
-  const hosts = filled([...further, ...exchanges.flatMap((url) => (url ? splitUrl(url).host : []))]);
+  const hosts = filled([
+    ...further,
+    ...step.together.flatMap((other) => other.spec.hosts),
+    ...exchanges.flatMap((url) => (url ? splitUrl(url).host : [])),
+  ]);
   return { hosts, help: spec.help && isWebUrl(spec.help) ? spec.help : undefined };
 }

@@ -4,10 +4,11 @@ import { own } from '../../catalog/json.ts';
 import { splitUrl } from '../../catalog/spec/address.ts';
 import { instanceField, shortAddress, usualInstance } from '../../catalog/spec/instance.ts';
 import type { Field, Spec } from '../../catalog/spec/spec.ts';
+import { scopesFor } from '../../connections/sign-in/authorization.ts';
 import type { Step } from '../../connections/sign-in/visit.ts';
-import type { Level } from '../../core/levels.ts';
 import type { Note } from '../cookies.ts';
 import { banner, copyable, type Html, icon, noteBanner, outsideLink, page, tile } from '../layout.ts';
+import { levelsOf, mayKeepSignIn } from './levels.ts';
 import { destinationsOf, type Method, type Offer } from './methods.ts';
 
 interface Surroundings {
@@ -33,16 +34,17 @@ export function connectPage(step: Step, offer: Offer, { later, redirectUri, note
     ${step.origin === 'directory' && banner('caution', html`<strong>This connection was generated</strong> from a description in the APIs.guru directory. Nobody has checked it, and it may be out of date. Go on only if you trust every host named below.`)}
     <noscript>${banner('bad', 'This page needs JavaScript, because it seals your secrets before they leave the browser.')}</noscript>
     <div id="no-crypto" hidden>${banner('bad', NO_CRYPTO)}</div>
-    <form method="post" novalidate data-app="${step.name}" data-method="${method}" data-shown="${step.shown}" data-draft="${step.link.id} ${step.name}">
-      ${offer.method === 'client' && ownClient(spec, offer, redirectUri)}
+    <form method="post" novalidate data-app="${step.name}" data-method="${method}" data-shown="${step.shown}" data-together="${step.together.map(({ name }) => name).join(' ')}" data-draft="${step.link.id} ${step.name}">
+      ${offer.method === 'client' && ownClient(step, offer, redirectUri)}
       ${inputs(spec, offer)}
       ${method === 'key' && spec.help && help(destination.help)}
       ${destinations(spec, method, destination.hosts)}
-      ${step.asksLevels ? levelChoice(step) : keptLevels(step)}
+      ${levelsOf(step)}
       <div id="problem" hidden>${banner('bad', '')}</div>
       <button class="primary large" type="submit" disabled>Connect</button>
       ${method === 'oauth' && html`<p class="fine">Next, you sign in at ${offer.method === 'client' && instanceField(spec) ? 'that server' : providerOf(spec)}.</p>`}
     </form>
+    ${mayKeepSignIn(step) && html`<p class="fine"><a href="?method=levels">Give no more access, and only set the levels</a></p>`}
     ${later.length > 0 && html`<p class="fine">After this: ${listed(later)}.</p>`}
     ${offer.others.map((other) => html`<p class="fine"><a href="?method=${other}">${invitation(other, spec, offer)}</a></p>`)}
   </main>
@@ -50,11 +52,14 @@ export function connectPage(step: Step, offer: Offer, { later, redirectUri, note
   return page({ title, layout: 'narrow', script: 'connect', body });
 }
 
-function headingOf({ spec, link, app, accounts }: Step): { title: string; lead?: string } {
-  const [label, about] = [app.alias ?? spec.label, spec.about];
+function headingOf({ spec, link, app, accounts, together }: Step): { title: string; lead?: string } {
+  const label = listed([app.alias ?? spec.label, ...together.map((other) => other.spec.label)]);
+  const about = together.length > 0 ? 'They take one sign-in.' : spec.about;
   const active = listed(accounts.filter(({ status }) => status === 'active').map((account) => account.label));
   if (link.purpose === 'reconnect') {
     const account = accounts.find(({ id }) => id === app.account);
+    if (account?.status === 'active' && app.forNewTools)
+      return { title: `${label} can do more`, lead: `That takes more access, so sign in again as ${account.label}.` };
     return { title: `Reconnect ${label}`, lead: account ? `Sign in again as ${account.label}.` : about };
   }
   if (link.purpose === 'connect' || !active) return { title: `Connect ${label}`, lead: about };
@@ -110,16 +115,21 @@ function help(url: string | undefined): Html {
   return html`<p class="hint" id="help" ${!url && 'hidden'}>Find or make yours at ${link}.</p>`;
 }
 
-function ownClient(spec: Spec, { clientId }: Offer, redirectUri: string): Html {
-  const { label, oauth } = spec;
-  const steps = oauth?.setup.length ? oauth.setup : [`Register an OAuth client at ${label}, with the redirect URI below.`];
+function ownClient(step: Step, { clientId }: Offer, redirectUri: string): Html {
+  const { spec, together } = step;
+  const { label } = spec;
+  const scopes = scopesFor(step, ...together);
+  // Apps of one provider differ in a step or two, which then stand side by side.
+  const setups = [step, ...together].flatMap((each) => [...(each.spec.oauth?.setup.entries() ?? [])]);
+  const setup = [...new Set(setups.sort(([one], [other]) => one - other).map(([, text]) => text))];
+  const steps = setup.length > 0 ? setup : [`Register an OAuth client at ${label}, with the redirect URI below.`];
   return html`<section class="setup">
       <h2>First, make an OAuth client</h2>
       <p class="muted">This bot has none for ${instanceField(spec) ? 'your server' : label}, so it uses one of yours.</p>
       <ol>${steps.map((text) => html`<li>${linked(text)}</li>`)}</ol>
       <h3>Redirect URI</h3>
       ${copyable('redirect-uri', redirectUri, 'address')}
-      ${oauth && oauth.scopes.length > 0 && html`<h3>Scopes</h3>${copyable('scopes', oauth.scopes.join(', '), 'address')}`}
+      ${scopes.length > 0 && html`<h3>Scopes</h3>${copyable('scopes', scopes.join(', '), 'address')}`}
     </section>
     ${input('client-id', '', { label: 'Client ID', secret: false, optional: false }, clientId)}
     ${input('client-secret', 'client_secret', { label: 'Client secret', secret: true, optional: true }, '', 'If it has one')}`;
@@ -147,29 +157,4 @@ function destinations(spec: Spec, method: 'key' | 'oauth', hosts: string[]): Htm
       ${method === 'oauth' && spec.oauth?.discovered && html`<p class="muted" id="issuer">The server is at ${spec.hosts.join(', ')}, and has you sign in at <strong>${new URL(spec.oauth.authorize_url).host}</strong>.</p>`}
     </div>
   </section>`;
-}
-
-function levelChoice({ origin, spec }: Step): Html {
-  const preset = origin === 'catalog' && !spec.mcp;
-  return html`<section class="levels">
-    <h2>What the bot may do</h2>
-    ${levelRow('reads', 'Read', spec.mcp ? 'Only reads, by the server’s own word' : 'Look things up', preset ? 'allow' : undefined)}
-    ${levelRow('writes', 'Write', 'Change things', preset ? 'ask' : undefined)}
-    <p class="hint">${preset ? 'With Ask, you approve each action in your chat first.' : 'Nothing is chosen for you, and what you leave open stays denied. With Ask, you approve each action in your chat first.'}</p>
-  </section>`;
-}
-
-function levelRow(name: string, title: string, about: string, chosen: Level | undefined): Html {
-  const choices = Object.entries({ deny: 'Deny', ask: 'Ask', allow: 'Allow' }).map(
-    ([level, words]) =>
-      html`<label><input type="radio" name="${name}" value="${level}" ${level === chosen && 'checked'}>${words}</label>`,
-  );
-  return html`<div class="level" role="radiogroup" aria-labelledby="${name}">
-    <div><span id="${name}">${title}</span><small class="muted">${about}</small></div>
-    <div class="segments">${choices}</div>
-  </div>`;
-}
-
-function keptLevels({ name, spec }: Step): Html {
-  return html`<p class="hint">What the bot may do in ${spec.label} stays as you set it. <a href="/settings/tools?app=${name}">Review its tools</a></p>`;
 }

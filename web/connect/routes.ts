@@ -1,5 +1,6 @@
 import { type Context, Hono } from 'hono';
 import { z } from 'zod';
+import { listed } from '../../bot/cards/wording.ts';
 import type { Connections } from '../../connections/connections.ts';
 import { mintPath } from '../../connections/sign-in/links.ts';
 import type { Connected } from '../../connections/sign-in/store-sign-in.ts';
@@ -9,7 +10,8 @@ import type { Cookies } from '../cookies.ts';
 import { jsonOf } from '../guard.ts';
 import { isWebUrl, messagePage, SETTINGS_LINK } from '../layout.ts';
 import type { OwnerSession, Pairing } from '../pairing.ts';
-import { connectedPage, unusablePage } from './endings.ts';
+import { connectedPage, savedPage, unusablePage } from './endings.ts';
+import { newToolsPage, takesOnlyLevels } from './levels.ts';
 import { destinationsOf, offerOf } from './methods.ts';
 import { connectPage } from './page.ts';
 
@@ -20,9 +22,16 @@ const formSchema = z.object({
   fields: texts,
   clientId: z.string().trim().max(500).optional(),
   shown: z.string().optional(),
+  together: z.array(z.string()).optional(),
 });
 const level = z.enum(LEVELS).default('deny');
-const sealedSchema = formSchema.extend({ key: z.string(), secrets: texts, levels: z.object({ reads: level, writes: level }) });
+const levels = z.object({ reads: level, writes: level });
+const sealedSchema = formSchema.extend({
+  key: z.string(),
+  secrets: texts,
+  secretsOf: z.record(z.string(), texts).optional(),
+  levels,
+});
 
 export function connectRoutes({ signIn, specs, store }: Connections, pairing: Pairing, cookies: Cookies): Hono {
   async function sessionOf(c: Context): Promise<OwnerSession> {
@@ -32,8 +41,9 @@ export function connectRoutes({ signIn, specs, store }: Connections, pairing: Pa
   }
 
   /** Where the browser goes after a sign-in. */
-  function onward(c: Context, { app, account, fromChat, next }: Connected): string {
-    cookies.leaveNote(c, 'good', `${app} is connected as ${account}.`);
+  function onward(c: Context, { apps, account, caveats, fromChat, next }: Connected): string {
+    const connected = `${listed(apps)} ${apps.length > 1 ? 'are' : 'is'} connected as ${account}.`;
+    cookies.leaveNote(c, caveats.length > 0 ? 'caution' : 'good', [connected, ...caveats].join(' '));
     return next ?? (fromChat ? '/connected?from=chat' : '/connected');
   }
 
@@ -49,9 +59,12 @@ export function connectRoutes({ signIn, specs, store }: Connections, pairing: Pa
         case 'unusable':
           return c.html(...unusablePage(visit.why));
         case 'step':
+          if (takesOnlyLevels(visit, c.req.query('method'))) return c.html(newToolsPage(visit, c.req.path, cookies.takeNote(c)));
           return c.html(
             connectPage(visit, offerOf(visit, c.req.query('method')), {
-              later: visit.later.map((app) => specs.tryOf(app)?.label ?? app.name),
+              later: visit.later
+                .filter((app) => !visit.together.some(({ name }) => name === app.name))
+                .map((app) => specs.tryOf(app)?.label ?? app.name),
               redirectUri: signIn.redirectUri,
               note: cookies.takeNote(c),
             }),
@@ -67,6 +80,12 @@ export function connectRoutes({ signIn, specs, store }: Connections, pairing: Pa
     .post('/connect/:token/prepare', async (c) =>
       c.json(await signIn.prepare(c.req.param('token'), await sessionOf(c), await jsonOf(c, formSchema))),
     )
+    .post('/connect/:token/levels', async (c) => {
+      const form = levels.extend({ app: z.string() }).safeParse(await c.req.parseBody()).data;
+      if (!form) throw new Refusal('invalid', 'Choose Deny, Ask or Allow.');
+      const next = await signIn.submitLevels(c.req.param('token'), await sessionOf(c), { app: form.app, levels: form });
+      return c.redirect(next ?? '/connected?saved=levels', 303);
+    })
     .post('/connect/:token', async (c) => {
       const [token, session, form] = [c.req.param('token'), await sessionOf(c), await jsonOf(c, sealedSchema)];
       if (form.method === 'key') return c.json({ next: onward(c, await signIn.submitKey(token, session, form)) });
@@ -91,6 +110,7 @@ export function connectRoutes({ signIn, specs, store }: Connections, pairing: Pa
     })
     .get('/connected', (c) => {
       const note = cookies.takeNote(c);
-      return note?.tone === 'good' ? c.html(connectedPage(note.text, c.req.query('from') === 'chat')) : c.redirect('/settings');
+      if (c.req.query('saved') === 'levels') return c.html(savedPage());
+      return note && note.tone !== 'bad' ? c.html(connectedPage(note, c.req.query('from') === 'chat')) : c.redirect('/settings');
     });
 }

@@ -81,7 +81,8 @@ function needOf({ context, task }: Asker, name: string, { mode, reconnect, spec 
   const counting = mode === 'connect' ? accountsAt(active, app, alias) : [];
   const others = active.filter((account) => !counting.includes(account));
   const baseline = others.map(({ id, sign_in }) => (mode === 'reconnect' ? sign_in : id));
-  return { name, baseline, alias, account: reconnect?.account, scopes: reconnect?.scopes, spec };
+  const forNewTools = reconnect?.cause.startsWith('tools') || undefined;
+  return { name, baseline, alias, forNewTools, account: reconnect?.account, scopes: reconnect?.scopes, spec };
 }
 
 async function checkNeeds(tx: Tx, context: Context, workspace: string, needs: readonly Need[]): Promise<void> {

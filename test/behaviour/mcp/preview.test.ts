@@ -17,7 +17,11 @@ test('a preview’s call that got past the gate is refused by the egress', async
   const [account] = await listAccounts(world.store.db, (await world.ada.workspace()).id);
   const call = { spec, toolset, account, operation: toolset.get('list'), request: toolset.request('list', {}, {}) };
   const senders = { egress: world.egress, refresher: new Refresher(world.connections, resealer) };
-  const { result } = await dispatch(senders, { ...call, visibility: 'private', preview: true }, 'key');
+  const { result } = await dispatch(
+    senders,
+    { ...call, visibility: 'private', preview: true, ready: Promise.resolve(account) },
+    'key',
+  );
   expect(result).toMatchObject({ kind: 'failed', code: 'preview' });
   expect(world.service.seen).toEqual([]);
 });

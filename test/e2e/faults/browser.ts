@@ -44,6 +44,10 @@ export class Browser {
     );
   }
 
+  async savesLevels(link: string, app: string) {
+    await this.#request(`${link}/levels`, String(new URLSearchParams({ app, ...LEVELS })), 'application/x-www-form-urlencoded');
+  }
+
   /** Throws unless this browser is signed in. */
   async readsSettings() {
     const { status, text } = await this.#request('/settings');

@@ -206,3 +206,58 @@ test('without JavaScript, a key cannot leave the page', async () => {
   expect(await page.locator('input[name]:not([type=radio])').count()).toBe(0);
   expect(await page.getByRole('alert').innerText()).toContain('needs JavaScript');
 });
+
+test('the pairing page copies its code and leads back to the chat in one press', async () => {
+  const bot = await site();
+  const { page } = await open({ permissions: ['clipboard-read', 'clipboard-write'] });
+  const path = await bot.link(['acme']);
+  await bot.store.write(({ db }) => db.updateTable('link_tokens').set({ room: '!dm:example.org' }).execute());
+  await page.goto(bot.url + path);
+  const button = page.getByRole('link', { name: 'Copy it and open the chat' });
+  expect(await button.getAttribute('href')).toBe('matrix:roomid/dm:example.org');
+  await photograph(page, 'pairing-from-chat');
+  // No Matrix app is installed here.
+  await button.evaluate((link) => link.addEventListener('click', (event) => event.preventDefault()));
+  await button.click();
+  await page.getByText('Copied. Paste it').waitFor();
+  const code = await page.evaluate(() => navigator.clipboard.readText());
+  expect(await bot.sendCode(code, BOB)).toBe('unknown');
+  expect(await bot.sendCode(code)).toBe('paired');
+  await heading(page, 'Connect Acme');
+});
+
+test('an owner types their own server, sees where the key will go, and later gives a new tool its level', async () => {
+  const bot = await site();
+  const { page } = await open({ signedInTo: bot });
+  await page.goto(bot.url + (await bot.link([{ name: 'forge', alias: 'Hill' }])));
+  expect(await page.getByLabel('Server address').inputValue()).toBe('https://hill.example');
+  await photograph(page, 'instance');
+  await page.getByLabel('Server address').fill(`${bot.service.url}/`);
+  await page.locator('#hosts li', { hasText: bot.service.host }).waitFor();
+  expect(await page.locator('#help a').getAttribute('href')).toBe(`${bot.service.url}/keys`);
+  await page.getByLabel('API key').fill(KEYS.ada);
+  await press(page, 'Connect');
+  await page.getByText(`is connected as ada@example.org on ${bot.service.host}.`).waitFor();
+
+  await bot.store.write(({ db }) => db.deleteFrom('levels').where('operation', 'like', '%_widget%').execute());
+  const [{ id }] = await bot.accounts();
+  await page.goto(bot.url + (await bot.link([{ name: 'forge', account: id, forNewTools: true }], { purpose: 'reconnect' })));
+  await photograph(page, 'new-tools');
+  await page.getByRole('radiogroup', { name: 'Read' }).getByLabel('Ask').check();
+  await press(page, 'Save');
+  await heading(page, 'Saved');
+  expect(await bot.levels()).toMatchObject({ forge_who_am_i: 'allow', forge_list_widgets: 'ask', forge_create_widget: 'ask' });
+});
+
+test('two apps of one provider take one sign-in, with the owner’s client sealed for each', async () => {
+  const bot = await site();
+  const { page } = await open({ signedInTo: bot });
+  await page.goto(bot.url + (await bot.link(['suite-mail', 'suite-files'])));
+  await heading(page, 'Connect Suite Mail and Suite Files');
+  await photograph(page, 'together');
+  await page.getByLabel('Client ID').fill('mine');
+  await page.getByLabel('Client secret').fill(CLIENTS.own);
+  await press(page, 'Connect');
+  await page.getByRole('link', { name: 'Allow' }).click();
+  await page.getByText('Suite Mail and Suite Files are connected as ada@oauth.example.').waitFor();
+});

@@ -49,6 +49,9 @@ async function provider(
     auth,
     api,
     logged,
+    /** Another connection with the same client, unless that is changed. */
+    sibling: (changes: Partial<OAuthBinding> = {}, sealed: Record<string, string> = {}) =>
+      connect({ name: 'other', hosts: [api.host], headers, oauth: { ...JSON.parse(start.binding).oauth, ...changes } }, sealed),
     exchange: (grant: Grant, credential = start) => egress.exchange({ workspace: WORKSPACE, credential, grant }),
     use: (credential = start) => call(credential, api.url),
     async tokenOf(credential: Credential) {
@@ -227,3 +230,50 @@ test.each([CODE, REFRESH, REVOKE])(
     }
   },
 );
+
+describe('one code for several connections', () => {
+  const granted: Reply = [200, { access_token: 'new-access-token', scope: 'one,two three' }];
+
+  test('is exchanged once, and gives each the new token and none of the stored ones', async () => {
+    const { exchange, sibling, tokenOf, auth } = await provider([granted]);
+    const { together, scopes } = await exchange({ ...CODE, together: [await sibling()] } as Grant);
+    expect(await tokenOf(together![0])).toBe('Bearer new-access-token');
+    expect(Object.keys(together![0].secrets)).toEqual(['token']);
+    expect(scopes).toEqual(['one', 'two', 'three']);
+    expect(auth.seen).toHaveLength(1);
+  });
+
+  test('is refused where one has another client or lacks its secret, before the code is spent', async () => {
+    const { exchange, sibling, auth } = await provider(
+      [granted],
+      { client: { from: 'owner', id: 'a' } },
+      { client_secret: 'own-secret' },
+    );
+    for (const other of [await sibling(), await sibling({ client: { from: 'owner', id: 'b' } }, { client_secret: 'own-secret' })])
+      expect(await refusal(exchange({ ...CODE, together: [other] } as Grant))).toEqual(refused('invalid', 'sign-in of its own'));
+    expect(auth.seen).toEqual([]);
+  });
+
+  test('is the only way: a refresh seals nothing for another', async () => {
+    const { exchange, sibling } = await provider([granted]);
+    expect((await exchange({ ...REFRESH, together: [await sibling()] } as Grant)).together).toBeUndefined();
+  });
+});
+
+test('GitHub’s grant is deleted with the client’s own sign-in, and a refusal is not taken for done', async () => {
+  const { exchange, auth } = await provider(
+    [
+      [204, ''],
+      [422, { message: 'Validation Failed' }],
+    ],
+    { revokeStyle: 'github' },
+  );
+  await exchange(REVOKE);
+  expect(auth.seen[0]).toMatchObject({
+    method: 'DELETE',
+    url: '/revoke/my-id.apps/grant',
+    headers: { authorization: `Basic ${btoa(`my-id.apps:${SECRET}`)}` },
+    body: '{"access_token":"old-access-token"}',
+  });
+  expect(await refusal(exchange(REVOKE))).toEqual(refused('unavailable', 'Validation Failed'));
+});

@@ -1,11 +1,12 @@
-import { cpSync, mkdirSync, writeFileSync } from 'node:fs';
+import { cpSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { parse, stringify } from 'yaml';
 import { MINUTE } from '../../../core/clock.ts';
 import { packagePath } from '../../../core/paths.ts';
 import { startSynapse } from '../../../dev/servers/synapse.ts';
 import { Browser } from '../../e2e/faults/browser.ts';
 import { matrixCall, published } from '../../e2e/operator/site.ts';
-import { ASSISTANT, asks, hears, saidAbout } from '../../support/chat.ts';
+import { ASSISTANT, asks, hears, linkIn, saidAbout } from '../../support/chat.ts';
 import { MatrixUser } from '../../support/matrix-user.ts';
 import { Running } from '../../support/running.ts';
 import { keyOf } from '../../support/world-service.ts';
@@ -15,7 +16,7 @@ import { type Database, type Facts, Fixture } from './fixture.ts';
 import { freeze } from './freeze.ts';
 import { Installation } from './installation.ts';
 import { importKeys } from './owner-keys.ts';
-import { startFixtureService } from './service.ts';
+import { CODE, startFixtureService } from './service.ts';
 import '../../setup/slow.ts';
 
 /** Today's build on what each release left in this kind of database. With FREEZE, it adds a release's fixture instead. */
@@ -27,6 +28,15 @@ export function testUpgrades(database: Database) {
     await freeze(running, FREEZE, database).finally(() => running.stop());
     expect(Fixture.versions(database)).toHaveLength(before.length + 1);
   });
+}
+
+/** What an upgrade does to a spec: one more read and, with OAuth, a scope for it. */
+function addTool(file: string, app: string) {
+  const spec = parse(readFileSync(file, 'utf8'));
+  spec.operations.paths['/archive'] = { get: { operationId: 'archive', summary: 'List the archive' } };
+  spec.recipes.push({ say: [`open the ${app} archive`], tool: 'archive', reply: 'Archived: {{ result.text }}' });
+  spec.oauth?.scopes.push('archive');
+  writeFileSync(file, stringify(spec));
 }
 
 /** One conversation, a minute after the freeze by every party's clock. */
@@ -53,6 +63,7 @@ function upgradeFrom(version: string, database: Database) {
     [synapse, service] = await running.all([startSynapse(homeserver), startFixtureService()]);
     before = await botsKeys();
     site = await newSite();
+    for (const app of ['acme', 'birch']) addTool(join(site.folder, `apps/${app}.yaml`), app);
     mkdirSync(join(site.folder, 'data'), { mode: 0o700 });
     writeFileSync(join(site.folder, 'data/master.key'), fixture.read('master.key'), { mode: 0o600 });
     await database.load(site, fixture.read('database.br'));
@@ -113,10 +124,29 @@ function upgradeFrom(version: string, database: Database) {
     expect(await asks(ada, dm, 'list my widgets')).toContain('secret acme data of ada');
   });
 
+  test('a tool that the upgrade added gets one card for its level, and the request resumes', async () => {
+    const request = await ada.says(dm, 'open the acme archive');
+    const link = new URL(linkIn(await hears(ada, request, 'Review Acme'))).pathname;
+    expect(service.seen.map(({ path }) => path)).not.toContain('/acme/archive');
+    await browser.savesLevels(link, 'acme');
+    await hears(ada, request, 'Archived: secret acme data of ada');
+  });
+
   test('the OAuth account works, and so does its refresh token', async () => {
     expect(await asks(ada, dm, 'list my letters')).toContain('secret birch data of ada-signed-in');
     service.revoked.add('ada-signed-in');
     expect(await asks(ada, dm, 'count my letters')).toContain('secret birch data of ada-refreshed');
+  });
+
+  test('a new tool that needs a wider scope takes one card too, with the sign-in', async () => {
+    const request = await ada.says(dm, 'open the birch archive');
+    const link = new URL(linkIn(await hears(ada, request, 'sign in again as'))).pathname;
+    service.revoked.clear();
+    await browser.signsInWithOAuth(link, 'birch', ({ searchParams }) =>
+      searchParams.get('scope') === 'letters archive' ? CODE : '',
+    );
+    await hears(ada, request, 'Archived: secret birch data of ada');
+    service.revoked.add('ada-signed-in');
   });
 
   test('the levels hold', async () => {

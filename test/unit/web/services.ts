@@ -80,6 +80,18 @@ export function specsFor({ url, host }: { url: string; host: string }) {
       hosts: ['{shop}.bazaar.example', host],
       openapi: { url: `${url}/openapi.json`, digest: '0'.repeat(64) },
     },
+    forge: {
+      ...base,
+      ...key,
+      label: 'Forge',
+      help: '/keys',
+      hosts: ['forge.example'],
+      base_url: 'https://forge.example',
+      fields: { instance: { label: 'Server address', instance: true }, ...key.fields },
+      aliases: [{ name: 'Hill', instance: 'https://hill.example' }],
+    },
+    'suite-mail': { ...base, label: 'Suite Mail', oauth: { ...oauth, provider: 'google' } },
+    'suite-files': { ...base, label: 'Suite Files', oauth: { ...oauth, provider: 'google' } },
     later: { ...base, ...key, label: 'Later', coming_soon: true },
   };
 }
