@@ -8,8 +8,8 @@ import type { Item, NewItem } from './slots.ts';
 import { type Failure, failureIn, type Query, type Stop, Stopped } from './stop.ts';
 import type { PartOfDay } from './time/clocks.ts';
 import type { Tense } from './time/days.ts';
-import { isUnclear, resolveTime, type SaidTime } from './time/resolve.ts';
-import { type Moment, nowOf, type Span } from './time/span.ts';
+import { resolveTime, type SaidTime } from './time/resolve.ts';
+import { isUnclear, type Moment, nowOf, type Span } from './time/span.ts';
 
 // Each account that an action reaches has its own range of steps, so that calls which run side by side keep theirs. The writes
 // have the last range, where no change in the number of reads can move them.
@@ -255,6 +255,10 @@ export class Run {
     if (result.kind === 'ok' && !download) this.#progress.files.push(...(result.files ?? []));
     if (result.kind === 'ok')
       return { data: result.data, status: result.status ?? 200, headers: result.headers ?? {}, files: result.files };
+    if (result.kind === 'failed' && result.status === 412) {
+      const markdown = md`That has been changed in ${this.app.spec.label} since I read it, so I left it as it is. Look at it, and ask again.`;
+      throw new Stopped({ ...result, markdown });
+    }
     if (result.kind !== 'failed' || !about || !isMissing(result)) throw new Stopped(result);
     const markdown = md`${this.app.spec.label} has no ${about}, or this account may not see it. Check the name, or ask for the list.`;
     throw new Stopped({ ...result, markdown });

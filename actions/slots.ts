@@ -1,5 +1,6 @@
 import type { JsonObject } from '../catalog/json.ts';
 import type { FileRef } from '../core/files.ts';
+import { readTime } from './time/pieces.ts';
 import type { SaidTime } from './time/resolve.ts';
 
 /** One thing in an answer, which later words can point at. */
@@ -53,6 +54,8 @@ export interface Slot {
   ask?: string;
   /** A `period` is about what has happened, so "now" is none. */
   past?: boolean;
+  /** A `time` may be a repeat: "every Monday at 9". */
+  repeats?: true;
   /** A `choice` that only tells the tense, as "was" does. */
   tense?: true;
   /** It takes a list: "Kim and Noor". */
@@ -67,7 +70,7 @@ export interface Slot {
   wants?: 'text' | 'file';
   /** It says what is to be done, and not with which thing, so it may stand beside an item. A text always may. */
   sets?: true;
-  /** What the words mean, or nothing if they do not fit. */
+  /** What the words mean, or nothing if they do not fit. For a time, it reads further words that are one only here. */
   parse?(said: string): Value | undefined;
   /** Its form tells it apart, as with owner/name, so no word need introduce it. */
   distinct?: boolean;
@@ -105,6 +108,12 @@ export type ValuesOf<Slots extends Record<string, Slot>> = {
 };
 
 export const isTime = ({ type }: Slot): boolean => type === 'period' || type === 'time';
+
+/** The whole text as the value of a slot for a time, if it is one. */
+export function timeFor({ repeats, parse }: Slot, text: string): Value | undefined {
+  const parts = readTime(text);
+  return parse?.(text) ?? (parts && (repeats || !parts.repeats) ? { text } : undefined);
+}
 
 export const isSource = (value: unknown): value is Source => typeof Object(value).source === 'string';
 

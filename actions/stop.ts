@@ -10,6 +10,8 @@ export interface Query {
   slot?: string;
   /** Those words replace only this entry of the slot's list. */
   entry?: string;
+  /** That list, where it came from a title and is not yet the slot's value. */
+  list?: string[];
   /** Each with the values that choosing it sets. `null` empties a slot. */
   options: { label: string; values: Record<string, Values[string] | null> }[];
 }

@@ -91,7 +91,7 @@ function marksOf(spec: Spec): Marks {
 function describe(compiled: CompiledOperation, { definitions }: Contents, marks: Marks, bundled: boolean): Operation {
   const { name, method, summary, description, tags, deprecated } = compiled;
   const price = marks.price(name);
-  const reads = ['GET', 'HEAD', 'OPTIONS', 'query'].includes(method) || marks.reads(name);
+  const reads = ['GET', 'HEAD', 'OPTIONS', 'PROPFIND', 'REPORT', 'query'].includes(method) || marks.reads(name);
   return {
     name,
     method,

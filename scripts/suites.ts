@@ -3,6 +3,7 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync } from 'node:f
 import { build } from 'esbuild';
 import { packagePath } from '../core/paths.ts';
 import { findChromium } from '../dev/servers/browser.ts';
+import { findCaldavServers } from '../dev/servers/caldav.ts';
 import { findGitea } from '../dev/servers/gitea-install.ts';
 import { Missing, type Say } from '../dev/servers/machine.ts';
 import { findPostgres } from '../dev/servers/postgres.ts';
@@ -12,6 +13,7 @@ import { findSynapse } from '../dev/servers/synapse-install.ts';
 const SERVICES = [
   { name: 'Synapse', find: findSynapse, module: 'dev/servers/synapse-install.ts' },
   { name: 'Gitea', find: findGitea, module: 'dev/servers/gitea-install.ts' },
+  { name: 'Radicale and Xandikos', find: findCaldavServers, module: 'dev/servers/caldav.ts' },
   { name: 'PostgreSQL', find: findPostgres, module: 'dev/servers/postgres.ts' },
   { name: 'Chromium', find: findChromium, module: 'dev/servers/browser.ts' },
 ];

@@ -4,7 +4,7 @@ import { AMOUNT, CARDINAL, numberIn, ORDINAL, type Rule, rule } from './patterns
 /** What has happened is looked for in the `past`, a `coming` time is looked at, and a `planned` one is booked. */
 export type Tense = 'past' | 'coming' | 'planned';
 
-type Unit = 'day' | 'week' | 'month' | 'year';
+export type Unit = 'day' | 'week' | 'month' | 'year';
 
 /** One day or several, as they were named. */
 export type Days =

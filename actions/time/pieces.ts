@@ -1,7 +1,8 @@
 import { slipOf } from '../spelling.ts';
 import { CLOCK_RULES, type Clock, type PartOfDay, takeZone } from './clocks.ts';
-import { DATE_RANGE_RULES, DAY_RULES, type Days, WEEKDAY } from './days.ts';
+import { DATE_RANGE_RULES, DAY_RULES, type Days } from './days.ts';
 import { AMOUNT, CARDINAL, lead, numberIn, type Rule, rule, type Taken, take } from './patterns.ts';
+import { REPEAT_RULES, type Repeat, type RepeatEnd, takeRepeatEnd } from './repeats.ts';
 
 export type Bound = 'before' | 'after' | 'until' | 'by' | 'since' | 'from';
 
@@ -15,14 +16,15 @@ export interface TimeParts {
   length?: number | 'all day';
   /** In minutes. With no `until`, it is one moment. */
   fromNow?: { at: number; until?: number };
-  repeats?: true;
+  repeats?: Repeat;
+  ends?: RepeatEnd;
 }
 
 export interface Piece {
   parts: TimeParts;
   /** How many words it takes. */
   words: number;
-  /** A part of the day with nothing to mark it as a time, as in "morning run". It counts only beside another piece. */
+  /** It counts only beside another piece, as the "morning" of "morning run" and the end of a repeat do. */
   faint?: boolean;
 }
 
@@ -86,10 +88,7 @@ const OTHER_RULES: Rule<TimeParts>[] = [
     },
   ),
   rule('(?:right )?now|at the moment', () => ({ fromNow: { at: 0 } })),
-  rule(
-    `(?:every|each) (?:other |${CARDINAL} )?(?:(?:day|weekday|week|weekend|month|year|hour|minute)s?|${PART}|${WEEKDAY}(?: (?:and )?${WEEKDAY})*)|(?:on )?(?:[a-z]+(?<=mon|tues|wednes|thurs|fri|satur|sun|week)days)|everyday|daily|weekly|monthly|yearly|repeating|recurring`,
-    () => ({ repeats: true }),
-  ),
+  ...REPEAT_RULES,
 ];
 
 const lengthOf = (length: number): TimeParts | undefined => (length > 0 ? { length } : undefined);
@@ -151,6 +150,8 @@ export function piecesAt(words: readonly string[]): Piece[] {
   );
   const part = BARE_PART.exec(text)?.[1];
   if (part) pieces.push({ parts: { part: part as PartOfDay }, words: 1, faint: true });
+  for (const { value, rest } of takeRepeatEnd(text))
+    pieces.push({ parts: { ends: value }, words: spaces(text) - spaces(rest), faint: true });
   return pieces.sort((one, other) => other.words - one.words);
 }
 
@@ -159,9 +160,31 @@ export function merged(one: TimeParts, other: TimeParts): TimeParts | undefined 
   const all = { ...one, ...other };
   if (one.days && other.days) all.days = mergedDays(one.days, other.days) ?? mergedDays(other.days, one.days);
   if (one.clock && other.clock) all.clock = mergedClocks(one.clock, other.clock);
-  const twice = (['part', 'length', 'fromNow'] as const).some((key) => one[key] && other[key] && one[key] !== other[key]);
-  const lost = (one.days && !all.days) || (one.clock && !all.clock);
+  // "A weekly call every Monday".
+  if (one.repeats && other.repeats) all.repeats = mergedRepeats(one.repeats, other.repeats);
+  const twice = (['part', 'length', 'fromNow', 'ends'] as const).some((key) => one[key] && other[key] && one[key] !== other[key]);
+  const lost =
+    (one.days && !all.days) || (one.clock && !all.clock) || (one.repeats && !all.repeats) || (all.ends && !all.repeats);
   return twice || lost || (all.fromNow && (all.days || all.clock || all.part)) ? undefined : all;
+}
+
+function mergedRepeats(one: Repeat, other: Repeat): Repeat | undefined {
+  if (!one.unit || !other.unit) return one.unit ? one : other;
+  if (one.unit !== other.unit || (one.weekdays && other.weekdays)) return undefined;
+  return { ...one, ...other, every: Math.max(one.every, other.every) };
+}
+
+/** Beside a repeat, "on Monday and Friday" says on which days, and "until Friday" when it ends. */
+function withDaysOfRepeat(parts: TimeParts): TimeParts {
+  const { days, repeats } = parts;
+  if (!days || !repeats) return parts;
+  const { first, last, both, bound } = days;
+  if (bound === 'until' || bound === 'before')
+    return { ...parts, days: undefined, ends: { days: first, before: bound === 'before' } };
+  if (!last) return parts;
+  if (both && first.kind === 'weekday' && last.kind === 'weekday' && repeats.unit === 'week' && !repeats.weekdays)
+    return { ...parts, days: undefined, repeats: { ...repeats, weekdays: [first.weekday, last.weekday] } };
+  return both ? parts : { ...parts, days: { first }, ends: { days: last, before: false } };
 }
 
 /** "Friday" and "next week". */
@@ -187,7 +210,7 @@ export function readTime(text: string): TimeParts | undefined {
     .split(/\s+/, LONGEST_TIME + 1)
     .map(timeWord);
   const from = (at: number, known: TimeParts): TimeParts | undefined => {
-    if (at === words.length) return known;
+    if (at === words.length) return withDaysOfRepeat(known);
     for (const piece of piecesAt(words.slice(at))) {
       const both = merged(known, piece.parts);
       const whole = both && from(at + piece.words, both);

@@ -2,18 +2,22 @@ import { DateTime } from 'luxon';
 import { laterReadingOf, PARTS_OF_DAY, type PartOfDay, rangeReadingsOf, readingsOf, WHOLE_DAY } from './clocks.ts';
 import { type DayRange, rangeOf, type Tense } from './days.ts';
 import { readTime, type TimeParts } from './pieces.ts';
+import { firstOfSeries, type Planned } from './series.ts';
 import { readShift, shiftedText } from './shift.ts';
 import {
   clockLabel,
   clockText,
   dayLabel,
   isOneDay,
+  isUnclear,
   LONG_AGO,
   type Moment,
   nextDay,
   nowOf,
   type Span,
   spanLabel,
+  type Unclear,
+  unclear,
 } from './span.ts';
 
 /** What was said about time. It stays words until its action runs, since the owner's zone may be learnt in between. */
@@ -23,12 +27,8 @@ export interface SaidTime {
   at?: number;
   /** What it corrects: "no, Friday" keeps the hour. */
   earlier?: SaidTime;
-}
-
-/** Each option's `text` corrects what was said into one reading. */
-export interface Unclear {
-  question: string;
-  options: { label: string; text: string }[];
+  /** The length in it is that of something else, and not of this time. */
+  withoutLength?: boolean;
 }
 
 type Clock = NonNullable<TimeParts['clock']>;
@@ -43,31 +43,44 @@ interface Setting {
 const USUAL_LENGTH = 60;
 const DAYS_AFTER = 7;
 
-const unclear = (question: string): Unclear => ({ question, options: [] });
-export const isUnclear = (found: object): found is Unclear => 'question' in found;
-
 /** `lean` settles "at 8" where the rest of the request does, as "dinner" would. */
-export function resolveTime(given: SaidTime, moment: Moment, tense: Tense, lean?: PartOfDay): Span | Unclear {
+export function resolveTime(given: SaidTime, moment: Moment, tense: Tense, lean?: PartOfDay): Planned | Unclear {
   const said = withoutShifts(given, (earlier) => resolveTime(earlier, moment, tense, lean));
-  const { parts, daysAt } = corrected(said, moment.sentAt);
+  const { parts: all, daysAt } = corrected(said, moment.sentAt);
+  const parts = all && given.withoutLength ? { ...all, length: undefined } : all;
   const now = nowOf({ ...moment, sentAt: said.at ?? moment.sentAt });
-  if (!parts || parts.repeats) return unclear(`I can’t read “${said.text}” as one time. When do you mean?`);
+  if (!parts || (parts.repeats && (tense !== 'planned' || parts.fromNow)))
+    return unclear(`I can’t read “${said.text}” as one time. When do you mean?`);
   const setting = { now, today: nowOf({ ...moment, sentAt: daysAt }).startOf('day'), tense };
-  const found = spanOf(parts, setting, lean);
+  const found = parts.repeats ? seriesOf({ ...parts, repeats: parts.repeats }, setting, lean) : spanOf(parts, setting, lean);
   if (isUnclear(found)) return found;
   if (found.end <= found.start) return unclear('That ends before it starts. When do you mean?');
   const over = found.timed ? found.start < now.startOf('minute') : found.end <= now;
   return tense === 'planned' && over ? unclear(`${spanLabel(found, now)} has passed. When shall it be?`) : found;
 }
 
+function seriesOf(parts: Parameters<typeof firstOfSeries>[0], setting: Setting, lean: PartOfDay | undefined): Planned | Unclear {
+  const { last, bound } = parts.days ?? {};
+  const from = last ? unclear('On which day is the first one?') : daysOf(parts.days, setting);
+  if (isUnclear(from)) return from;
+  const start = bound === 'after' ? { start: from.end, end: nextDay(from.end) } : from;
+  return firstOfSeries(parts, start, setting.now, ({ day, month, year }) =>
+    spanOf({ ...parts, days: { first: { kind: 'date', day, month, year } } }, setting, lean),
+  );
+}
+
 /** With each "an hour later" as the time that it leads to. One that leads nowhere stays, and so cannot be read. */
-function withoutShifts(said: SaidTime, resolve: (earlier: SaidTime) => Span | Unclear): SaidTime {
+function withoutShifts(said: SaidTime, resolve: (earlier: SaidTime) => Planned | Unclear): SaidTime {
   const { earlier, at } = said;
   if (!earlier) return said;
   const shift = readShift(said.text);
   if (!shift) return { ...said, earlier: withoutShifts(earlier, resolve) };
   const before = resolve(earlier);
-  return { text: (!isUnclear(before) && shiftedText(before, shift)) || said.text, at };
+  const text = !isUnclear(before) && shiftedText(before, shift);
+  if (!text || !before.recurrence) return { text: text || said.text, at };
+  // A series stays one, and takes its weekday along.
+  const weekday = { text: before.start.plus(shift).toFormat('cccc'), at, earlier: withoutShifts(earlier, resolve) };
+  return { text, at, earlier: weekday };
 }
 
 /** The zone that the hour was given in, if it was another. */
@@ -75,12 +88,33 @@ export function zoneSaid(said: SaidTime): string | undefined {
   return corrected(said, 0).parts?.clock?.zone;
 }
 
+/** The length in "30 minutes on Friday", and what else was said, if anything. */
+export function lengthSaid(said: SaidTime): { minutes?: number; rest?: SaidTime } {
+  const { parts } = corrected(said, 0);
+  const { length, ...others } = parts ?? {};
+  const rest = !parts || Object.values(others).some(Boolean) ? { ...said, withoutLength: true } : undefined;
+  return { minutes: typeof length === 'number' ? length : undefined, rest };
+}
+
 function corrected(said: SaidTime, sentAt: number): { parts?: TimeParts; daysAt: number } {
   const parts = readTime(said.text);
   const own = said.at ?? sentAt;
   const { parts: old, daysAt = own } = said.earlier ? corrected(said.earlier, sentAt) : {};
   if (!parts || !old || parts.fromNow) return { parts: parts && { length: old?.length, ...parts }, daysAt: own };
-  return { parts: { ...keptOf(old, parts), ...parts, clock: clockOf(old, parts) }, daysAt: parts.days ? own : daysAt };
+  const all = { ...keptOf(old, parts), ...parts, clock: clockOf(old, parts) };
+  return { parts: { ...all, ...repeatOf(old, parts, all) }, daysAt: parts.days ? own : daysAt };
+}
+
+/** A correction leaves a series a series. "No, Friday" is about its weekday, and "until May" about its end. */
+function repeatOf(old: TimeParts, parts: TimeParts, { days }: TimeParts): TimeParts {
+  const repeats = parts.repeats ?? old.repeats;
+  const ends = parts.ends ?? old.ends;
+  if (!repeats) return {};
+  const { first, bound } = parts.days ?? {};
+  if (first && bound === 'until') return { repeats, days: old.days, ends: { days: first, before: false } };
+  if (first?.kind === 'weekday' && !parts.repeats && repeats.weekdays?.length === 1)
+    return { repeats: { ...repeats, weekdays: [first.weekday] }, ends };
+  return { repeats, ends, days: parts.repeats?.weekdays && !first ? undefined : days };
 }
 
 /** What still holds of an earlier time, beside its hour. */

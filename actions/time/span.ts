@@ -18,6 +18,15 @@ export interface Span {
   point?: boolean;
 }
 
+/** Each option's `text` corrects what was said into one reading. */
+export interface Unclear {
+  question: string;
+  options: { label: string; text: string }[];
+}
+
+export const unclear = (question: string): Unclear => ({ question, options: [] });
+export const isUnclear = (found: object): found is Unclear => 'question' in found;
+
 /** The start of "before Monday", for what has happened. */
 export const LONG_AGO = 0;
 

@@ -1,5 +1,5 @@
 label: Google Calendar
-about: See what is coming up, and add or cancel events.
+about: See what is coming up, and add, move, answer or cancel events.
 icon: { glyph: 📅, color: "#1a73e8" }
 keywords: [calendar, calendars, gcal, agenda, schedule, meeting, meetings, event, events, appointment, appointments]
 adapter: googlecalendar
@@ -84,16 +84,26 @@ operations:
               schema:
                 type: object
                 required: [start, end]
-                properties:
+                properties: &event
                   summary: { type: string }
                   description: { type: string }
                   location: { type: string }
                   start: &time
                     type: object
-                    properties: { date: { type: string }, dateTime: { type: string }, timeZone: { type: string } }
+                    properties: { date: &text { type: string, nullable: true }, dateTime: *text, timeZone: *text }
                   end: *time
                   attendees: { type: array, items: { type: object, properties: { email: { type: string } } } }
+                  recurrence: { type: array, description: "Such as RRULE:FREQ=WEEKLY", items: { type: string } }
+                  attendeesOmitted: { type: boolean, description: Change only your own answer }
+                  status: { type: string, enum: [confirmed, tentative, cancelled] }
     /calendar/v3/calendars/{calendarId}/events/{eventId}:
       parameters: [*calendar, { name: eventId, in: path, required: true, schema: { type: string } }]
       get: { operationId: calendar.events.get, summary: Show an event }
-      delete: { operationId: calendar.events.delete, summary: Delete an event, parameters: [*notify] }
+      patch:
+        operationId: calendar.events.patch
+        summary: Change an event, or answer an invitation
+        parameters:
+          - *notify
+          - &version { name: If-Match, in: header, description: "The event's etag, as it was read", schema: { type: string } }
+        requestBody: { required: true, content: { application/json: { schema: { type: object, properties: *event } } } }
+      delete: { operationId: calendar.events.delete, summary: Delete an event, parameters: [*notify, *version] }

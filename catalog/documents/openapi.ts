@@ -7,7 +7,8 @@ import { resolved } from './references.ts';
 import { SchemaReader } from './schemas.ts';
 import { swaggerBody, swaggerParameter, swaggerServers } from './swagger.ts';
 
-const METHODS = ['get', 'put', 'post', 'delete', 'options', 'head', 'patch', 'trace'];
+/** The last two are WebDAV's. */
+const METHODS = ['get', 'put', 'post', 'delete', 'options', 'head', 'patch', 'trace', 'propfind', 'report'];
 const PLACES = ['path', 'query', 'header', 'cookie'];
 const LONGEST_URL = 2000;
 const CREDENTIAL_NAME = /^((access|oauth|auth)[_-]?)?token$|^(x-)?api[_-]?key$/i;

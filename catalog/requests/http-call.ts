@@ -6,6 +6,7 @@ import { FILE } from '../documents/schemas.ts';
 import { type JsonObject, own } from '../json.ts';
 import type { JsonSchema } from '../operation.ts';
 import { splitUrl } from '../spec/address.ts';
+import { hostsOf } from '../spec/fields.ts';
 import type { Spec } from '../spec/spec.ts';
 import { encodeBody, encodeUpload, isComposed } from './body.ts';
 import { closedObject } from './input-schema.ts';
@@ -102,10 +103,28 @@ export function httpRequest(
 
   let base = baseOf(operation, spec, fields);
   if (uploadPath) base = splitUrl(base).origin;
-  const path = filledPath(uploadPath ?? operation.path, inPath);
+  const [, reference] = [...inPath.values()].find(([{ style }]) => style === 'url') ?? [];
+  const path = reference === undefined ? filledPath(uploadPath ?? operation.path, inPath) : '';
+  if (reference !== undefined) base = referredTo(String(reference), base, spec, fields);
   const search = query.filter(Boolean).join('&');
   const url = `${base}${path}${search && (path.includes('?') ? '&' : '?')}${search}`;
   return { method: operation.method, url: onOwnHost(url, spec, fields), headers: Object.fromEntries(headers), ...body };
+}
+
+/** An address that the service gave, which counts from the base as a link does from its page. */
+function referredTo(reference: string, base: string, spec: Spec, fields: Fields): string {
+  // RFC 6764, 6: a well-known address stands in for a path that the owner has not given.
+  const url = URL.parse(reference.startsWith('/.well-known/') && splitUrl(base).path ? '' : reference, `${base}/`);
+  if (!url || url.username || url.password || url.protocol !== URL.parse(base)?.protocol)
+    throw new Refusal(
+      'invalid',
+      `${spec.label} gave an address that I can’t use: ${reference.slice(0, 200)}. Check the server’s settings.`,
+    );
+  if (hostsOf(spec, fields).includes(url.host)) return url.href;
+  throw new Refusal(
+    'host_refused',
+    `${spec.label} points to ${url.host}, which is not one of this account’s hosts, so nothing was sent there. If you trust it, connect the account again and give it as the further host.`,
+  );
 }
 
 function headerText(key: string, parameter: Parameter, value: unknown): string {

@@ -1,4 +1,4 @@
 /** What a spec's `adapter` may name. Each is code in `actions/` that makes an app a calendar, a mailbox, a tracker or a store of files. */
-export const ADAPTERS = ['googlecalendar', 'gmail', 'gitea', 'github', 'linear', 'googledrive'] as const;
+export const ADAPTERS = ['googlecalendar', 'caldav', 'gmail', 'gitea', 'github', 'linear', 'googledrive'] as const;
 
 export type Adapter = (typeof ADAPTERS)[number];

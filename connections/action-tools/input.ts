@@ -1,7 +1,6 @@
 import { z } from 'zod';
 import type { Action } from '../../actions/action.ts';
-import type { Slot, Value, Values } from '../../actions/slots.ts';
-import { readTime } from '../../actions/time/pieces.ts';
+import { type Slot, timeFor, type Value, type Values } from '../../actions/slots.ts';
 import { words } from '../builtin-tools/builtin-tool.ts';
 import { occasion } from '../builtin-tools/tool-call.ts';
 
@@ -82,7 +81,9 @@ function oneOf(slot: Slot): z.ZodType {
     }
     case 'period':
     case 'time':
-      return line.refine(isOneTime, `must be one time${HINTS[slot.type]}`).transform((text) => ({ text }));
+      return line
+        .refine((text) => timeFor(slot, text), `must be one time${HINTS[slot.type]}`)
+        .transform((text) => timeFor(slot, text));
     case 'email':
       return parsedBy(
         slot,
@@ -96,11 +97,6 @@ function oneOf(slot: Slot): z.ZodType {
     default:
       return parsedBy(slot, slot.type === 'message' ? z.string() : line);
   }
-}
-
-function isOneTime(text: string): boolean {
-  const parts = readTime(text);
-  return parts !== undefined && !parts.repeats;
 }
 
 function parsedBy({ parse, about }: Slot, text: z.ZodType<string>): z.ZodType {

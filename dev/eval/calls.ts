@@ -53,6 +53,10 @@ const OPERATIONS: Record<string, (params: Params, body: Params) => Described> = 
       guests: Array.isArray(attendees) ? attendees.map((guest) => objectOf(guest).email) : undefined,
     },
   ],
+  calendar_events_patch: ({ eventId }, { summary, start, end }) => [
+    'calendar.change',
+    { event: eventId, title: summary, start: timeOf(start), end: timeOf(end) },
+  ],
   calendar_events_delete: ({ eventId }) => ['calendar.delete', { event: eventId }],
   gmail_users_messages_list: ({ q }) => ['mail.search', { query: q }],
   gmail_users_messages_get: () => ['mail.read', {}],

@@ -26,6 +26,8 @@ export const samplesShape = z.strictObject({
     minutes: z.number().default(60),
     location: text.optional(),
     guests: z.array(text).default([]),
+    /** It is their invitation to the owner. */
+    organiser: text.optional(),
     copies,
   }),
   mail: listOf({ from: text, subject: text, date: text, body: text, unread: z.boolean().optional(), copies }),
@@ -67,16 +69,17 @@ export function googleSeedOf({ calendars, events, mail, files }: Samples, zone: 
   };
   return {
     users: [{ email: user_email }],
-    calendars: calendars.map(({ id, name }) => ({ id, user_email, summary: name })),
-    calendar_events: multiplied(events, 'title').map(({ title, start, minutes, location, guests }) => ({
+    calendars: calendars.map(({ id, name }) => ({ id, account: user_email, summary: name })),
+    events: multiplied(events, 'title').map(({ title, start, minutes, location, guests, organiser }) => ({
       id: idOf(title),
-      user_email,
+      account: user_email,
       summary: title,
       location,
-      attendees: guests.map((email) => ({ email })),
+      organizer: organiser ? { email: organiser } : undefined,
+      attendees: [...guests, ...(organiser ? [user_email] : [])].map((email) => ({ email })),
       ...(start.includes('T')
-        ? { start_date_time: instant(start), end_date_time: instant(start, minutes) }
-        : { start_date: start, end_date: DateTime.fromISO(start).plus({ days: 1 }).toISODate() }),
+        ? { start: { dateTime: instant(start) }, end: { dateTime: instant(start, minutes) } }
+        : { start: { date: start }, end: { date: DateTime.fromISO(start).plus({ days: 1 }).toISODate() ?? '' } }),
     })),
     mail: multiplied(mail, 'subject').map(({ from, subject, date, body, unread }) => ({
       account: user_email,

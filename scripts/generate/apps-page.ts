@@ -11,7 +11,7 @@ import { packagePath } from '../../core/paths.ts';
 
 interface Verification {
   /** The vendor's document in the folder that API_CORPUS names. */
-  document: string;
+  document?: string;
   /** What its actions run against in the tests. */
   service?: 'real service' | 'emulator' | 'stand-in';
   /** Where that service offers only some of what the actions use. */
@@ -19,10 +19,11 @@ interface Verification {
 }
 
 export const VERIFIED: Record<string, Verification> = {
+  caldav: { service: 'real service', extent: 'Radicale and Xandikos' },
   gitea: { document: 'gitea.swagger2.json', service: 'real service' },
   github: { document: 'github.openapi.json', service: 'emulator' },
   gmail: { document: 'google-gmail-v1.discovery.json', service: 'stand-in' },
-  googlecalendar: { document: 'google-calendar-v3.discovery.json', service: 'emulator' },
+  googlecalendar: { document: 'google-calendar-v3.discovery.json', service: 'stand-in' },
   googledrive: { document: 'google-drive-v3.discovery.json', service: 'emulator', extent: 'without search filters' },
   googlemeet: { document: 'google-meet-v2.discovery.json' },
   linear: { document: 'linear.graphql', service: 'emulator', extent: 'without search and projects' },
@@ -44,7 +45,10 @@ const linkTo = ({ spec }: App): string => `[${spec.label}](#${spec.label.toLower
 function row(app: App): string {
   const { name, spec } = app;
   const verified = VERIFIED[name];
-  const signIn = [spec.oauth && 'OAuth', spec.token ? 'client credentials' : spec.headers.length > 0 && 'key'];
+  const signIn = [
+    spec.oauth && 'OAuth',
+    spec.token ? 'client credentials' : spec.basic ? 'app password' : spec.headers.length > 0 && 'key',
+  ];
   const service = verified?.service && verified.service + (verified.extent ? ` (${verified.extent})` : '');
   const pinned = spec.openapi ?? spec.discovery ?? spec.graphql?.schema;
   const cells = [
@@ -53,7 +57,7 @@ function row(app: App): string {
     signIn.filter(Boolean).join(', '),
     toolsetOf(spec, DEFAULT_LIMITS).operations.length,
     pinned ? `[pinned](${pinned.url})` : spec.graphql ? 'by introspection' : 'none',
-    verified ? [service, 'published document'].filter(Boolean).join(', ') : 'documentation only',
+    verified ? [service, verified.document && 'published document'].filter(Boolean).join(', ') : 'documentation only',
   ];
   return `| ${cells.join(' | ')} |`;
 }
@@ -80,7 +84,7 @@ export const MORE_SAMPLES: Record<string, string[]> = {
     'show my emails from SENDER',
     'draft an email to ada@example.org about SUBJECT saying TEXT',
   ],
-  googlecalendar: ['schedule a meeting with PERSON tomorrow at 1pm', 'search my calendar for WORDS'],
+  googlecalendar: ['schedule a meeting with kim@example.org tomorrow at 1pm', 'search my calendar for WORDS'],
   googledrive: [
     'list my recent files',
     'list the files shared with me',
@@ -117,7 +121,7 @@ function section(app: App, apps: readonly App[], samples: string[]): string {
     `### ${spec.label}`,
     `Say: ${samples.map((sample) => `"${sample}"`).join(', ')}.`,
     spec.public.length > 0 && `Answered in a shared room: ${code(spec.public)}.`,
-    fields.length > 0 && `With a key, the page asks for: ${fields.join(', ')}. See <${spec.help}>.`,
+    fields.length > 0 && `With a key, the page asks for: ${fields.join(', ')}.${spec.help ? ` See <${spec.help}>.` : ''}`,
     oauth &&
       `The OAuth client goes under \`apps.${oauth.provider ?? name}\`.${oauth.scopes.length > 0 ? ` Scopes: ${code(oauth.scopes)}.` : ''}`,
     setUp(app, apps),

@@ -22,7 +22,10 @@ import { withSamples } from '../unit/catalog/apps/reach.ts';
 import { SAMPLES } from '../unit/catalog/apps/samples.ts';
 
 const catalog = await shipped();
-const apps = catalog.all().map((app) => ({ ...app, file: VERIFIED[app.name]!.document }));
+const apps = catalog
+  .all()
+  .map((app) => ({ ...app, file: VERIFIED[app.name]!.document }))
+  .filter(({ file }) => file);
 const bundledOf = (spec) => readOpenApi(spec.operations).operations as HttpOperation[];
 const textOf = (file: string) => corpusFile(file).toString();
 
@@ -35,9 +38,10 @@ function surplus(ours: any, theirs: any, definitions: any, at: string): string[]
     const found = choices.map((choice) => surplus(ours, choice, definitions, at));
     return found.some((list) => list.length === 0) ? [] : found[0];
   }
+  // In a patch, null clears any field.
   const types = [theirs.type ?? ours.type].flat();
   return [
-    ...(types.includes(ours.type) ? [] : [`${at} is ${types}, not ${ours.type}`]),
+    ...([ours.type].flat().every((type) => type === 'null' || types.includes(type)) ? [] : [`${at} is ${types}, not ${ours.type}`]),
     ...(ours.enum ?? [])
       .filter((value) => theirs.enum && !theirs.enum.includes(value))
       .map((value) => `${at} cannot be ${value}`),
@@ -55,7 +59,7 @@ function surplus(ours: any, theirs: any, definitions: any, at: string): string[]
 function schemaOf(value: any): object {
   if (Array.isArray(value)) return { type: 'array', items: schemaOf(value[0]) };
   if (typeof value !== 'object') return { type: Number.isInteger(value) ? 'integer' : typeof value, enum: [value] };
-  const given = Object.entries(value).filter(([, inner]) => inner !== undefined);
+  const given = Object.entries(value).filter(([, inner]) => inner !== undefined && inner !== null);
   const properties = Object.fromEntries(given.map(([key, inner]) => [key, schemaOf(inner)]));
   return { type: 'object', properties, required: Object.keys(properties) };
 }

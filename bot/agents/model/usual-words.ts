@@ -6,6 +6,7 @@ const FORGE = 'open closed issues pulls created updated';
 /** The fixed words of each adapter's own calls, which an operation's schema does not always spell out. */
 const OF_ADAPTER: Record<Adapter, string> = {
   googlecalendar: 'primary startTime true',
+  caldav: 'well-known caldav',
   gmail: 'me metadata full From To Subject Date is in has unread starred inbox sent attachment after before',
   googledrive:
     'trashed false true modifiedTime desc nextPageToken files id name mimeType webViewLink contains and sharedWithMe ' +

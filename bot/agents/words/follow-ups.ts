@@ -1,7 +1,6 @@
 import type { Action } from '../../../actions/action.ts';
 import type { Choice, Memory } from '../../../actions/memory.ts';
-import { isTime, itemIn, type Slot, type Value, type Values } from '../../../actions/slots.ts';
-import { readTime } from '../../../actions/time/pieces.ts';
+import { isTime, itemIn, type Slot, timeFor, type Value, type Values } from '../../../actions/slots.ts';
 import type { SaidTime } from '../../../actions/time/resolve.ts';
 import { readShift } from '../../../actions/time/shift.ts';
 import { counted } from '../../../core/text.ts';
@@ -166,10 +165,7 @@ export function answerFor(sentence: Sentence, hearing: Hearing, action: Action, 
   const start = from + Number(to - from > 1 && /^(?:in|to|the|use|from)$/.test(words[from]?.key ?? ''));
   const bare = trimEnd(typedOf(sentence, from, to), '.,!?') || whole;
   if (slot.type === 'source') return own(sourceMeant(bare, slot.wants ?? 'text', hearing, pointingOf(hearing))?.source);
-  if (isTime(slot))
-    return own(
-      [bare, whole, `at ${bare}`].filter((text) => readTime(text) && !readTime(text)?.repeats).map((text) => ({ text }))[0],
-    );
+  if (isTime(slot)) return own([bare, whole, `at ${bare}`].map((text) => timeFor(slot, text)).find(Boolean));
   if (slot.type === 'text' || slot.type === 'message' || slot.type === 'name')
     return own(textFor(slot, words[0]?.quoted && words.length === 1 ? unquote(whole) : whole));
   const heard = new Heard(sentence, { ...hearing, pointing: () => [] });

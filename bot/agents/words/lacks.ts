@@ -24,9 +24,6 @@ const LACKS: [pattern: string, cannot: string, nearest: string][] = [
   ['attach', 'attach a file', 'mail_send'],
   ['unsubscribe', 'unsubscribe you', 'mail_archive'],
   ['move\\b.*\\b(?:file|folder|document)', 'move a file', 'files_create'],
-  ['(?:reschedule|postpone|move|push|shift)', 'move an event', 'calendar_create'],
-  ['invite', 'invite somebody to an event that exists', 'calendar_create'],
-  ['(?:accept|decline|rsvp)', 'answer an invitation', 'calendar_find'],
   [
     '(?:is|when is|see if|check if) (?!my|the|i\\b|it\\b|there|\\w*day|to\\w+|next|this)\\w+(?: is)? (?:free|busy|available)',
     'see whether somebody else is free',

@@ -21,7 +21,7 @@ export interface Request {
 
 /** Options are kept as they were shown, so that "2" means what the owner saw. */
 export type Question = { markdown: string; private: boolean } & (
-  | ({ about: 'value'; request: number; choice: number } & Pick<Query, 'slot' | 'entry' | 'options'>)
+  | ({ about: 'value'; request: number; choice: number } & Pick<Query, 'slot' | 'entry' | 'list' | 'options'>)
   | { about: 'app' | 'account'; request: number; choice: number; options: { id: string; label: string }[] }
   | { about: 'reading'; options: { label: string; requests: Request[] }[] }
 );

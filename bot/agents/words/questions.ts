@@ -24,7 +24,7 @@ export function numbered(options: readonly { label: string }[]): string {
 }
 
 export function questionOf(
-  { question, slot, entry, options }: Omit<Query, 'kind'>,
+  { question, slot, entry, list, options }: Omit<Query, 'kind'>,
   request: number,
   choice: number,
   aloud = false,
@@ -36,6 +36,7 @@ export function questionOf(
     choice,
     slot,
     entry,
+    list,
     options: kept,
     markdown: md`${question}` + numbered(kept),
     private: !aloud,
@@ -157,7 +158,7 @@ export function answered(
 }
 
 /** The answer about one entry leaves the list's others as they are. */
-function inItsList(said: Values, { slot = '', entry }: Pick<Query, 'slot' | 'entry'>, { values }: Choice): Values {
-  const [list, answer] = [values[slot], said[slot]] as (string[] | undefined)[];
+function inItsList(said: Values, { slot = '', entry, ...query }: Omit<Query, 'kind' | 'question'>, { values }: Choice): Values {
+  const [list, answer] = [query.list ?? values[slot], said[slot]] as (string[] | undefined)[];
   return entry && list && answer ? { [slot]: list.flatMap((each) => (each === entry ? answer : each)) } : said;
 }

@@ -155,7 +155,9 @@ export function requestOf([best, ...others]: readonly Candidate[], { accounts, c
 /** Of apps that fit equally well, one that the operator has set up gets the card. With none such, the owner is asked. */
 function toConnect<T extends { offer: Offer }>(fitting: T[], configured: Hearing['configured']): T[] {
   const available = fitting.filter(({ offer: { app } }) => !app.spec.coming_soon && !app.spec.prefer_skill);
-  const setUp = available.find(({ offer: { app } }) => !configured || configured.includes(app.name));
+  // Where that is not known, an app with no address of its own comes last.
+  const hosted = available.find(({ offer: { app } }) => app.spec.base_url) ?? available[0];
+  const setUp = configured ? available.find(({ offer: { app } }) => configured.includes(app.name)) : hosted;
   return setUp ? [setUp] : available.length > 0 ? available : fitting;
 }
 

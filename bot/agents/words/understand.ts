@@ -226,7 +226,9 @@ class Message {
     const repeats = sentence.words
       .slice(0, EDGE)
       .some(({ key }, at) => key !== '' && heard.timesAt(at).some(({ parts }) => parts.repeats));
-    const lack = named ?? (repeats ? { ...REPEATING, nearest: candidates[0]?.action.id ?? REPEATING.nearest } : undefined);
+    const isTaken = candidates.some(({ reading }) => Object.values(reading.times).some((parts) => parts.repeats));
+    const lack =
+      named ?? (repeats && !isTaken ? { ...REPEATING, nearest: candidates[0]?.action.id ?? REPEATING.nearest } : undefined);
     const optionOf = (candidate: Candidate): Option => ({
       label: describe(candidate.action, candidate.reading.values, this.#hearing.moment),
       requests: [{ ...requestOf([candidate], this.#hearing), careful: true }],

@@ -1,5 +1,6 @@
 import { DateTime } from 'luxon';
-import { isUnclear, resolveTime } from '../../../actions/time/resolve.ts';
+import { resolveTime } from '../../../actions/time/resolve.ts';
+import { isUnclear } from '../../../actions/time/span.ts';
 import {
   endedAt,
   type Stay,

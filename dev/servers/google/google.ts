@@ -1,6 +1,8 @@
 import { randomBytes } from 'node:crypto';
 import { type Emulator, type StandIn, startEmulator } from '../emulator.ts';
 import { type Grant, googleError, type Quirks, served } from './api.ts';
+import { calendarApi } from './calendar.ts';
+import { Calendars } from './calendar-store.ts';
 import { gmailApi } from './gmail.ts';
 import { Mailbox } from './gmail-mailbox.ts';
 import { googleOAuth, userinfoApi } from './oauth.ts';
@@ -16,6 +18,7 @@ export interface Google extends Emulator {
   grants: Map<string, Grant>;
   quirks: Quirks;
   mailboxOf(account?: string): Mailbox;
+  calendarsOf(account?: string): Calendars;
 }
 
 /** An emulator of Google's OAuth, Calendar, Gmail and Drive, with an OAuth client for the bot at `publicUrl`. */
@@ -32,7 +35,12 @@ export async function startGoogle({
   const mailboxes = new Map(GOOGLE_ACCOUNTS.map((account): [string, Mailbox] => [account, new Mailbox(account)]));
   const mailboxOf = (account: string = GOOGLE_ACCOUNTS[0]): Mailbox => mailboxes.get(account) as Mailbox;
   for (const mail of seed.mail) mailboxOf(mail.account).add(mail);
-  const apis = served([userinfoApi(), gmailApi(mailboxOf, quirks)], grants, quirks);
+  const calendars = new Map(GOOGLE_ACCOUNTS.map((account): [string, Calendars] => [account, new Calendars(account)]));
+  const calendarsOf = (account: string = GOOGLE_ACCOUNTS[0]): Calendars => calendars.get(account) as Calendars;
+  for (const { account, ...entry } of seed.calendars)
+    calendarsOf(account).list.push({ selected: true, accessRole: 'owner', ...entry });
+  for (const { account, calendar, ...event } of seed.events) calendarsOf(account).save(event, calendar);
+  const apis = served([userinfoApi(), calendarApi(calendarsOf, quirks), gmailApi(mailboxOf, quirks)], grants, quirks);
   const patches = standInsFor(seed);
   const oauth = googleOAuth({ ...client, redirect_uri: `${publicUrl}/oauth/callback` }, grants);
   const emulated: StandIn = async (request, forward) => {
@@ -42,9 +50,7 @@ export async function startGoogle({
     return (request.method === 'GET' && patches(url, asAccount)) || asAccount(url);
   };
   const standIn: StandIn = (request, forward) => oauth(request) ?? apis(request) ?? emulated(request, forward);
-  const emulator = await startEmulator('google', '/oauth2/token', { ...seed }, standIn, GOOGLE_ACCOUNTS);
-  // The emulator's own event is an hour from now, which late in the evening is tomorrow.
-  await emulator.arrange('DELETE', '/calendar/v3/calendars/primary/events/evt_standup');
+  const emulator = await startEmulator('google', '/oauth2/token', { ...seed, calendars: [] }, standIn, GOOGLE_ACCOUNTS);
   const { url } = emulator;
   return {
     ...emulator,
@@ -59,5 +65,6 @@ export async function startGoogle({
     grants,
     quirks,
     mailboxOf,
+    calendarsOf,
   };
 }

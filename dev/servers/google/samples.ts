@@ -1,18 +1,40 @@
 import { DateTime } from 'luxon';
+import type { SampleCalendar, SampleEvent } from './calendar-store.ts';
 import type { SampleMail } from './gmail-mailbox.ts';
 
 /** The emulator always offers the first. The second is there to switch to. */
 export const GOOGLE_ACCOUNTS = ['testuser@gmail.com', 'work@example.com'] as const;
 const [PERSONAL, WORK] = GOOGLE_ACCOUNTS;
 
+const KIM = { email: 'kim@example.com', displayName: 'Kim Sample', responseStatus: 'accepted' };
+const NOOR = { email: 'noor@example.com', displayName: 'Noor Sample', responseStatus: 'tentative' };
+
 /** `day` counts from today, and times are this machine's. */
 const SAMPLE_EVENTS = [
   { account: PERSONAL, day: 0, hour: 12, minutes: 60, summary: 'Sample: lunch in the park' },
   { account: PERSONAL, day: 0, hour: 17, minutes: 30, summary: 'Sample: pick up the bicycle' },
-  { account: PERSONAL, day: 1, hour: 9, minutes: 30, summary: 'Sample: team stand-up' },
-  { account: PERSONAL, day: 1, hour: 11, minutes: 60, summary: 'Sample: design review', location: 'Room 2' },
+  { account: PERSONAL, day: 1, hour: 9, minutes: 30, summary: 'Sample: team stand-up', recurrence: ['RRULE:FREQ=WEEKLY'] },
+  {
+    account: PERSONAL,
+    day: 1,
+    hour: 11,
+    minutes: 60,
+    summary: 'Sample: design review',
+    location: 'Room 2',
+    attendees: [KIM, NOOR],
+    description: 'Pick one of the two layouts.',
+  },
   { account: PERSONAL, day: 1, hour: 15, minutes: 45, summary: 'Sample: dentist' },
   { account: PERSONAL, day: 2, hour: 10, minutes: 120, summary: 'Sample: pottery class' },
+  {
+    account: PERSONAL,
+    day: 2,
+    hour: 15,
+    minutes: 60,
+    summary: 'Sample: launch planning',
+    organizer: KIM,
+    attendees: [KIM, NOOR, { email: PERSONAL }],
+  },
   { account: WORK, day: 0, hour: 14, minutes: 30, summary: 'Sample: budget check-in' },
   { account: WORK, day: 1, hour: 13, minutes: 90, summary: 'Sample: quarterly planning' },
 ];
@@ -45,6 +67,8 @@ const SAMPLE_MAIL = [
 /** The emulator's seed. A file's `modified_time` is this project's addition, and needs its `id`. */
 export interface GoogleSeed {
   [collection: string]: object[];
+  calendars: SampleCalendar[];
+  events: SampleEvent[];
   mail: SampleMail[];
   drive_items: { id?: string; name: string; modified_time?: string }[];
 }
@@ -53,10 +77,11 @@ export function googleSamples(): GoogleSeed {
   const now = DateTime.now();
   return {
     users: [{ email: PERSONAL }, { email: WORK, name: 'Test User at work' }],
-    calendars: [{ id: 'primary', user_email: WORK, summary: WORK, primary: true }],
-    calendar_events: SAMPLE_EVENTS.map(({ account, day, hour, minutes, ...event }) => {
+    calendars: [],
+    events: SAMPLE_EVENTS.map(({ day, hour, minutes, ...event }) => {
       const start = now.plus({ days: day }).set({ hour }).startOf('hour');
-      return { ...event, user_email: account, start_date_time: start.toISO(), end_date_time: start.plus({ minutes }).toISO() };
+      const [from, to] = [start, start.plus({ minutes })].map((time) => ({ dateTime: time.toISO(), timeZone: now.zoneName }));
+      return { ...event, start: from ?? {}, end: to ?? {} };
     }),
     mail: GOOGLE_ACCOUNTS.flatMap((account) =>
       SAMPLE_MAIL.map(({ hours, ...mail }) => ({ ...mail, account, date: now.minus({ hours }).toISO() })),

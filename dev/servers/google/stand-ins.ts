@@ -15,8 +15,7 @@ export function standInsFor(seed: GoogleSeed): (url: URL, forward: Forward) => P
   const modified = new Map([...OWN_FILES, ...seed.drive_items].map(({ id, modified_time }) => [id, modified_time]));
   return (url, forward) => {
     if (url.pathname === '/drive/v3/files') return listFiles(url, forward, modified);
-    const [, events, id] = /^(\/calendar\/v3\/calendars\/[^/]+\/events)\/([^/]+)$/.exec(url.pathname) ?? [];
-    return events && id ? getEvent(new URL(`${events}?maxResults=250`, url), decodeURIComponent(id), forward) : undefined;
+    return undefined;
   };
 }
 
@@ -48,15 +47,4 @@ function matches({ name, modifiedTime }: DriveFile, query: string): boolean {
     const later = Date.parse(modifiedTime) - Date.parse(value);
     return onTime.includes(later === 0 ? '=' : later > 0 ? '>' : '<');
   });
-}
-
-async function getEvent(events: URL, id: string, forward: Forward): Promise<Response> {
-  const response = await forward(events);
-  if (!response.ok) return response;
-  const { items, nextPageToken } = (await response.json()) as { items: { id: string }[]; nextPageToken?: string };
-  const event = items.find((each) => each.id === id);
-  if (event) return Response.json(event);
-  if (!nextPageToken) return Response.json({ error: { code: 404, message: 'Not Found' } }, { status: 404 });
-  events.searchParams.set('pageToken', nextPageToken);
-  return getEvent(events, id, forward);
 }

@@ -1,27 +1,36 @@
-import { eachInAWorld } from '../../support/world.ts';
-import { Diary, diarySpec, ZONE } from './diary.ts';
+import { eachWithGoogle } from '../../support/apps.ts';
+import { bare, Days, ZONE } from './calendars.ts';
 
-let world, ada, dm, diary: Diary;
-eachInAWorld({ specs: (host) => ({ diary: diarySpec(host) }), config: { limits: { requests_per_minute: 1000 } } }, (each) => {
-  world = each;
-  ada = world.ada;
-  dm = ada.dm;
-  diary = new Diary(world);
+let world, google, ada, dm, diary: Days, store;
+eachWithGoogle(bare, (each, stand) => {
+  [world, google, ada, dm, diary, store] = [each, stand, each.ada, each.ada.dm, new Days(each), stand.calendarsOf()];
+  store.zone = ZONE;
+  store.list.push(
+    { id: 'club', summary: 'Rowing club', selected: true, accessRole: 'writer' },
+    { id: 'hidden', summary: 'Old job', accessRole: 'reader' },
+  );
 });
 
 const connect = async (levels = { reads: 'allow', writes: 'ask' }) => {
-  await ada.connects('diary', { levels });
+  await ada.connects('googlecalendar', { oauth: true, levels });
   await ada.says(`!timezone ${ZONE}`);
 };
+function add(summary: string, day: number, from: string, to: string, { calendar, ...more }: any = {}) {
+  const [start, end] = [from, to].map((time) => ({ dateTime: diary.at(day, time).toISO() }));
+  return store.save({ id: `raw${store.stored(calendar).size}id`, summary, start, end, ...more }, calendar);
+}
+const events = () => [...store.stored().values()].filter(({ status }) => status !== 'cancelled');
+const titles = () => events().map(({ summary }) => summary);
+const changes = () => google.requests.filter(({ method, path }) => method !== 'GET' && path.startsWith('/calendar'));
 const card = () => dm.approvals.at(-1).content.body;
 
 describe('looking', () => {
   beforeEach(() => connect());
 
   test('follows empty pages, counts every selected calendar, and says what it looked at', async () => {
-    diary.emptyPages = 2;
-    diary.add('Sculling', 1, '16:00', '17:00', { calendar: 'club' });
-    diary.add('Old stand-up', 1, '16:00', '17:00', { calendar: 'hidden' });
+    google.quirks.emptyPages = 2;
+    add('Sculling', 1, '16:00', '17:00', { calendar: 'club' });
+    add('Old stand-up', 1, '16:00', '17:00', { calendar: 'hidden' });
     const answer = await ada.asks('am I free tomorrow after 3pm?');
     expect(answer).toContain(`You have this on: ${diary.label(1)}, 15:00 to midnight, 2 calendars`);
     expect(answer).toContain('1. 16:00–17:00 · Sculling');
@@ -32,7 +41,7 @@ describe('looking', () => {
   test.each(['am I free tomorrow?', 'what do I have tomorrow', 'when is my next meeting', 'when is the piano lesson'])(
     '%j never says that there is nothing while a page is unread',
     async (text) => {
-      diary.emptyPages = 100;
+      google.quirks.emptyPages = 100;
       const answer = await ada.asks(text);
       expect(answer).toContain('this may not be all');
       expect(answer).not.toMatch(/free|Nothing|no event/);
@@ -40,17 +49,17 @@ describe('looking', () => {
   );
 
   test('a declined invitation and a birthday are neither busy nor next', async () => {
-    diary.add('Sales pitch', 1, '09:00', '10:00', {
-      attendees: [{ email: 'ada@example.org', self: true, responseStatus: 'declined' }],
+    add('Sales pitch', 1, '09:00', '10:00', {
+      attendees: [{ email: 'testuser@gmail.com', responseStatus: 'declined' }],
     });
-    diary.add('Bo’s birthday', 1, '00:00', '23:00', { eventType: 'birthday' });
-    diary.add('Piano lesson', 2, '09:00', '10:00');
+    add('Bo’s birthday', 1, '00:00', '23:00', { eventType: 'birthday' });
+    add('Piano lesson', 2, '09:00', '10:00');
     expect(await ada.asks('am I busy tomorrow morning')).toMatch(/^You’re free/);
     expect(await ada.asks('when’s my next appointment')).toMatch(/1\. [^\n]*Piano lesson/);
   });
 
   test('an event of several days stands under the day that was asked for, with its range', async () => {
-    diary.add('Regatta', 1, '00:00', '00:00', {
+    add('Regatta', 1, '00:00', '00:00', {
       start: { date: diary.at(1).toISODate() },
       end: { date: diary.at(4).toISODate() },
     });
@@ -64,7 +73,7 @@ describe('looking', () => {
       { email: 'kim@example.org', displayName: 'Kim Ito', responseStatus: 'accepted' },
       { email: 'bo@example.org' },
     ];
-    diary.add('Q3 Budget Review', 3, '10:00', '11:00', { attendees, location: 'Room 4' });
+    add('Q3 Budget Review', 3, '10:00', '11:00', { attendees, location: 'Room 4' });
     const answer = await ada.asks('who is attending the budgt review?');
     expect(answer).toContain('Guests: Kim Ito (accepted), bo@example.org (not answered)');
     expect(answer).toContain('Where: Room 4');
@@ -80,7 +89,7 @@ describe('looking', () => {
   });
 
   test('with the list of calendars denied, it reads the main one and says so', async () => {
-    await ada.says('!level diary_calendar_calendar_list_list deny');
+    await ada.says('!level googlecalendar_calendar_calendar_list_list deny');
     expect(await ada.asks('anything on tomorrow?')).toBe(`Nothing is on your calendar: ${diary.label(1)}, your main calendar.`);
   });
 });
@@ -88,14 +97,14 @@ describe('looking', () => {
 describe('memory', () => {
   beforeEach(async () => {
     await connect();
-    for (let count = 1; count <= 30; count++) diary.add(`Slot ${count}`, 1, `${8 + (count >> 2)}:${(count % 4) * 15}`, '18:00');
-    diary.add('Piano lesson', 2, '09:00', '10:00');
+    for (let count = 1; count <= 30; count++) add(`Slot ${count}`, 1, `${8 + (count >> 2)}:${(count % 4) * 15}`, '18:00');
+    add('Piano lesson', 2, '09:00', '10:00');
   });
 
   test('"more" goes on counting, a number picks from either page, and both outlive a restart', async () => {
-    expect(await ada.asks('show tomorrow’s agenda')).toMatch(/30 events.*\n25\. [^\n]*Slot 25\n\nThere is more/s);
+    expect(await ada.asks('show tomorrow’s agenda')).toMatch(/30 events.*\n25\. [^\n]*Slot 25\S* \S+\n\nThere is more/s);
     await world.restart();
-    expect(await ada.asks('more')).toMatch(/\n26\. [^\n]*Slot 26\n/);
+    expect(await ada.asks('more')).toMatch(/\n26\. [^\n]*Slot 26\b/);
     expect(await ada.asks('the second one')).toMatch(/^Slot 2\n/);
     expect(await ada.asks('27')).toMatch(/^Slot 27\n/);
     expect(await ada.asks('31')).toBe('That list has 30 entries.');
@@ -112,7 +121,7 @@ describe('memory', () => {
         await ada.says('yes');
       }
       expect(dm.answersTo(request)).toEqual([expect.stringMatching(/Slot 2.*Slot 4.*Slot 5/s)]);
-      expect(diary.titles.slice(0, 3)).toEqual(['Slot 1', 'Slot 3', 'Slot 6']);
+      expect(titles().slice(0, 3)).toEqual(['Slot 1', 'Slot 3', 'Slot 6']);
     },
   );
 
@@ -142,7 +151,7 @@ describe('memory', () => {
     '%j points at no item',
     async (text) => {
       await ada.asks('what do I have tomorrow');
-      expect(await ada.asks(text)).toMatch(/^(Next on your calendar|You have this on|I can’t move)/);
+      expect(await ada.asks(text)).toMatch(/^(Next on your calendar|You have this on|Which one)/);
     },
   );
 
@@ -154,9 +163,9 @@ describe('memory', () => {
   });
 
   test('an answer with no list keeps a number from an older one', async () => {
-    await ada.connects('acme');
+    await ada.connects('gmail', { oauth: true });
     await ada.asks('what do I have tomorrow');
-    await ada.asks('list my widgets');
+    await ada.asks('show my inbox');
     expect(await ada.asks('2')).toContain('I have no list here');
   });
 
@@ -165,7 +174,7 @@ describe('memory', () => {
     await ada.says('what do I have in 2 days', { in: room });
     await ada.says('show the first one', { in: room });
     expect(dm.last.content.body).toContain('Piano lesson');
-    await world.bob.connects('diary');
+    await world.bob.connects('googlecalendar', { oauth: true });
     await world.bob.says('show the first one', { in: room });
     expect(world.bob.dms[0].last.content.body).toContain('I have no list here');
     expect(room.texts).toHaveLength(3);
@@ -189,10 +198,10 @@ describe('memory', () => {
 describe('a card', () => {
   test('is a sentence with the local time, the guests and the clash, and exactly that is sent', async () => {
     await connect();
-    diary.add('Piano lesson', 1, '15:30', '16:30');
+    add('Piano lesson', 1, '15:30', '16:30');
     const request = await ada.says('set up a call with kim@example.org tomorrow at 3pm for 45 minutes');
     expect(card().split('\n').slice(0, 7)).toEqual([
-      'Shall I do this in Diary as ada@diary.example?',
+      'Shall I do this in Google Calendar as testuser@gmail.com?',
       '',
       'Add an event to your calendar',
       'Title: Call with kim@example.org',
@@ -201,8 +210,8 @@ describe('a card', () => {
       `Clashes with: Piano lesson, ${diary.label(1)}, 15:30–16:30`,
     ]);
     await ada.says('yes');
-    expect(diary.changes.map(({ path }) => path)).toEqual(['/diary/calendar/v3/calendars/primary/events?sendUpdates=all']);
-    expect(diary.events[1]).toMatchObject({
+    expect(changes().map(({ path }) => path)).toEqual(['/calendar/v3/calendars/primary/events?sendUpdates=all']);
+    expect(events()[1]).toMatchObject({
       attendees: [{ email: 'kim@example.org' }],
       start: { dateTime: diary.at(1, '15:00').toISO({ suppressMilliseconds: true }), timeZone: ZONE },
     });
@@ -229,9 +238,9 @@ describe('a card', () => {
     expect(card()).toContain(`Title: ${title}\nWhen: ${diary.label(day)}, ${hours}`);
     expect(dm.editsOf(old).at(-1).body).toContain('Withdrawn');
     await ada.reacts(old, '✅');
-    expect(diary.changes).toEqual([]);
+    expect(changes()).toEqual([]);
     await ada.says('yes');
-    expect(diary.titles).toEqual([title]);
+    expect(titles()).toEqual([title]);
     expect(dm.answersTo(request)).toEqual([expect.stringContaining(`${diary.label(day)}, ${hours}`)]);
   });
 
@@ -244,7 +253,7 @@ describe('a card', () => {
   test('to remove an event comes for "cancel that", right after it was added', async () => {
     await connect({ reads: 'allow', writes: 'allow' });
     await ada.says('add Lunch at Rosa’s to my calendar tomorrow at 1pm');
-    expect(diary.events).toMatchObject([{ summary: 'Lunch at Rosa’s', location: 'Rosa’s' }]);
+    expect(events()).toMatchObject([{ summary: 'Lunch at Rosa’s', location: 'Rosa’s' }]);
     await ada.says('cancel that');
     expect(card()).toContain('Remove an event from your calendar\nEvent: Lunch');
   });
@@ -261,14 +270,14 @@ describe('a card', () => {
     await ada.says('add Haircut to my calendar tomorrow at 5pm');
     expect(await ada.asks('show my calendar tomorrow quietly')).toContain('Say “yes”');
     expect(await ada.asks('yes')).toContain('Do you mean the approval');
-    expect(diary.changes).toEqual([]);
+    expect(changes()).toEqual([]);
     await ada.says('1');
     expect(dm.last.content.body).toContain('Nothing is on your calendar');
   });
 
   test('comes for "cancel 2" after a list', async () => {
     await connect();
-    for (const [at, title] of ['One', 'Two'].entries()) diary.add(title, 1, `1${at}:00`, `1${at}:30`);
+    for (const [at, title] of ['One', 'Two'].entries()) add(title, 1, `1${at}:00`, `1${at}:30`);
     await ada.asks('what do I have tomorrow');
     await ada.says('cancel 2');
     expect(card()).toContain('Event: Two');
@@ -293,31 +302,31 @@ describe('a card', () => {
 
   test('comes at allow too where the event was only pointed at, and names it without its id', async () => {
     await connect({ reads: 'allow', writes: 'allow' });
-    diary.add('Piano lesson', 1, '09:00', '10:00');
+    add('Piano lesson', 1, '09:00', '10:00');
     await ada.asks('what do I have tomorrow');
     await ada.says('delete that');
     expect(card()).toContain(`Event: Piano lesson, ${diary.label(1)}, 09:00–10:00`);
     expect(card()).not.toMatch(/raw0id|events_delete/);
-    expect(diary.changes).toEqual([]);
+    expect(changes()).toEqual([]);
   });
 
   test('covers several writes, which stop at the first failure and say how far they got', async () => {
     await connect();
-    for (const [at, title] of ['One', 'Two', 'Three'].entries()) diary.add(title, 1, `1${at}:00`, `1${at}:30`);
+    for (const [at, title] of ['One', 'Two', 'Three'].entries()) add(title, 1, `1${at}:00`, `1${at}:30`);
     const request = await ada.says('clear my calendar tomorrow');
     expect(card()).toMatch(/Remove 3 events from your calendar\nEvent: One.*\nEvent: Two.*\nEvent: Three/);
-    diary.add('Added since', 1, '09:00', '09:30');
-    diary.failsOn = 'raw1id';
+    add('Added since', 1, '09:00', '09:30');
+    store.save({ ...store.find('primary', 'raw1id'), location: 'Changed since' });
     await ada.says('yes');
     expect(dm.approvals).toHaveLength(1);
-    expect(diary.titles).toEqual(['Two', 'Three', 'Added since']);
-    expect(dm.answersTo(request)).toEqual([expect.stringMatching(/Done: One, .* I stopped at Two.*locked/s)]);
+    expect(titles()).toEqual(['Two', 'Three', 'Added since']);
+    expect(dm.answersTo(request)).toEqual([expect.stringMatching(/Done: One, .* I stopped at Two.*has been changed/s)]);
   });
 
   test('covers all the reads of an action at ask, and no later request', async () => {
     await connect({ reads: 'ask', writes: 'ask' });
-    diary.emptyPages = 1;
-    diary.add('Sculling', 1, '16:00', '17:00', { calendar: 'club' });
+    google.quirks.emptyPages = 1;
+    add('Sculling', 1, '16:00', '17:00', { calendar: 'club' });
     const request = await ada.says('what do I have tomorrow');
     expect(card()).toContain('Look at your calendar\nWhen: tomorrow');
     await ada.says('yes');
@@ -329,11 +338,11 @@ describe('a card', () => {
 
   test('for the reads does not cover the write, and a clash is not worth a card of its own', async () => {
     await connect({ reads: 'ask', writes: 'ask' });
-    diary.add('Piano lesson', 1, '09:00', '10:00');
+    add('Piano lesson', 1, '09:00', '10:00');
     await ada.says('cancel the piano lesson tomorrow');
     await ada.says('yes');
     expect(card()).toContain('Remove an event');
-    expect(diary.changes).toEqual([]);
+    expect(changes()).toEqual([]);
     await ada.says('no');
     await ada.says('add Swim to my calendar tomorrow at 9:30am');
     expect(card()).toContain('Clashes with: not checked');
@@ -341,13 +350,15 @@ describe('a card', () => {
 
   test('that is declined leaves the message’s other requests to be answered', async () => {
     await connect();
-    diary.add('Piano lesson', 2, '09:00', '10:00');
-    const request = await ada.says('add Swim to my calendar tomorrow at 1pm and show my agenda in 2 days and forward that');
+    add('Piano lesson', 2, '09:00', '10:00');
+    const request = await ada.says(
+      'add Swim to my calendar tomorrow at 1pm and show my agenda in 2 days and unsubscribe from that',
+    );
     await ada.says('no');
     const [answer, ...others] = dm.answersTo(request);
     expect(others).toEqual([]);
-    expect(answer).toMatch(/I did not add “Swim”.*Piano lesson.*Not done: “forward that”\. I can’t forward a mail/s);
-    expect(diary.changes).toEqual([]);
+    expect(answer).toMatch(/I did not add “Swim”.*Piano lesson.*Not done: “unsubscribe from that”\. I can’t unsubscribe/s);
+    expect(changes()).toEqual([]);
   });
 });
 
@@ -359,14 +370,14 @@ describe('a question', () => {
       `1. ${diary.label(1)}, 08:00\n2. ${diary.label(1)}, 20:00`,
     );
     await ada.says('2');
-    expect(diary.events[0].start.dateTime).toContain('T20:00');
+    expect(events()[0].start.dateTime).toContain('T20:00');
   });
 
   test('comes before an event with a longer name is removed', async () => {
-    diary.add('Board meeting prep', 1, '09:00', '10:00');
+    add('Board meeting prep', 1, '09:00', '10:00');
     expect(await ada.asks('cancel the board meeting tomorrow')).toContain('No event is called just “board”');
     await ada.says('no');
-    expect(diary.changes).toEqual([]);
+    expect(changes()).toEqual([]);
   });
 
   test('counts its answer’s "tomorrow" from the answer, which may come after midnight', async () => {
@@ -374,12 +385,12 @@ describe('a question', () => {
     await ada.says('add Swim to my calendar');
     await world.passes(5 * 60_000);
     await ada.says('tomorrow at 1pm');
-    expect(diary.events[0].start.dateTime).toContain(`${diary.at(1).toISODate()}T13:00`);
+    expect(events()[0].start.dateTime).toContain(`${diary.at(1).toISODate()}T13:00`);
   });
 
   test('does not make a write that came before it again', async () => {
     await ada.says('add Swim to my calendar tomorrow at 1pm, then add Run to my calendar tomorrow at 8');
     await ada.says('the first one');
-    expect(diary.titles).toEqual(['Swim', 'Run']);
+    expect(titles()).toEqual(['Swim', 'Run']);
   });
 });

@@ -55,6 +55,28 @@ describe('with reads allowed', () => {
     expect(await agent.calls('calendar_list', { more: true })).toEqual(problem('invalid', 'no unfinished list'));
   });
 
+  test.each([
+    ['calendar_move', { item: 1, to: '30 minutes later' }, { start: { dateTime: '2027-01-13T10:30:00Z' } }],
+    ['calendar_rename', { name: 'dentist', title: 'Hygienist' }, { summary: 'Hygienist' }],
+    ['calendar_invite', { item: 1, guests: ['kim@example.org'] }, { attendees: [{ email: 'kim@example.org' }] }],
+    ['calendar_respond', { name: 'dentist', answer: 'maybe' }, { attendees: [{ responseStatus: 'tentative' }] }],
+  ])('%s %j is made once it is approved', async (tool, given, changed) => {
+    if (tool === 'calendar_respond')
+      Object.assign(diary.events[0], {
+        organizer: { email: 'kim@example.org' },
+        attendees: [{ email: 'ada@example.org', self: true }],
+      });
+    await lists();
+    expect(await agent.calls(tool, given)).toEqual(PENDING);
+    await ada.says('yes');
+    expect(diary.events[0]).toMatchObject(changed);
+    expect(diary.writes).toEqual(['PATCH dentist']);
+  });
+
+  test('finds free time of a length', async () => {
+    expect(await agent.calls('calendar_find_time', { when: '3 hours tomorrow' })).toEqual(says('Wed 13 Jan, 13:00–18:00'));
+  });
+
   test('a missing value is a question', async () => {
     expect(await agent.calls('calendar_create', { title: 'Lunch' })).toEqual(problem('question', 'When is it?'));
   });

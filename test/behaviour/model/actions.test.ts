@@ -194,3 +194,19 @@ describe('with all allowed', () => {
     expect(await ada.asks('make a plan')).toContain('please check in Acme');
   });
 });
+
+test.each([
+  [
+    use('calendar_create', { title: 'Choir', when: 'every Monday at 7pm, 6 times' }),
+    'Repeats: every week on Monday, 6 times',
+    'POST Choir',
+  ],
+  [use('calendar_move', { name: 'yoga', to: 'Friday' }), 'To: Fri 15 Jan, 18:00–19:00', 'PATCH yoga'],
+])('a series or a move gets its card, and is then made (%#)', async (step, row, write) => {
+  await ada.connects('diary');
+  model.will(step, 'Done.');
+  await ada.says(ASK);
+  expect(cards()).toEqual([expect.stringContaining(row)]);
+  await ada.says('yes');
+  expect(diary.writes).toEqual([write]);
+});

@@ -49,7 +49,7 @@ describe('no model is asked', () => {
 test.each([
   ['lacks a value', 'add lunch to my calendar'],
   ['has other readings', 'when is the moon landing'],
-  ['asks for what no action does', 'move the budget review to Friday'],
+  ['asks for what no action does', 'remind me about the budget review'],
   ['is understood in part', `${TOMORROW} and order a pizza`],
   ['is not understood', 'tell me a riddle'],
   ['points at no list', '2'],

@@ -32,6 +32,7 @@ export function diarySpecs(host: string) {
     },
     '/calendars/{calendarId}/events/{eventId}': {
       get: operation('calendar.events.get', ['calendarId', 'eventId']),
+      patch: operation('calendar.events.patch', ['calendarId', 'eventId'], { requestBody }),
       delete: operation('calendar.events.delete', ['calendarId', 'eventId']),
     },
   };
@@ -62,6 +63,13 @@ export function servesDiary({ service }) {
     if (method === 'GET')
       return { json: id ? diary.events.find((each) => each.id === id) : { items: calendar === 'primary' ? diary.events : [] } };
     diary.writes.push(`${method} ${id ?? JSON.parse(body).summary}`);
+    if (method === 'PATCH')
+      return {
+        json: Object.assign(
+          diary.events.find((each) => each.id === id),
+          JSON.parse(body),
+        ),
+      };
     diary.events = diary.events.filter((each) => each.id !== id);
     return { json: { id: 'new', htmlLink: 'https://diary.example/new' } };
   };

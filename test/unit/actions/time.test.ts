@@ -2,8 +2,8 @@ import fc from 'fast-check';
 import { DateTime } from 'luxon';
 import type { Tense } from '../../../actions/time/days.ts';
 import { readTime } from '../../../actions/time/pieces.ts';
-import { isUnclear, resolveTime, type SaidTime } from '../../../actions/time/resolve.ts';
-import { nowOf, type Span, spanLabel } from '../../../actions/time/span.ts';
+import { resolveTime, type SaidTime } from '../../../actions/time/resolve.ts';
+import { isUnclear, nowOf, type Span, spanLabel } from '../../../actions/time/span.ts';
 
 // Wednesday 24 March 2027, 10:00. Berlin's clocks go forward on Sunday the 28th, and back on 31 October.
 const BERLIN = { sentAt: Date.parse('2027-03-24T10:00+01:00'), timezone: 'Europe/Berlin' };

@@ -52,7 +52,7 @@ test.each([
   ['mail_read', { item: { id: 'forged', app: 'gmail', kind: 'mail' } }, 'item must be of type number'],
   ['mail_list', { count: -1 }, 'count must be a whole number'],
   ['mail_list', { sender: 'Kim' }, 'has no key sender'],
-  ['calendar_create', { when: 'every Monday at 9' }, 'when must be one time'],
+  ['calendar_move', { to: 'every Monday at 9' }, 'to must be one time'],
   ['calendar_delete', { which: 'some' }, 'which'],
   ['tracker_show', { repo: 'site' }, 'repo does not fit: it is the repository, as owner/name'],
   ['tracker_show', { app: 'gmail' }, 'app'],

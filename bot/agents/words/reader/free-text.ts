@@ -158,6 +158,7 @@ function mayEndAt({ heard, action, grammar }: Reader, to: number, name: string, 
     );
   if (action.effect === 'write' && slot.type === 'text') return true;
   if (to >= sentence.to || /[,;:.!?]$/.test(typedOf(sentence, to - 1, to)) || heard.isTime(to)) return true;
+  if (grammar.choices.get(key)?.some((choice) => action.slots[choice.slot]?.sets)) return true;
   const introduces = Object.keys(action.slots).some((other) => opens(grammar, other, key));
   return !NOUNS_TOO.has(key) && (isSmall(key) || introduces || QUALIFIERS.has(key));
 }

@@ -70,7 +70,9 @@ export class Spans {
     if (IS_ORDINAL.test(key(0))) return [{ to, pointer: numberIn(key(0)) }];
     if (key(1) === 'one' && /^(?:last|top)$/.test(key(0))) return [{ to, pointer: key(0) === 'top' ? 1 : -1 }];
     if (/^(?:number|item)$/.test(key(0)) && IS_CARDINAL.test(key(1))) return [{ to: at + 2, pointer: numberIn(key(1)) }];
-    const isHour = this.timesAt(at - 1).some(({ words }) => words > 1) || this.isTime(at);
+    // "2 to 4pm" may also be where the second one goes.
+    const startsTime = this.timesAt(at).some(({ faint, parts }) => !faint && !parts.clock?.until);
+    const isHour = this.timesAt(at - 1).some(({ words }) => words > 1) || startsTime;
     return /^\d{1,3}[.,:!?)]?$/.test(this.#typed(at)) && !isHour ? [{ to: at + 1, pointer: Number(key(0)) }] : [];
   }
 

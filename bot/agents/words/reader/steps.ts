@@ -63,7 +63,7 @@ function asWord(reader: Reader, path: Path): Path[] {
   return paths;
 }
 
-/** No action repeats, so "every Monday" is set aside whole. */
+/** Where no slot takes it, "every Monday" is set aside whole. */
 function asRepeat({ heard }: Reader, path: Path): Path[] {
   const { at, debt } = path;
   return heard.timesAt(at).flatMap(({ parts, words }) => {

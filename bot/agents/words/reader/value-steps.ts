@@ -1,5 +1,5 @@
 import { isTime, type Slot, type Value } from '../../../../actions/slots.ts';
-import { merged } from '../../../../actions/time/pieces.ts';
+import { merged, type Piece, readTime } from '../../../../actions/time/pieces.ts';
 import type { SaidTime } from '../../../../actions/time/resolve.ts';
 import { freeTexts, type Reader } from './free-text.ts';
 import { ARTICLES, isSmall, PREPOSITIONS } from './lexicon.ts';
@@ -119,21 +119,49 @@ function afterLead(reader: Reader, at: number, slot: Slot): Span[] {
   return lead ? heard.valuesAt(slot, at + lead.split(' ').length, isKnownTo(reader)) : [];
 }
 
+const LONGEST_PARSED = 6;
+
+/** What only this slot takes for a time. One such as "an hour later" is whole, and stands as a moment that nothing can join. */
+function parsedAt({ heard }: Reader, at: number, { parse }: Slot): (Piece & { text?: string })[] {
+  const most = parse ? Math.min(LONGEST_PARSED, heard.sentence.words.length - at) : 0;
+  return Array.from({ length: most }, (_, index) => index + 1).flatMap((words) => {
+    const { text } = (parse?.(trimEnd(typedOf(heard.sentence, at, at + words), '.,;:!?')) ?? {}) as Partial<SaidTime>;
+    return text ? { words, text, parts: readTime(text) ?? { fromNow: { at: 0 } } } : [];
+  });
+}
+
 /** The pieces of one time add up, wherever they stand: "lunch at 1pm ... tomorrow". */
-function asTime({ heard, action, grammar }: Reader, path: Path, name: string, inPlace: boolean): Path[] {
+function asTime(reader: Reader, path: Path, name: string, inPlace: boolean): Path[] {
+  const { heard, action, grammar } = reader;
   const { at } = path;
   const goesOn = path.last === `{${name}}`;
-  const hasRival = Object.values(action.slots).filter(isTime).length > 1;
-  if (hasRival && !inPlace && !goesOn) return [];
-  return heard.timesAt(at).flatMap(({ parts, words, faint }) => {
+  const slot = action.slots[name] as Slot;
+  const rivals = Object.values(action.slots).filter((other) => isTime(other) && other !== slot);
+  // A time that is set has its place, and a correction is about it. So any other is the one that says which thing is meant.
+  const isCorrection = path.last === '?' && at === 0;
+  const fits =
+    inPlace ||
+    goesOn ||
+    (isCorrection ? slot.sets || rivals.length === 0 : rivals.every(({ sets }) => sets) && !(slot.sets && rivals.length > 0));
+  const pieces: ReturnType<typeof parsedAt> = [...(fits ? heard.timesAt(at) : []), ...parsedAt(reader, at, slot)];
+  return pieces.flatMap(({ parts, words, faint, text }) => {
     const all = merged(path.times[name] ?? {}, parts);
-    if (action.slots[name]?.past && parts.fromNow && parts.fromNow.at >= 0) return [];
-    if (!all || all.repeats || (faint && !goesOn && !heard.isTime(at + 1) && path.evidence.at(-1) !== 'my')) return [];
-    const said = trimEnd(typedOf(heard.sentence, at, at + words), '.,;:!?');
+    if (slot.past && parts.fromNow && parts.fromNow.at >= 0) return [];
+    if (
+      !all ||
+      (all.repeats && !slot.repeats) ||
+      (faint && !parts.ends && !goesOn && !heard.isTime(at + 1) && path.evidence.at(-1) !== 'my')
+    )
+      return [];
+    const said = text ?? trimEnd(typedOf(heard.sentence, at, at + words), '.,;:!?');
+    // "Weekly review" is a title.
+    if (parts.repeats && /^\p{Lu}\p{Ll}+ly$/u.test(said)) return [];
     const earlier = (path.values[name] as SaidTime | undefined)?.text;
     return {
       ...path,
       at: at + words,
+      // In "tomorrow to Friday at 3", the hour goes with Friday.
+      cost: path.cost + (rivals.length > 0 && !inPlace && !goesOn && !text ? COST.outOfPlace / 2 : 0),
       values: { ...path.values, [name]: { text: earlier ? `${earlier} ${said}` : said } },
       times: { ...path.times, [name]: all },
       incidental: [...path.incidental, ...keysOf(said).map(grammar.fold)],

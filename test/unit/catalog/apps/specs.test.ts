@@ -11,16 +11,17 @@ const catalog = await shipped();
 const responder = new WordsResponder({ catalog });
 const BROKEN = /template failed|undefined|\[object|can’t read/;
 
-test('the catalog holds the twelve apps', () => {
+test('the catalog holds the thirteen apps', () => {
   expect(
     catalog
       .all()
       .map(({ name }) => name)
       .join(' '),
-  ).toBe('gitea github gmail googlecalendar googledrive googlemeet linear notion shopify slack stripe youtube');
+  ).toBe('caldav gitea github gmail googlecalendar googledrive googlemeet linear notion shopify slack stripe youtube');
 });
 
-describe.each(catalog.all())('$name', ({ name, spec }) => {
+// CalDAV has no vendor to take samples from. test/behaviour/conversation/calendar-apps.test.ts runs it against real servers.
+describe.each(catalog.all().filter(({ name }) => name !== 'caldav'))('$name', ({ name, spec }) => {
   const toolset = toolsetOf(spec, DEFAULT_LIMITS);
 
   test('says what it is, how to sign in and whose account it is', () => {

@@ -69,7 +69,7 @@ test('a search wants every word, and a request in plain words never means a gene
 
 test('the index is not read for our own apps', async () => {
   const lazy = new Catalog((await shipped()).all(), new Directory(DIRECTORY_URL, rules, '/no/such/index'));
-  expect([lazy.search('').length, lazy.find('Gmail').match?.name, lazy.listed('gmail')?.name]).toEqual([12, 'gmail', 'gmail']);
+  expect([lazy.search('').length, lazy.find('Gmail').match?.name, lazy.listed('gmail')?.name]).toEqual([13, 'gmail', 'gmail']);
   expect(() => lazy.search('trello')).toThrow('ENOENT');
 });
 

@@ -200,7 +200,7 @@ describe('accounts', () => {
   const owner = () => Object.assign(new Owner(catalog), { accounts: { googlecalendar: ACCOUNTS, gitea: ['ada', 'ada-bot'] } });
 
   test.each([
-    ["what's on my calendar tomorrow", undefined],
+    ['list my repos', undefined],
     ["what's on my home calendar tomorrow", 'ada@home.example'],
     ["what's on my calendar tomorrow using my TEAM account?", 'team@work.example'],
     ["with account ada@w, what's on my calendar", 'ada@work.example'],

@@ -65,7 +65,7 @@ const PHRASES = {
     "what's my next meeting": 'calendar_events_list',
     'am I free tomorrow afternoon': 'calendar_events_list',
     'add lunch to my calendar tomorrow at 1pm': 'calendar_events_insert',
-    'schedule a meeting with PERSON tomorrow at 1pm': 'calendar_events_insert',
+    'schedule a meeting with kim@example.org tomorrow at 1pm': 'calendar_events_insert',
     'search my calendar for WORDS': 'calendar_events_list',
     'what time is the design review': 'calendar_events_list',
     'remove lunch from my calendar tomorrow': 'calendar_events_delete',
