@@ -41,7 +41,9 @@ function surplus(ours: any, theirs: any, definitions: any, at: string): string[]
   // In a patch, null clears any field.
   const types = [theirs.type ?? ours.type].flat();
   return [
-    ...([ours.type].flat().every((type) => type === 'null' || types.includes(type)) ? [] : [`${at} is ${types}, not ${ours.type}`]),
+    ...([ours.type].flat().every((type) => type === 'null' || types.includes(type))
+      ? []
+      : [`${at} is ${types}, not ${ours.type}`]),
     ...(ours.enum ?? [])
       .filter((value) => theirs.enum && !theirs.enum.includes(value))
       .map((value) => `${at} cannot be ${value}`),
