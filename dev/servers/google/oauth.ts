@@ -17,7 +17,7 @@ const AUTHORIZE = '/o/oauth2/v2/auth';
 /** Google offers no box for the scopes that only say who is signing in. */
 const SIGN_IN_SCOPE = /^(openid|email|profile|.*\/userinfo\.\w+)$/;
 
-const newToken = (kind: string): string => `${kind}-${randomBytes(24).toString('base64url')}`;
+const newToken = (kind: string): string => `google_${kind}_${randomBytes(24).toString('base64url')}`;
 const scopesIn = ({ scope = '' }: Query): string[] => scope.split(' ').filter(Boolean);
 const refusal = (error: string, error_description: string, status = 400): Response =>
   Response.json({ error, error_description }, { status });

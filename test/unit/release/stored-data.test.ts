@@ -3,8 +3,11 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import Sqlite from 'better-sqlite3';
 import { sql } from 'kysely';
+import { loadCatalog } from '../../../catalog/catalog.ts';
 import { credentialOf, listAccounts } from '../../../connections/accounts/accounts.ts';
+import { lacksScopes } from '../../../connections/accounts/scopes.ts';
 import { readExposure } from '../../../connections/toolsets/levels.ts';
+import { DEFAULT_LIMITS } from '../../../core/limits.ts';
 import { packagePath } from '../../../core/paths.ts';
 import { Keyring, openSecrets } from '../../../egress/keys/keyring.ts';
 import { type Db, Store } from '../../../store/store.ts';
@@ -77,4 +80,18 @@ test.each([
   const store = await Store.open(location);
   const row = store.db.selectFrom('outbox').select(['purpose', 'first_key']).where('id', '=', 2);
   expect(await row.executeTakeFirst().finally(() => store.close())).toEqual({ purpose, first_key });
+});
+
+test.each([
+  ['gmail', true],
+  ['github', false],
+])('an OAuth account of %s from 0.1.0 needs a wider sign-in: %s', async (app, lacks) => {
+  const location = join(folder, `${app}.db`);
+  const renamed = `${readFileSync(join(HERE, '0.1.0.sql'), 'utf8')} UPDATE connections SET name = '${app}';`;
+  new Sqlite(location).exec(`BEGIN; ${renamed} COMMIT;`).close();
+  const store = await Store.open(location);
+  const stored = await store.db.selectFrom('accounts').selectAll().executeTakeFirstOrThrow();
+  await store.close();
+  const { spec } = (await loadCatalog({ dirs: [], overrides: {}, limits: DEFAULT_LIMITS, appDomains: [] })).get(app)!;
+  expect(lacksScopes(spec, { ...stored, app, credential: JSON.stringify({ binding: '{"oauth":{}}' }) })).toBe(lacks);
 });
