@@ -1,12 +1,12 @@
 import type { DateTime } from 'luxon';
 import * as z from 'zod';
 import { objectOf, textOf } from '../../catalog/json.ts';
-import { digest } from '../../core/ids.ts';
 import type { Call } from '../calls.ts';
 import { gather, type Page } from '../layout.ts';
+import { download } from '../transfer.ts';
 import { labelIdOf, mailOf, messageShape, wholeMailOf } from './gmail-message.ts';
 import type { Label, Mail, MailApp, MailQuery, WholeMail } from './mail.ts';
-import { mimeOf, type Outgoing } from './mime.ts';
+import { mimeOf, multipart, type Outgoing } from './mime.ts';
 
 const withId = z.object({ id: z.string() });
 const listShape = z.object({ messages: z.array(withId).default([]), nextPageToken: z.string().optional() });
@@ -61,11 +61,12 @@ function queryOf({ box, from, notFrom = [], to, topic, label, span, unread, star
 /** Gmail threads a mail only if JSON beside it names the thread. */
 function uploadOf(mail: Outgoing, about: object): object {
   const mime = mimeOf(mail);
-  if (!mail.answers) return { body: mime };
-  const boundary = digest(mime).slice(0, 40);
-  const part = (type: string, content: string): string => `--${boundary}\r\nContent-Type: ${type}\r\n\r\n${content}\r\n`;
-  const text = `${part('application/json', JSON.stringify(about))}${part('message/rfc822', mime)}--${boundary}--\r\n`;
-  return { uploadType: 'multipart', body: { text, content_type: `multipart/related; boundary=${boundary}` } };
+  if (!mail.answers) return { body: mime.length === 1 ? mime[0] : { content_type: 'message/rfc822', parts: mime } };
+  const { type, parts } = multipart('related', [
+    [`Content-Type: application/json\r\n\r\n${JSON.stringify(about)}`],
+    ['Content-Type: message/rfc822\r\n\r\n', ...mime],
+  ]);
+  return { uploadType: 'multipart', body: { content_type: type, parts } };
 }
 
 export const gmail: MailApp = {
@@ -90,6 +91,14 @@ export const gmail: MailApp = {
     const kept = messages.filter(({ labelIds }) => !labelIds.includes('TRASH'));
     return Promise.all(kept.map((message) => wholeMailOf(message, run)));
   },
+
+  attachment: (run, mail, { id, ...file }, unshown) =>
+    download(run, call('messages_attachments_get', { messageId: mail.id, id }, GONE), {
+      ...file,
+      url: mail.url,
+      field: 'data',
+      unshown,
+    }),
 
   async labels(run): Promise<Label[]> {
     const { labels } = await run.read(call('labels_list', {}), labelsShape);

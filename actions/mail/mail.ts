@@ -1,4 +1,5 @@
 import type { DateTime } from 'luxon';
+import type { FileRef } from '../../core/files.ts';
 import { actionsFor } from '../action.ts';
 import type { Answered, Call, Write } from '../calls.ts';
 import type { Page } from '../layout.ts';
@@ -73,6 +74,8 @@ export interface MailApp {
   whole(run: Run, id: string): Promise<WholeMail>;
   /** Oldest first. */
   thread(run: Run, thread: string): Promise<WholeMail[]>;
+  /** `unshown`: it is only passed on, so the homeserver's limit does not hold. */
+  attachment(run: Run, mail: WholeMail, attachment: Attachment, unshown?: boolean): Promise<FileRef>;
   /** The owner's own. */
   labels(run: Run): Promise<Label[]>;
   send(mail: Outgoing): Call;

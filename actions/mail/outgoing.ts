@@ -1,3 +1,4 @@
+import { fileLabel } from '../../core/files.ts';
 import { md } from '../../core/markdown.ts';
 import type { Answer } from '../action.ts';
 import { rows } from '../layout.ts';
@@ -16,6 +17,7 @@ export const WRITING = {
   cc: { type: 'person', many: true, sets: true, about: 'cc, by name or address' },
   bcc: { type: 'person', many: true, sets: true, about: 'bcc, by name or address' },
   text: { type: 'message', about: 'the whole text', laterLines: true },
+  attach: { type: 'source', wants: 'file', about: 'files to attach' },
   draft: {
     type: 'choice',
     sets: true,
@@ -33,10 +35,12 @@ export function writingExamples(start: string): string[] {
     `${start} cc {cc} [and] bcc {bcc}`,
     `${start} saying {text} [and|with] (cc {cc}|bcc {bcc})`,
     `${start} saying {text} [but|and] {draft}`,
+    `${start} [saying {text}] (and attach|attach|attaching|with the attachment) {attach}`,
+    `${start} with {attach} [attached]`,
   ];
 }
 
-interface Letter extends Pick<Outgoing, 'subject' | 'text' | 'answers'> {
+interface Letter extends Pick<Outgoing, 'subject' | 'text' | 'files' | 'answers'> {
   /** "an email", "a reply". */
   what: string;
   to: Person[];
@@ -48,6 +52,7 @@ interface Letter extends Pick<Outgoing, 'subject' | 'text' | 'answers'> {
 /** Sends the mail, or saves it as a draft, on one card. */
 export async function post(run: Run, app: MailApp, values: ValuesOf<typeof WRITING>, letter: Letter): Promise<Answer> {
   const { what, to, subject, text, answers, shown = { Text: text } } = letter;
+  const files = [...(letter.files ?? []), ...(values.attach?.files ?? [])];
   const seen = new Set<string>();
   const once = (people: Person[]): Person[] =>
     people.filter(({ address }) => !seen.has(address.toLowerCase()) && seen.add(address.toLowerCase()));
@@ -60,13 +65,23 @@ export async function post(run: Run, app: MailApp, values: ValuesOf<typeof WRITI
   if (odd) run.fail(`“${odd.address || odd.name}” is no address that I can write to, so I sent nothing.`);
   const [mainly = [], cc = [], bcc = []] = lists.map((people) => people.map(({ address }) => address));
   const [To, Cc, Bcc] = lists.map(peopleLabel);
-  const mail = { to: mainly, cc, bcc, subject, text, answers };
-  const details = rows({ To, Cc, Bcc, Subject: subject, ...shown });
+  const mail = { to: mainly, cc, bcc, subject, text, files, answers };
+  const details = rows({
+    To,
+    Cc,
+    Bcc,
+    Subject: subject,
+    ...shown,
+    Attached: files.map(fileLabel).join(', '),
+    'Taken from': values.attach?.from,
+  });
   const people = [...mainly, ...cc, ...bcc].join(', ');
   if (!values.draft) {
     await run.write({ summary: `Send ${what}`, details }, [app.send(mail)]);
     run.undoWith(SENT);
-    return { markdown: md`Sent “${subject}” to ${people}.` };
+    return {
+      markdown: md`Sent “${subject}” to ${people}${files.length > 0 ? `, with ${files.map(({ name }) => name).join(', ')}` : ''}.`,
+    };
   }
   const [answer] = await run.write({ summary: 'Save a draft, and send nothing', details }, [app.draft(mail)]);
   const made = app.drafted(answer);

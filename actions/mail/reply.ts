@@ -3,6 +3,7 @@ import type { Answer, Missing } from '../action.ts';
 import { addressesOf, personLabel } from '../people.ts';
 import type { Person } from '../run.ts';
 import type { Item } from '../slots.ts';
+import { fetched } from './attachments.ts';
 import { datedLabel, type Filters, hasFilter, ITEM, itemOf, MAIL, mailMeant, NEWEST, peopleLabel, WHICH } from './find.ts';
 import { type Mail, mailAction, type WholeMail } from './mail.ts';
 import { post, WRITING, writingExamples } from './outgoing.ts';
@@ -113,6 +114,7 @@ export const forwardMail = mailAction({
       to,
       subject: prefixed('Fwd:', mail.subject),
       text: [values.text, `---------- Forwarded message ----------\n${quoted}`].filter(Boolean).join('\n\n'),
+      files: await fetched(run, app, mail, mail.attachments, true),
       answers: mail,
       shown: { Note: values.text, Forwards: clipped(quoted, MOST_SHOWN) + rest },
     });

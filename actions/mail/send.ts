@@ -33,18 +33,21 @@ export const sendMail = mailAction({
     '(create|save|start|write) a draft [email] [to {to}]',
     'email {to} about {subject} (saying|that says|say|body|with the text|with the body|with the message) {text}',
     'email {to} (that|asking|and ask them|and ask her|and ask him|and tell them|and tell her|and tell him|telling them) {text}',
+    '(email|mail|send) {attach} to {to}',
+    'attach {attach} [to an email|to a new email] [to {to}]',
     ...writingExamples('email {to}'),
   ],
   also: 'quick short',
-  missing: ({ to, address, subject, text }) => {
+  missing: ({ to, address, subject, text, attach }) => {
     if (!to && !address) return { slot: 'to', question: 'To whom? Give a name or an address.' };
+    if (attach) return undefined;
     if (!subject) return { slot: 'subject', question: 'What is the subject?' };
     return text ? undefined : { slot: 'text', question: 'What shall it say?' };
   },
   promise: ({ to = [], address = [], draft }) =>
     draft ? 'save the draft' : ['send the email', [...to, ...address].join(' and ')].filter(Boolean).join(' to '),
   async run(values, app, run): Promise<Answer> {
-    const { subject = '', text = '' } = values;
+    const { attach, subject = attach?.files?.map(({ name }) => name).join(', ') ?? '', text = '' } = values;
     const to = [...(await addressesOf(run, 'to', values.to)), ...(await addressesOf(run, 'address', values.address))];
     return post(run, app, values, { what: 'an email', to, subject, text });
   },

@@ -1,6 +1,8 @@
 import * as z from 'zod';
-import { objectOf, textOf } from '../../catalog/json.ts';
-import type { Issue, Project, TrackerApp } from './tracker.ts';
+import type { Answered, Call } from '../calls.ts';
+import type { Page } from '../layout.ts';
+import type { Run } from '../run.ts';
+import type { Comment, Issue, IssueKey, Made, Named, Project, State } from './tracker.ts';
 
 // Gitea's answers follow GitHub's, so both are read here.
 
@@ -10,7 +12,17 @@ const text = z
   .string()
   .nullish()
   .transform((value) => value || undefined);
-const person = z.object({ login: text }).nullish();
+export const personShape = z
+  .object({ login: z.string(), full_name: text, name: text })
+  .transform(({ login, full_name, name }): Named => ({ id: login, name: login, also: full_name ?? name }));
+export const labelShape = z
+  .object({ id: z.unknown().optional(), name: z.string() })
+  .transform(({ id, name }): Named => ({ id: String(id), name }));
+export const commentsShape = z.array(
+  z
+    .object({ user: personShape.nullish(), created_at: text, body: text })
+    .transform(({ user, created_at, body = '' }): Comment => ({ author: user?.name, created: created_at, text: body })),
+);
 
 export const issueShape = z.object({
   number: z.number(),
@@ -20,9 +32,9 @@ export const issueShape = z.object({
   body: text,
   created_at: text,
   comments: z.number().optional(),
-  user: person,
-  assignees: z.array(person).nullish(),
-  labels: z.array(z.union([z.string(), z.object({ name: z.string() }).transform(({ name }) => name)])).nullish(),
+  user: personShape.nullish(),
+  assignees: z.array(personShape).nullish(),
+  labels: z.array(labelShape).nullish(),
   pull_request: z.unknown().optional(),
   repository: z.object({ full_name: text }).nullish(),
   repository_url: text,
@@ -37,11 +49,11 @@ export function issueOf(issue: z.infer<typeof issueShape>, asked = ''): Issue {
     open: issue.state === 'open',
     state: issue.state,
     url: issue.html_url,
-    author: issue.user?.login,
+    author: issue.user?.name,
     created: issue.created_at,
     body: issue.body,
     labels: issue.labels ?? [],
-    assignees: (issue.assignees ?? []).flatMap((each) => each?.login ?? []),
+    assignees: issue.assignees ?? [],
     comments: issue.comments,
   };
 }
@@ -64,12 +76,32 @@ export function placeOf(project: string): { owner: string; repo: string } {
   return { owner, repo };
 }
 
-/** Their lists do not say whether they go on, so a full page is taken to. */
-export function nextPage(page: number, size: number): string | undefined {
-  return size >= PAGE ? String(page + 1) : undefined;
+export const issueName = ({ project, number }: IssueKey): string => `issue ${number} in ${project}`;
+
+/** Both say in `Link` whether a list goes on. A server may cut its pages shorter than was asked, so their length tells nothing. */
+export function nextPage(page: number, { headers }: Answered): string | undefined {
+  return /rel="next"/.test(headers.link ?? '') ? String(page + 1) : undefined;
 }
 
-export const made: TrackerApp['made'] = (answer) => {
-  const { html_url, number } = objectOf(answer);
-  return { url: textOf(html_url), number: typeof number === 'number' ? number : undefined };
-};
+export async function readPage<T>(run: Run, call: Call, shape: z.ZodType<T[]>, cursor = '1'): Promise<Page<T>> {
+  const page = Number(cursor);
+  const answer = await run.call({ ...call, params: { ...(call.params as object), page } });
+  return { things: run.shaped(answer.data, shape), cursor: nextPage(page, answer) };
+}
+
+export const isOpenIn = (issue: Partial<Issue>, state: State | 'now'): boolean =>
+  state === 'now' ? issue.open === true : state === 'open';
+
+const madeShape = issueShape.extend({ id: z.unknown() }).partial().catch({});
+
+export function made(answer: unknown): Made {
+  const { id, html_url, number, labels, assignees } = madeShape.parse(answer);
+  const listed = (some: Named[] | null | undefined): Named[] | undefined => (some === null ? [] : some);
+  return {
+    id: id === undefined ? undefined : String(id),
+    url: html_url,
+    number,
+    labels: listed(labels),
+    assignees: listed(assignees),
+  };
+}

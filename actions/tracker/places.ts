@@ -11,6 +11,7 @@ const TEAM_KEY = /^[A-Z][A-Z0-9]{0,9}$/;
 const IN_REPOSITORY = /^((?:[\w.-]+\/)?[\w.-]+)?#(\d{1,9})$/;
 const IN_TEAM = /^([a-z][a-z0-9]{0,9})-(\d{1,9})$/i;
 const MOST_OFFERED = 20;
+const MOST_AT_ONCE = 25;
 
 export const ISSUE = '(issue|ticket|bug|PR|pull request)';
 
@@ -26,7 +27,7 @@ export const PROJECT_SLOTS = {
 
 export const ISSUE_SLOTS = {
   ...PROJECT_SLOTS,
-  item: { type: 'item', of: 'issue', about: 'the issue' },
+  item: { type: 'item', of: 'issue', many: true, implied: true, about: 'the issues' },
   numbers: { type: 'number', many: true, about: 'the issue’s number' },
   keys: {
     type: 'word',
@@ -37,8 +38,13 @@ export const ISSUE_SLOTS = {
   },
 } as const satisfies Record<string, Slot>;
 
+export const LABELS = { type: 'text', about: 'the labels, between commas' } as const satisfies Slot;
+export const ASSIGNEES = { type: 'person', many: true, sets: true, about: 'the assignees' } as const satisfies Slot;
+export const meSlot = (phrases: string) =>
+  ({ type: 'choice', sets: true, about: 'the owner as an assignee', choices: { me: phrases } }) as const satisfies Slot;
+
 type Place = ValuesOf<typeof PROJECT_SLOTS>;
-type Which = ValuesOf<typeof ISSUE_SLOTS>;
+export type Which = ValuesOf<typeof ISSUE_SLOTS>;
 
 export function fitsApp({ repo, project = '', keys = [] }: Which, { holds }: TrackerApp): boolean {
   if (holds === 'team') return !repo && keys.every((key) => IN_TEAM.test(key));
@@ -81,8 +87,9 @@ export async function projectOf(run: Run, app: TrackerApp, { repo, project }: Pl
 
 export async function issueKeysOf(run: Run, app: TrackerApp, values: Which): Promise<IssueKey[]> {
   const { item, numbers = [], keys = [] } = values;
-  if (item) return [{ project: String(item.data?.project), number: Number(item.data?.number) }];
+  if (item) return item.map(({ data }) => ({ project: String(data?.project), number: Number(data?.number) }));
   const said = [...numbers.map((number) => `#${number}`), ...keys];
+  if (said.length > MOST_AT_ONCE) run.fail(`I take ${MOST_AT_ONCE} issues at most at once.`);
   const found: IssueKey[] = [];
   const projects = new Map<string, string>();
   for (const key of new Set(said)) {

@@ -2,34 +2,38 @@ import { DateTime } from 'luxon';
 import { md } from '../../core/markdown.ts';
 import { capitalised, clipped, counted } from '../../core/text.ts';
 import type { Answer } from '../action.ts';
-import { brief, dotted, gather, link, type Page, paragraphs, quotation } from '../layout.ts';
+import { brief, dotted, gather, link, MORE, type Page, paragraphs, quotation } from '../layout.ts';
 import type { Run } from '../run.ts';
+import type { Content } from '../slots.ts';
 import { dayLabel } from '../time/span.ts';
+import { membersNamed, namesOf } from './names.ts';
 import { fitsApp, ISSUE, ISSUE_SLOTS, issueKeysOf, itemOf, keyLabel, missingIssue, PROJECT_SLOTS, projectOf } from './places.ts';
 import { type Issue, type IssueQuery, type TrackerApp, trackerAction } from './tracker.ts';
 
 const MOST_SHOWN = 5;
-const MAYBE_MORE = 'There may be more. Say “more” to go on.';
+const LAST_COMMENTS = 5;
 const PLACE = '(in|of|for|on)';
 
-function openedOn({ created }: Issue, run: Run): string | undefined {
+function dayOf({ created }: { created?: string }, run: Run): string | undefined {
   const day = DateTime.fromISO(created ?? '', { zone: run.moment.timezone });
   return day.isValid ? dayLabel(day, run.now) : undefined;
 }
 
 /** "open issues in sample/website with the label “bug”". */
-function labelOf({ pulls, state, project, whose, label, words }: IssueQuery, app: TrackerApp): string {
+function labelOf({ pulls, state, project, whose, assignee, label, words }: IssueQuery, app: TrackerApp): string {
   const own = {
     mine: app.mine,
     assigned: 'that are assigned to you',
     created: 'that you opened',
     review: 'that wait for your review',
+    nobody: 'that are assigned to nobody',
   };
   const parts = [
     state !== 'all' && state,
     pulls ? 'pull requests' : 'issues',
     project && `in ${project}`,
     whose && own[whose],
+    assignee && `that are assigned to ${assignee.name}`,
     label && `with the label “${label}”`,
     words && `with the words “${words}”`,
   ];
@@ -56,11 +60,14 @@ export const listIssues = trackerAction({
       choices: {
         assigned: 'assigned to me,my assigned,am i assigned,on my plate',
         created: 'i opened,i created,i filed,i reported,did i open,have i opened,opened by me,created by me',
-        review: 'my review,to review,review requests,review request,my reviews,me to review',
+        review:
+          'my review,to review,review requests,review request,my reviews,me to review,waiting for me,waiting on me,wait for me,waits for me',
+        nobody: 'unassigned,assigned to nobody,assigned to no one,with no assignee',
       },
     },
     mine: { type: 'choice', about: 'the owner’s own', choices: { mine: 'my,i have,mine' } },
     bugs: { type: 'choice', about: 'those with the label bug', choices: { bugs: 'bugs' } },
+    assignees: { type: 'person', many: true, lead: 'assigned to', about: 'one assignee' },
     label: { type: 'name', about: 'a label' },
     words: { type: 'name', about: 'words to look for' },
   },
@@ -72,8 +79,8 @@ export const listIssues = trackerAction({
     '=(assigned to me|on my plate)',
     '=(I|me|anything) [have|need] to review',
     '=my (review|review requests)',
-    '(issues|tickets|PRs) (labelled|labeled|tagged|with the label|with label) {label}',
-    '(issue|ticket|bug|PR) (about|mentioning|matching|regarding) {words}',
+    '=(issues|tickets|bugs|PRs|pull requests) (labelled|labeled|tagged|with the label|with label) {label}',
+    '=(issue|ticket|bug|PR|pull request) (about|mentioning|matching|regarding) {words}',
     '(search|find in) (issues|tickets|bugs|PRs|pull requests|Linear|GitHub|Gitea) for {words}',
     '(find|search for) {words} (in|on) (Linear|GitHub|Gitea|my issues)',
   ],
@@ -88,12 +95,17 @@ export const listIssues = trackerAction({
     const { words, label = values.bugs && 'bug' } = values;
     const project = values.repo || values.project ? (await projectOf(run, app, values)).key : undefined;
     const pulls = values.pulls !== undefined || values.whose === 'review';
-    const isOwn = values.mine || (!project && !words && !label);
+    if (values.assignees && !project && app.holds === 'repository')
+      run.ask('In which repository? Give it as owner/name.', 'repo');
+    const [assignee, other] = await membersNamed(run, app, project ?? run.app.spec.label, values);
+    if (other) run.fail('I list the issues of one assignee at a time.');
+    const isOwn = values.mine || (!project && !words && !label && !assignee);
     const query: IssueQuery = {
       pulls,
       state: values.state ?? (words ? 'all' : 'open'),
       project,
       whose: values.whose ?? (isOwn ? (pulls ? 'created' : 'mine') : undefined),
+      assignee,
       label,
       words,
     };
@@ -104,14 +116,19 @@ export const listIssues = trackerAction({
       if (!found && !query.whose && !project) found = await app.issues(run, Object.assign(query, { whose: 'mine' }), cursor);
       partial ||= found?.partial === true;
       return (
-        found ??
-        run.fail(`I can’t list ${labelOf(query, app)} in ${run.app.spec.label}. I can list your own, or search by words.`)
+        found ?? run.fail(`I can’t list ${labelOf(query, app)} in ${run.app.spec.label}. Name a repository, or ask for your own.`)
       );
     };
     const { things, cursor } = await gather(page, 1, run.cursor as string | undefined);
-    const issues = [...new Map(things.map((issue) => [keyLabel(issue), issue])).values()];
+    const issues = [
+      ...new Map(
+        things
+          .filter(({ assignees }) => query.whose !== 'nobody' || assignees.length === 0)
+          .map((issue) => [keyLabel(issue), issue]),
+      ).values(),
+    ];
     const what = labelOf(query, app);
-    const end = cursor ? MAYBE_MORE : partial && `${run.app.spec.label} did not give me all of them, so there may be more.`;
+    const end = cursor ? MORE : partial && `${run.app.spec.label} did not give me all of them, so there may be more.`;
     if (issues.length === 0)
       return { markdown: paragraphs(md`I found no ${run.cursor ? 'further ' : ''}${what}${end ? ' so far' : ''}.`, end), cursor };
     const lines = issues.map((issue) => ({
@@ -120,7 +137,7 @@ export const listIssues = trackerAction({
         link(clipped(issue.title, 200), issue.url),
         md`${project?.includes('/') ? `#${issue.number}` : keyLabel(issue)}`,
         (query.state === 'all' || app.holds === 'team') && md`${issue.state}`,
-        issue.labels.length > 0 && brief(issue.labels.join(', '), 80),
+        issue.labels.length > 0 && brief(namesOf(issue.labels), 80),
       ),
     }));
     const count = end || run.cursor ? '' : ` ${issues.length}`;
@@ -128,12 +145,25 @@ export const listIssues = trackerAction({
   },
 });
 
+async function commentsOn(run: Run, app: TrackerApp, issue: Issue): Promise<string> {
+  const page = await run.unlessDenied(() => app.comments(run, issue, LAST_COMMENTS));
+  if (!page) return 'I may not read its comments.';
+  const comments = page.things.map((comment) =>
+    paragraphs(
+      dotted(`**${brief(comment.author ?? 'Somebody')}**`, md`${dayOf(comment, run) ?? ''}`),
+      quotation(clipped(comment.text, 600)),
+    ),
+  );
+  return paragraphs(page.cursor && `Its last ${page.things.length} comments, and ${link('the others', issue.url)}:`, ...comments);
+}
+
 export const showIssue = trackerAction({
   id: 'tracker_show',
-  about: 'Show an issue or a pull request.',
+  about: 'Show an issue or a pull request, with its last comments.',
   sample: 'show issue 1 in owner/repo',
   effect: 'read',
   gives: 'issue',
+  supplies: { gives: 'text', lead: 'show' },
   slots: ISSUE_SLOTS,
   examples: [
     `${ISSUE} {numbers}`,
@@ -142,8 +172,10 @@ export const showIssue = trackerAction({
     '[issue|ticket|PR|status of] {keys}',
     'show {project} {keys}',
     '[open|read|details of|more about] {item} [issue|ticket|PR]',
+    'comments (on|of) {item}',
+    '=(its|show) comments',
   ],
-  also: 'open read about details status say up look',
+  also: 'open read about details status say up look comments its',
   fits: fitsApp,
   missing: missingIssue,
   promise: () => 'look up the issue',
@@ -151,22 +183,29 @@ export const showIssue = trackerAction({
     const keys = await issueKeysOf(run, app, values);
     if (keys.length > MOST_SHOWN) run.fail(`I show ${MOST_SHOWN} issues at most at once.`);
     const shown: string[] = [];
+    let content: Content | undefined;
     for (const key of keys) {
       const issue = await app.issue(run, key);
       if (keys.length === 1) run.focus = itemOf(issue, clipped(issue.title, 200));
-      const opened = [issue.author && `opened by ${issue.author}`, openedOn(issue, run)].filter(Boolean).join(', ');
+      const opened = [issue.author && `opened by ${issue.author}`, dayOf(issue, run)].filter(Boolean).join(', ');
       const facts = [
         keyLabel(issue),
         `${issue.isPull ? 'pull request, ' : ''}${issue.state}`,
         opened,
-        issue.labels.join(', '),
-        issue.assignees.length > 0 ? `assigned to ${issue.assignees.join(', ')}` : 'unassigned',
+        namesOf(issue.labels),
+        issue.assignees.length > 0 ? `assigned to ${namesOf(issue.assignees)}` : 'unassigned',
         issue.comments && counted(issue.comments, 'comment'),
       ];
       const head = dotted(link(clipped(issue.title, 200), issue.url), ...facts.map((fact) => fact && brief(fact, 200)));
-      shown.push(paragraphs(head, issue.body && quotation(clipped(issue.body, 1500))));
+      const said = keys.length === 1 && !run.settings.supplying && (await commentsOn(run, app, issue));
+      shown.push(paragraphs(head, issue.body && quotation(clipped(issue.body, 1500)), said));
+      content = {
+        from: keyLabel(issue),
+        title: issue.title,
+        text: paragraphs(content?.text, issue.title, issue.body, issue.url),
+      };
     }
-    return { markdown: paragraphs(...shown) };
+    return { markdown: paragraphs(...shown), content };
   },
 });
 
@@ -186,6 +225,6 @@ export const listRepositories = trackerAction({
       (repo) =>
         `- ${dotted(link(repo.key, repo.url) + (repo.private ? ' (private)' : ''), repo.about && brief(repo.about, 100))}`,
     );
-    return { markdown: paragraphs('Your repositories:', lines.join('\n'), cursor && MAYBE_MORE), cursor };
+    return { markdown: paragraphs('Your repositories:', lines.join('\n'), cursor && MORE), cursor };
   },
 });

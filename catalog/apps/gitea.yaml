@@ -18,7 +18,7 @@ headers:
 oauth:
   authorize_url: /login/oauth/authorize
   token_url: /login/oauth/access_token
-  scopes: ["read:user", "read:repository", "write:issue"]
+  scopes: ["read:user", "read:repository", "read:organization", "write:issue"]
   setup:
     - In Gitea, open Settings, then Applications, and find "Manage OAuth2 Applications".
     - Give the application a name and the bot's redirect URI, and leave "Confidential Client" ticked.
@@ -39,6 +39,7 @@ operations:
       type: { name: type, in: query, schema: { type: string, enum: [issues, pulls] } }
       q: { name: q, in: query, description: Words to look for, schema: { type: string } }
       labels: { name: labels, in: query, description: "Names of labels, between commas", schema: { type: string } }
+      id: { name: id, in: path, required: true, schema: { type: integer } }
       page: { name: page, in: query, schema: { type: integer } }
       limit: { name: limit, in: query, schema: { type: integer } }
   paths:
@@ -48,7 +49,7 @@ operations:
       get:
         operationId: userCurrentListRepos
         summary: List your repositories
-        parameters: [$ref: "#/components/parameters/page", $ref: "#/components/parameters/limit"]
+        parameters: &pages [$ref: "#/components/parameters/page", $ref: "#/components/parameters/limit"]
     /repos/issues/search:
       get:
         operationId: issueSearchIssues
@@ -64,7 +65,7 @@ operations:
           - $ref: "#/components/parameters/page"
           - $ref: "#/components/parameters/limit"
     /repos/{owner}/{repo}/issues:
-      parameters: [$ref: "#/components/parameters/owner", $ref: "#/components/parameters/repo"]
+      parameters: &repository [$ref: "#/components/parameters/owner", $ref: "#/components/parameters/repo"]
       get:
         operationId: issueListIssues
         summary: List the issues or pull requests of a repository
@@ -73,6 +74,8 @@ operations:
           - $ref: "#/components/parameters/type"
           - $ref: "#/components/parameters/q"
           - $ref: "#/components/parameters/labels"
+          - { name: assigned_by, in: query, description: Only those assigned to this user, schema: { type: string } }
+          - { name: created_by, in: query, description: Only those that this user opened, schema: { type: string } }
           - $ref: "#/components/parameters/page"
           - $ref: "#/components/parameters/limit"
       post:
@@ -88,6 +91,7 @@ operations:
                 properties:
                   title: { type: string }
                   body: { type: string }
+                  labels: &ids { type: array, description: Ids of labels, items: { type: integer } }
                   assignees: { type: array, items: { type: string } }
     /repos/{owner}/{repo}/issues/{index}:
       parameters: &issue
@@ -111,6 +115,7 @@ operations:
                   assignees: { type: array, items: { type: string } }
     /repos/{owner}/{repo}/issues/{index}/comments:
       parameters: *issue
+      get: { operationId: issueGetComments, summary: List the comments on an issue }
       post:
         operationId: issueCreateComment
         summary: Comment on an issue
@@ -119,3 +124,27 @@ operations:
           content:
             application/json:
               schema: { type: object, required: [body], properties: { body: { type: string } } }
+    /repos/{owner}/{repo}/issues/comments/{id}:
+      parameters: *repository
+      delete: { operationId: issueDeleteComment, summary: Delete a comment, parameters: [$ref: "#/components/parameters/id"] }
+    /repos/{owner}/{repo}/issues/{index}/labels:
+      parameters: *issue
+      post:
+        operationId: issueAddLabel
+        summary: Add labels to an issue
+        requestBody:
+          required: true
+          content: { application/json: { schema: { type: object, properties: { labels: *ids } } } }
+    /repos/{owner}/{repo}/issues/{index}/labels/{id}:
+      parameters: *issue
+      delete:
+        { operationId: issueRemoveLabel, summary: Take a label off an issue, parameters: [$ref: "#/components/parameters/id"] }
+    /repos/{owner}/{repo}/labels:
+      parameters: *repository
+      get: { operationId: issueListLabels, summary: List the labels of a repository, parameters: *pages }
+    /orgs/{org}/labels:
+      parameters: [{ name: org, in: path, required: true, schema: { type: string } }]
+      get: { operationId: orgListLabels, summary: List the labels of an organisation, parameters: *pages }
+    /repos/{owner}/{repo}/assignees:
+      parameters: *repository
+      get: { operationId: repoGetAssignees, summary: List who can be assigned in a repository }

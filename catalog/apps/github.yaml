@@ -91,10 +91,12 @@ operations:
                   title: { type: string }
                   body: { type: string }
                   state: { type: string, enum: [open, closed] }
+                  state_reason: { type: string, enum: [completed, not_planned, duplicate, reopened] }
                   labels: *names
                   assignees: *names
     /repos/{owner}/{repo}/issues/{issue_number}/comments:
       parameters: *issue
+      get: { operationId: issues/list-comments, summary: List the comments on an issue, parameters: [*size, *page] }
       post:
         operationId: issues/create-comment
         summary: Comment on an issue or a pull request
@@ -103,3 +105,38 @@ operations:
           content:
             application/json:
               schema: { type: object, required: [body], properties: { body: { type: string } } }
+    /repos/{owner}/{repo}/issues/comments/{comment_id}:
+      parameters: [*owner, *name, { name: comment_id, in: path, required: true, schema: { type: integer } }]
+      delete: { operationId: issues/delete-comment, summary: Delete a comment }
+    /repos/{owner}/{repo}/issues/{issue_number}/labels:
+      parameters: *issue
+      post:
+        operationId: issues/add-labels
+        summary: Add labels to an issue
+        requestBody:
+          required: true
+          content: { application/json: { schema: { type: object, properties: { labels: *names } } } }
+    /repos/{owner}/{repo}/issues/{issue_number}/labels/{name}:
+      parameters: *issue
+      delete:
+        operationId: issues/remove-label
+        summary: Take a label off an issue
+        parameters: [{ name: name, in: path, required: true, schema: { type: string } }]
+    /repos/{owner}/{repo}/issues/{issue_number}/assignees:
+      parameters: *issue
+      post:
+        operationId: issues/add-assignees
+        summary: Assign an issue to people
+        requestBody: &assignees
+          required: true
+          content: { application/json: { schema: { type: object, required: [assignees], properties: { assignees: *names } } } }
+      delete: { operationId: issues/remove-assignees, summary: Take assignees off an issue, requestBody: *assignees }
+    /repos/{owner}/{repo}:
+      parameters: [*owner, *name]
+      get: { operationId: repos/get, summary: Show a repository }
+    /repos/{owner}/{repo}/labels:
+      parameters: [*owner, *name]
+      get: { operationId: issues/list-labels-for-repo, summary: List the labels of a repository, parameters: [*size, *page] }
+    /repos/{owner}/{repo}/assignees:
+      parameters: [*owner, *name]
+      get: { operationId: issues/list-assignees, summary: List who can be assigned in a repository, parameters: [*size, *page] }

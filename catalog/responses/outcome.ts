@@ -3,13 +3,20 @@ import { lineOf } from '../documents/prose.ts';
 import { isNested, isObject, listOf, objectOf, own, textOf } from '../json.ts';
 import type { Operation, Reading } from '../operation.ts';
 import type { FailureRule, Spec } from '../spec/spec.ts';
-import { codesOf, failureIn, NO_WORDS, readResponse } from './parse-response.ts';
+import { codesOf, failureIn, NO_WORDS, plainCode, readResponse } from './parse-response.ts';
 
 /** Error codes that say what HTTP 500 says, written as `codesOf` gives them. */
 const SERVER_FAULTS = ['internalerror', 'internalservererror', 'fatalerror', 'serviceunavailable'];
 
 /** Whether an operation succeeded. With a 2xx status only the spec can say that a write failed; any other complaint leaves it in doubt. */
 export function readOutcome(response: ServiceResponse, spec: Spec, effect: Operation['effect'], nesting: number): Reading {
+  const reading = judge(response, spec, effect, nesting);
+  if (reading.kind === 'ok' || reading.cause !== 'other') return reading;
+  const codes = codesOf(response, reading.data);
+  return spec.missing_scope.some((code) => codes.includes(plainCode(code))) ? { ...reading, cause: 'scope' } : reading;
+}
+
+function judge(response: ServiceResponse, spec: Spec, effect: Operation['effect'], nesting: number): Reading {
   const reading = readResponse(response, nesting, spec.cures);
   if (reading.kind === 'failed') return reading;
   const { data } = reading;

@@ -94,7 +94,7 @@ function errorsIn(data: unknown): Record<string, unknown>[] {
   return [error, top, ...[top.errors, error.errors, error.details].flatMap((list) => listOf(list).slice(0, 20)).map(objectOf)];
 }
 
-function plainCode(code: unknown): string {
+export function plainCode(code: unknown): string {
   return textOf(code).toLowerCase().replace(/[_-]/g, '');
 }
 
@@ -121,5 +121,13 @@ function messageOf({ status }: ServiceResponse, data: unknown): string {
     [top.errors].flat()[0],
     top.content_type === 'text/html' ? undefined : top.text,
   ].find((words) => textOf(words).trim());
-  return lineOf(said, 300) || (status < 300 ? NO_WORDS : `HTTP ${status} ${STATUS_CODES[status] ?? ''}`.trim());
+  // "Validation Failed" says nothing without the list that comes with it.
+  const details = listOf(top.errors).flatMap((error) => {
+    const { message, field, code } = objectOf(error);
+    return textOf(message) || (field && code ? `${textOf(field)} is ${textOf(code)}` : []);
+  });
+  return (
+    lineOf(said === top.message && details.length > 0 ? `${said}: ${details.join('; ')}` : said, 300) ||
+    (status < 300 ? NO_WORDS : `HTTP ${status} ${STATUS_CODES[status] ?? ''}`.trim())
+  );
 }

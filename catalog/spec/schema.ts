@@ -148,6 +148,7 @@ const withoutRecipes = z.strictObject({
     .refine((rules) => rules.length <= 20, 'may hold 20 rules at most')
     .optional(),
   cures: z.record(z.string(), line.max(500, 'must have 500 characters at most')).default({}),
+  missing_scope: list(line.max(100, 'must have 100 characters at most')).default([]),
   idempotency_header: headerName.optional(),
   icon: z
     .strictObject({

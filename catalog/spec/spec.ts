@@ -100,6 +100,8 @@ export interface Spec {
   failure?: FailureRule[];
   /** A service's error code to what the owner can do about it. */
   cures: Record<string, string>;
+  /** Its own error codes for a scope that is missing. */
+  missing_scope: string[];
   /** The header under which the service takes an idempotency key. */
   idempotency_header?: string;
   /** An emoji or a letter or two, and the colour of the tile behind it. */

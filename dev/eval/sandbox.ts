@@ -14,7 +14,7 @@ import { Store } from '../../store/store.ts';
 import type { Stoppable } from '../servers/daemon.ts';
 import { startGitea } from '../servers/gitea.ts';
 import { findGitea } from '../servers/gitea-install.ts';
-import { startGoogle } from '../servers/google/google.ts';
+import { type Google, startGoogle } from '../servers/google/google.ts';
 import { startVendor } from '../servers/vendors.ts';
 import { connect, OWNER, openBrowser } from './owner.ts';
 import { BOT, ROOMS, Rooms } from './rooms.ts';
@@ -34,6 +34,7 @@ export interface Setting {
 export interface Sandbox {
   bot: Bot;
   rooms: Rooms;
+  google: Google;
   workspace: string;
   connect(apps: readonly string[]): Promise<void>;
   /** Sets the bot's clock, which then runs on. */
@@ -95,6 +96,7 @@ export async function openSandbox(
   return {
     bot,
     rooms,
+    google,
     workspace: browser.workspace,
     moveTo,
     connect: (apps) => connect(bot.connections, browser, apps, gitea.token),

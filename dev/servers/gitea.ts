@@ -13,6 +13,7 @@ export interface Gitea {
   user: string;
   password: string;
   token: string;
+  addUser(name: string): Promise<void>;
   /** Calls `/api/v1` as the user. */
   api<T = unknown>(method: string, path: string, body?: object): Promise<T>;
   stop(): Promise<void>;
@@ -56,15 +57,18 @@ export async function startGitea(): Promise<Gitea> {
     daemon = await startDaemon({ name: 'Gitea', command: [program, 'web', ...where], readyUrl: `${url}/api/healthz`, ...as });
 
     const password = randomBytes(9).toString('hex');
-    const account = ['--username', GITEA_USER, '--password', password, '--email', 'sample@example.com'];
-    await promisify(execFile)(program, ['admin', 'user', 'create', ...where, ...account, '--must-change-password=false'], as);
+    const addUser = async (name: string): Promise<void> => {
+      const account = ['--username', name, '--password', password, '--email', `${name}@example.com`];
+      await promisify(execFile)(program, ['admin', 'user', 'create', ...where, ...account, '--must-change-password=false'], as);
+    };
+    await addUser(GITEA_USER);
     const api = apiOf(url, password);
     const { sha1: token } = await api<{ sha1: string }>('POST', `/users/${GITEA_USER}/tokens`, {
       name: 'sample',
       scopes: ['all'],
     });
     await seed(api);
-    return { url, user: GITEA_USER, password, token, api, stop };
+    return { url, user: GITEA_USER, password, token, api, addUser, stop };
   } catch (error) {
     await stop();
     throw error;

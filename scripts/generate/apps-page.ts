@@ -26,7 +26,7 @@ export const VERIFIED: Record<string, Verification> = {
   googlecalendar: { document: 'google-calendar-v3.discovery.json', service: 'stand-in' },
   googledrive: { document: 'google-drive-v3.discovery.json', service: 'emulator', extent: 'without search filters' },
   googlemeet: { document: 'google-meet-v2.discovery.json' },
-  linear: { document: 'linear.graphql', service: 'emulator', extent: 'without search and projects' },
+  linear: { document: 'linear.graphql', service: 'stand-in' },
   notion: { document: 'notion.openapi.json' },
   shopify: { document: 'shopify-admin-2026-10.introspection.json' },
   slack: { document: 'slack.swagger2.json', service: 'emulator', extent: 'without search' },
@@ -91,7 +91,15 @@ export const MORE_SAMPLES: Record<string, string[]> = {
     'list my starred files',
     'create a new document titled NAME',
   ],
-  linear: ['create an issue in ENG titled TITLE', 'show issue ENG-1', 'comment on ENG-1 saying TEXT', 'search Linear for WORDS'],
+  linear: [
+    'create an issue in ENG titled TITLE',
+    'show issue ENG-1',
+    'comment on ENG-1 saying TEXT',
+    'close ENG-1',
+    'assign ENG-1 to me',
+    'label ENG-1 as bug',
+    'search Linear for WORDS',
+  ],
 };
 
 /** A morning, so that "tomorrow" and "today" read the same whenever the page is written. */

@@ -40,7 +40,7 @@ test('an issue is created, commented on and closed', async () => {
   expect(await ada.reads('show issue #3 in sample/website')).toMatch(
     /^Fix \[the\] \*logo\*! · sample\/website #3 · closed · opened by sample/,
   );
-  expect(await ada.reads('create an issue in sample/nowhere titled Lost')).toMatch(/^Failed: /);
+  expect(await ada.reads('create an issue in sample/nowhere titled Lost')).toMatch(/^Gitea has no repository sample\/nowhere/);
 });
 
 test('pull requests are listed apart from issues', async () => {

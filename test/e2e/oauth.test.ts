@@ -13,7 +13,7 @@ import { type Gitea, startGitea } from '../../dev/servers/gitea.ts';
 import { startGoogle } from '../../dev/servers/google/google.ts';
 import { serveOnLoopback } from '../../dev/servers/loopback.ts';
 import { startSynapse } from '../../dev/servers/synapse.ts';
-import { startVendor } from '../../dev/servers/vendors.ts';
+import { startLinear, startVendor } from '../../dev/servers/vendors.ts';
 import { MOVABLE_CLOCK, timePasses } from '../support/bot-process.ts';
 import { asks, hears, linkIn, opensDm, pairingCode, saidAbout, showsHeading } from '../support/chat.ts';
 import { MatrixUser } from '../support/matrix-user.ts';
@@ -49,7 +49,7 @@ beforeAll(async () => {
     }),
     startGoogle({ publicUrl }),
     startVendor('slack', { publicUrl }),
-    startVendor('linear', { publicUrl }),
+    startLinear({ publicUrl }),
     startVendor('github', { publicUrl }),
   ]);
   [gitea, strict] = [forge, provider];
@@ -168,14 +168,14 @@ test.each([
 );
 
 test('an approval of a bundled GraphQL mutation shows what varies, and sends the whole of it', async () => {
+  const issue = (emulators.linear as any).workspace.add({ title: 'Sample' });
   const request = await ada.says(dm, 'comment on ENG-1 saying Looks fine');
   const card = await hears(ada, request, 'Looks fine');
   expect(card.content.body).toContain('ENG-1');
   expect(card.content.body).not.toMatch(/mutation|commentCreate/);
   await ada.reacts(dm, card.id!, '✅');
   await hears(ada, request, 'Added your comment');
-  const comments = await emulators.linear.arrange('POST', '/graphql', { query: '{ comments { nodes { body } } }' });
-  expect(JSON.stringify(comments)).toContain('Looks fine');
+  expect(issue.commentList).toMatchObject([{ body: 'Looks fine' }]);
 });
 
 test("Gitea: the operator's client signs in, and ten calls on a lapsed token make one refresh", async () => {

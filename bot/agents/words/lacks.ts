@@ -21,7 +21,6 @@ const LACKS: [pattern: string, cannot: string, nearest: string][] = [
     'mail_list',
   ],
   ['what does (?!.*\\b(?:e?mail|message|it|that|this|one|\\d+)\\b).* say', 'read what is in a file', 'files_list'],
-  ['attach', 'attach a file', 'mail_send'],
   ['unsubscribe', 'unsubscribe you', 'mail_archive'],
   ['move\\b.*\\b(?:file|folder|document)', 'move a file', 'files_create'],
   [
@@ -29,7 +28,6 @@ const LACKS: [pattern: string, cannot: string, nearest: string][] = [
     'see whether somebody else is free',
     'calendar_free',
   ],
-  ['(?:assign|unassign|label|tag)\\b.*\\b(?:issue|ticket|pr|it|that|this|\\d+)', 'assign or label an issue', 'tracker_comment'],
   ['share\\b.*\\bwith(?! the room)', 'share a file', 'files_list'],
   [
     '(?:upload|download)|(?:save|put) (?:this|that|it) (?:to|in|on) (?:my )?drive|send me (?:that|this|the)\\b.*\\b(?:file|document|pdf)',

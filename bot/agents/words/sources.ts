@@ -42,6 +42,13 @@ export function sourceMeant(source: string, wants: Wanted, hearing: Hearing, poi
   return wants === 'text' ? asked('show') : undefined;
 }
 
+/** The same for the text of a message, where a bare "that" is all that was just said, and not one item of it. */
+export function textMeant(source: string, hearing: Hearing, pointing: Pointing): Source | undefined {
+  const isAnswer = !hearing.chat?.includes('text') && LAST_ANSWER.test(keysOf(source).join(' '));
+  const meant: SourceMeant | undefined = isAnswer ? lastAnswer(source, hearing) : sourceMeant(source, 'text', hearing, pointing);
+  return meant?.among ? undefined : meant?.source;
+}
+
 function lastAnswer(source: string, { memory }: Hearing): { source: Source } | undefined {
   const text = memory?.markdown && bodiesOf(memory.markdown).body;
   return text ? { source: { source, content: { from: 'my last answer', text } } } : undefined;

@@ -11,7 +11,7 @@ import { isSmall, NEGATIONS, OPENS_A_READ } from './reader/lexicon.ts';
 import type { Pointing } from './reader/spans.ts';
 import type { Vocabulary } from './reader/vocabulary.ts';
 import { type Sentence, sentenceOf, trimEnd, typedOf, unquote, type Word, wordsOf } from './reader/words.ts';
-import { sourceMeant } from './sources.ts';
+import { sourceMeant, textMeant } from './sources.ts';
 
 const MOST_REQUESTS = 5;
 const MOST_JOINS = 8;
@@ -170,8 +170,9 @@ class Message {
           : [];
       const sources = pointers.map(({ slot, from, to }) => {
         // After another request of the same message, "it" is not the last answer.
-        const meant = action.slots[slot]?.type === 'message' && part === parts[0] ? part.heard.sourceIn(from, to) : undefined;
-        return [slot, meant?.among ? undefined : meant?.source] as const;
+        const isFirst = action.slots[slot]?.type === 'message' && part === parts[0];
+        const said = trimEnd(typedOf(part.heard.sentence, from, to), '.,;:!?');
+        return [slot, isFirst ? textMeant(said, this.#hearing, pointingOf(this.#hearing)) : undefined] as const;
       });
       for (const choice of request.choices) choice.values = { ...choice.values, ...Object.fromEntries(sources) };
       const [unknown] = sources.find(([, source]) => !source) ?? [];

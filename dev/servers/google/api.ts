@@ -17,6 +17,8 @@ export interface Quirks {
   longestPage: number;
   /** So many of the next calls are answered with 429. */
   throttled: number;
+  /** Each answer is held back until this has ended, though its call has taken effect. */
+  hold?(request: Request): unknown;
 }
 
 const STATUS_NAMES: Record<number, string> = {
@@ -67,7 +69,9 @@ export function served(
     }
     c.set('account', grant.account);
     c.set('scopes', grant.scopes);
-    return next();
+    await next();
+    await quirks.hold?.(c.req.raw);
+    return c.res;
   });
   for (const api of apis) all.route('/', api);
   return (request) => {

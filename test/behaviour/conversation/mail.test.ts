@@ -1,3 +1,4 @@
+import { MINUTE } from '../../../core/clock.ts';
 import { eachWithGoogle } from '../../support/apps.ts';
 import { KIM, lastOf, ME, NOOR, noMail, postman, ZONE } from './mailbox.ts';
 
@@ -31,6 +32,14 @@ describe('reading', () => {
       /: 11 messages\n\n1\. Minutes 11 · Kim Ito <kim@example.org>/,
     );
     expect(await ada.asks('more')).toContain('5. Minutes 7');
+  });
+
+  test('the mails of a page are fetched all at once', async () => {
+    for (let number = 1; number <= 8; number++) arrives(KIM, `Minutes ${number}`);
+    const waiting = [];
+    google.quirks.hold = ({ url }) =>
+      /messages\//.test(url) && new Promise((resolve) => waiting.push(resolve) === 8 && waiting.map((go) => go()));
+    expect(await ada.asks('show my inbox')).toContain('8. Minutes 1');
   });
 
   test('gives HTML as text, without the mail that it quotes', async () => {
@@ -182,6 +191,19 @@ describe('tidying', () => {
     expect(dm.approvals).toHaveLength(1);
     expect(mail.labelIds).toContain(box.labels.at(-1).id);
     expect(await ada.asks('show my emails labelled "tax 2027"')).toContain('1. Receipt');
+  });
+
+  test('a kill part of the way repeats no call, and the one answer says what was done', async () => {
+    for (const subject of ['Ant', 'Bee', 'Cod']) arrives(KIM, subject);
+    await cardFor('delete all emails from Kim');
+    const before = dm.texts.length;
+    google.quirks.hold = () => writes().length === 2 && new Promise(() => {});
+    ada.sends('yes');
+    await world.until(() => writes().length === 2 && inInbox() === 1);
+    await world.restart();
+    await world.passes(2 * MINUTE);
+    expect(dm.texts.slice(before)).toEqual([expect.stringMatching(/^Done: “Cod”\. I stopped at “Bee”\..*can't tell whether/s)]);
+    expect(writes()).toHaveLength(2);
   });
 
   test('a failure part of the way says which were done', async () => {

@@ -38,8 +38,8 @@ export function pointedAt(reader: Reader, path: Path, name: string, slot: Slot):
 /** Every way in which the next words name something to take text or a file from. */
 export function sourcesAt({ heard }: Reader, { at, skipped }: Path, name: string, slot: Slot): Pointed[] {
   const { words } = heard.sentence;
-  // Its "the" or "my" is part of it.
-  if (skipped.some((key) => key !== 'me' && key !== 'please')) return [];
+  // Its "the" or "my" is part of it, and "send me …" asks for the thing itself.
+  if (skipped.some((key) => key !== 'please') || words[at]?.key === 'me') return [];
   return words.slice(at, at + LONGEST_SOURCE).flatMap(({ key }, offset) => {
     const to = at + offset + 1;
     const meant = isSmall(key) && offset > 0 ? undefined : heard.sourceIn(at, to, slot.wants);

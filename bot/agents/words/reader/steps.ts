@@ -90,7 +90,7 @@ function openTexts({ action: { slots } }: Reader, { values }: Path): string[] {
 /** Whatever follows "comment on issue 4:" is the text. */
 function isAtText(reader: Reader, path: Path): boolean {
   const { sentence } = reader.heard;
-  const follows = reader.action.effect === 'write' && path.last.startsWith('{') && sentence.words[path.at]?.key !== '';
+  const follows = reader.action.effect === 'write' && path.last !== '^' && sentence.words[path.at]?.key !== '';
   return (
     follows &&
     /:$|^[–—-]$/.test(typedOf(sentence, path.at - 1, path.at)) &&

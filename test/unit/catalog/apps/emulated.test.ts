@@ -7,7 +7,7 @@ const emulators: Record<string, { url: string; close(): Promise<void> }> = {};
 let catalog: Awaited<ReturnType<typeof shipped>>;
 
 beforeAll(async () => {
-  for (const service of ['google', 'github', 'slack', 'linear', 'stripe'] as const) {
+  for (const service of ['google', 'github', 'slack', 'stripe'] as const) {
     const port = await freePort();
     emulators[service] = await createEmulator({ service, port, baseUrl: `http://127.0.0.1:${port}` });
   }
@@ -28,7 +28,6 @@ test.each([
   ['googledrive', 'testuser@gmail.com'],
   ['github', 'admin'],
   ['slack', 'Emulate'],
-  ['linear', 'admin@linear.local'],
 ])("%s's check names the account", async (app, label) => {
   expect(await withService(catalog, app, 'any').identity()).toEqual({ label, id: expect.anything() });
 });
@@ -65,20 +64,6 @@ test('Google Drive', async () => {
   expect(await ada.reads('list my files')).toMatch(/\d\. Trips \(folder\) · [^\n]+\n\d\. Packing \(document\) · /);
 });
 
-test('GitHub', async () => {
-  const ada = withService(catalog, 'github', 'any');
-  await post('github', '/user/repos', { name: 'site', description: 'Our site', private: true });
-  expect(await ada.reads('list my repos')).toContain('- admin/site (private) · Our site');
-  expect(await ada.reads('create an issue in admin/site titled Fix <it>')).toBe('Created Fix <it> in admin/site.');
-  expect(await ada.reads('list my issues')).toContain('1. Fix <it> · admin/site #1');
-  expect(await ada.reads('list the issues in admin/site')).toContain('1. Fix <it> · #1');
-  expect(await ada.reads('list the pull requests in admin/site')).toBe('I found no open pull requests in admin/site.');
-  expect(await ada.reads('comment on admin/site#1 saying On it')).toBe('Added your comment to admin/site #1.');
-  expect(await ada.reads('close issue 1 in admin/site')).toBe('Closed admin/site #1 “Fix <it>”.');
-  expect(await ada.reads('show admin/site#1')).toMatch(/^Fix <it> · admin\/site #1 · closed · opened by admin/);
-  expect(await ada.reads('close issue 9 in admin/site')).toBe('Failed: Not Found');
-});
-
 test('Slack', async () => {
   const ada = withService(catalog, 'slack', 'any');
   expect(await ada.reads('list my channels')).toContain('1. #general · General discussion');
@@ -88,25 +73,6 @@ test('Slack', async () => {
   expect(await ada.reads('post hi to #nowhere')).toBe('Failed: channel_not_found');
   await ada.says('set my status to At lunch');
   expect((await post('slack', '/api/users.profile.get', {})).profile.status_text).toBe('At lunch');
-});
-
-test('Linear', async () => {
-  const ada = withService(catalog, 'linear', 'any');
-  const graphql = async (query: string) => (await post('linear', '/graphql', { query })).data;
-  expect(await ada.reads('list my teams')).toBe('Teams:\n1. ENG · Engineering');
-  expect(await ada.reads('create an issue titled Fix it')).toBe('Created Fix it as ENG-2.');
-  expect(await ada.reads('file a ticket for team engineering titled Done already')).toBe('Created Done already as ENG-3.');
-  expect(await ada.reads('create an issue in OPS titled Lost')).toMatch(/^I found no team called “OPS”.*\n1\. ENG\n/);
-
-  const { viewer, workflowStates } = await graphql('{ viewer { id } workflowStates { nodes { id type } } }');
-  const done = workflowStates.nodes.find(({ type }) => type === 'completed').id;
-  await graphql(`mutation { a: issueUpdate(id: "ENG-2", input: { assigneeId: "${viewer.id}" }) { success }
-    b: issueUpdate(id: "ENG-3", input: { assigneeId: "${viewer.id}", stateId: "${done}" }) { success } }`);
-  expect(await ada.reads('list my issues')).toMatch(/^Open issues that are assigned to you: 1\n1\. Fix it · ENG-2 · \w+$/);
-  expect(await ada.reads('comment on eng-2 saying On it')).toBe('Added your comment to ENG-2.');
-  expect(await ada.reads('show ENG-1')).toMatch(
-    /^Ship Linear emulator · ENG-1 · Todo, Medium · assigned to Developer\nUse local/,
-  );
 });
 
 test('Stripe', async () => {

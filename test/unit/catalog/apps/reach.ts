@@ -31,7 +31,10 @@ export function withService(catalog: Catalog, app: string, key: string) {
     const response = await fetch(request.url, { ...request, headers: { ...request.headers, ...headers }, redirect: 'error' });
     const body = new Uint8Array(await response.arrayBuffer());
     const reading = toolset.read(operation, { status: response.status, headers: Object.fromEntries(response.headers), body });
-    return reading.kind === 'ok' ? reading : { kind: 'failed', markdown: `Failed: ${reading.message}` };
+    const { status } = response;
+    return reading.kind === 'ok'
+      ? { ...reading, status, headers: Object.fromEntries(response.headers) }
+      : { kind: 'failed', markdown: `Failed: ${reading.message}`, status };
   };
   const owner = new Owner(catalog, [app]);
   owner.service = send;

@@ -23,7 +23,7 @@ test.each([
   ['notion', 'add milk to the page Pag', 'No page that is shared with this connection is called “Pag”.\n- PAGE'],
   ['notion', 'create a page titled Trip under Page', 'Created Trip under Page.'],
   ['linear', 'search Linear for login', 'Issues with the words “login”: 1\n1. Login · ENG-1 · Todo'],
-  ['linear', 'list my projects', 'Projects:\n1. Launch · Planned · due Thu 1 Apr'],
+  ['linear', 'list my projects', 'Projects that you lead or are a member of:\n1. Launch · Planned · due Thu 1 Apr'],
   [
     'shopify',
     'list my orders',

@@ -9,6 +9,7 @@ const EPOCH = Date.parse(TEN) / 1000;
 const NOON = { start: { dateTime: '2027-03-25T12:00:00Z' }, end: { dateTime: '2027-03-25T13:00:00Z' } };
 const LUNCH = { id: 'e1', summary: 'lunch', ...NOON };
 const ISSUE = { number: 1, title: 'Login', state: 'open', html_url: 'https://git.example/owner/repo/issues/1' };
+const [ADA, BUG] = [{ login: 'ada' }, { id: 1, name: 'bug' }];
 const REPOSITORIES = [{ full_name: 'owner/repo' }];
 const TICKET = { identifier: 'ENG-1', title: 'Login', state: { name: 'Todo' } };
 export const CHARGE = {
@@ -27,11 +28,22 @@ export const SAMPLES: Record<string, Record<string, unknown>> = {
     issue_search_issues: [ISSUE],
     issue_list_issues: [ISSUE],
     issue_get_issue: ISSUE,
+    user_get_current: ADA,
+    issue_get_comments: [],
+    issue_list_labels: [BUG],
+    org_list_labels: [],
+    repo_get_assignees: [ADA],
+    issue_create_comment: { id: 5 },
   },
   github: {
     repos_list_for_authenticated_user: REPOSITORIES,
     search_issues_and_pull_requests: { total_count: 1, items: [ISSUE] },
     issues_get: ISSUE,
+    users_get_authenticated: ADA,
+    issues_list_comments: [],
+    issues_list_labels_for_repo: [BUG],
+    issues_list_assignees: [ADA],
+    issues_create_comment: { id: 5 },
   },
   googlecalendar: {
     calendar_calendar_list_list: { items: [{ id: 'ada@example.org', primary: true }] },
@@ -103,6 +115,10 @@ export const SAMPLES: Record<string, Record<string, unknown>> = {
     post_page: { url: 'https://www.notion.so/p2' },
   },
   linear: {
+    show_me: { data: { viewer: { id: 'u1', name: 'Ada' } } },
+    list_comments: { data: { issue: { comments: { nodes: [] } } } },
+    list_labels: { data: { issueLabels: { nodes: [{ id: 'l1', name: 'bug' }] } } },
+    list_people: { data: { users: { nodes: [{ id: 'u1', name: 'Ada' }] } } },
     list_teams: { data: { teams: { nodes: [{ id: 't1', key: 'ENG', name: 'TEAM' }] } } },
     find_issues: { data: { searchIssues: { nodes: [TICKET] } } },
     show_issue: { data: { issue: TICKET } },
