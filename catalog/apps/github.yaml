@@ -14,6 +14,8 @@ headers:
 oauth:
   authorize_url: https://github.com/login/oauth/authorize
   token_url: https://github.com/login/oauth/access_token
+  revoke_url: /applications
+  revoke_style: github
   # Without it GitHub signs the same account in again at once, and the owner cannot switch.
   authorize_params: { prompt: select_account }
   # No narrower scope reaches the issues of private repositories. A fine-grained token can.

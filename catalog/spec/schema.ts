@@ -82,6 +82,7 @@ const oauth = z.strictObject({
   authorize_url: urlOrPath,
   token_url: urlOrPath,
   revoke_url: urlOrPath.optional(),
+  revoke_style: z.literal('github').optional(),
   scopes: list(line),
   scope_param: line.default('scope'),
   scope_separator: z.string().min(1, 'must not be empty').default(' '),

@@ -22,7 +22,19 @@ export async function startVendor(
   const { authorize, token, scopes } = VENDORS[name];
   const client = { client_id: `sample-${name}-client`, client_secret: randomBytes(16).toString('hex') };
   const oauth_apps = [{ ...client, scopes, name: 'Sample client', redirect_uris: [`${publicUrl}/oauth/callback`] }];
-  const emulator = await startEmulator(name, token, { oauth_apps }, standIn);
+  // GitHub's "Delete an app authorization", which the emulator lacks.
+  const deleteGrant = async (request: Request): Promise<Response> => {
+    const isClient = request.headers.get('authorization') === `Basic ${btoa(`${client.client_id}:${client.client_secret}`)}`;
+    const { access_token } = await request.json();
+    if (!isClient || !emulator.tokens.includes(access_token)) return Response.json({ message: 'Not Found' }, { status: 404 });
+    emulator.revoked.push(access_token);
+    return new Response(null, { status: 204 });
+  };
+  const emulator: Emulator = await startEmulator(name, token, { oauth_apps }, (request, forward) =>
+    request.method === 'DELETE' && request.url.endsWith(`/applications/${client.client_id}/grant`)
+      ? deleteGrant(request)
+      : standIn?.(request, forward),
+  );
   const { url } = emulator;
   return { ...emulator, settings: { ...client, base_url: url, authorize_url: url + authorize, token_url: url + token } };
 }

@@ -228,7 +228,8 @@ test('disconnecting ends the grant at the provider, or says that it could not', 
   expect(await strict.accepts(access_token)).toBe(true);
   expect(await disconnects('Strict', 'ada')).toContain('Strict has ended its access');
   expect(await strict.accepts(access_token)).toBe(false);
-  expect(await disconnects('GitHub', 'admin')).toContain('stays valid until you revoke it at GitHub');
+  expect(await disconnects('GitHub', 'admin')).toContain('GitHub has ended its access');
+  expect(emulators.github.revoked).toEqual(emulators.github.tokens.slice(0, 1));
 });
 
 test("a Google grant is revoked only with its user's last app, which another user's does not wait for", async () => {
