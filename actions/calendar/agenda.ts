@@ -95,7 +95,8 @@ export async function calendarsNamed(accounts: readonly Account[], said: string 
   if (found.length === 0 && gaps.length > 0) throw new Stopped({ kind: 'failed', markdown: paragraphs(...gaps) });
   const options = (found.length > 0 ? found : all).map(({ label }) => ({ label, values: { calendar: label } }));
   const count = found.length > 0 ? 'More than one of your calendars is' : 'None of your calendars is';
-  const question = `${count} called “${said}”. Which shall I use?`;
+  const limit = found.length > 0 ? '' : ' I can’t see anybody else’s, unless it is shared with you.';
+  const question = `${count} called “${said}”.${limit} Which shall I use?`;
   throw new Stopped({ kind: 'question', question, options: options.slice(0, MOST_CALENDARS) });
 }
 

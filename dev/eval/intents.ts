@@ -72,7 +72,7 @@ function dayTest(said: string, now: DateTime): ((day: DateTime) => boolean) | un
   return weekday ? (day) => day.weekday === weekday : undefined;
 }
 
-function valueFault({ request, slots }: Labelled, calls: readonly Call[], now: DateTime): string | undefined {
+function valueFault({ intent, request, slots }: Labelled, calls: readonly Call[], now: DateTime): string | undefined {
   const labels = [...slots.matchAll(/\[(\w+) : ([^\]]+)\]/g)];
   const only = (name: string): string => {
     const [first, second] = labels.filter((label) => label[1] === name);
@@ -84,7 +84,8 @@ function valueFault({ request, slots }: Labelled, calls: readonly Call[], now: D
   const isDay = dayTest(only('date'), now);
   const [created] = valuesOf('calendar.create');
   const [searched] = valuesOf('mail.search');
-  const spans = valuesOf('calendar.events').filter(({ from }) => from);
+  // On the way to a new event, other days are read for its guests' addresses.
+  const spans = intent === 'calendar_set' ? [] : valuesOf('calendar.events').filter(({ from }) => from);
 
   const named = only('event_name')
     .split(' ')

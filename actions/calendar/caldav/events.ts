@@ -3,7 +3,7 @@ import type { Run } from '../../run.ts';
 import { failureIn } from '../../stop.ts';
 import type { Span } from '../../time/span.ts';
 import type { CalendarEvent, Events, Guest } from '../calendar.ts';
-import { compactUtc } from '../rules.ts';
+import { compactDate, compactUtc } from '../rules.ts';
 import { type DavCalendar, discover } from './discover.ts';
 import { NAMESPACES, resourcesIn, textIn, textShape } from './multistatus.ts';
 import { Entry, type Occurrence } from './occurrences.ts';
@@ -116,11 +116,18 @@ export async function readEvents(run: Run, calendars: readonly DavCalendar[], sp
         );
       } catch {
         // One entry that ical.js cannot take must not hide the others.
-        page.unreadable++;
+        if (!isOver(stored.text, span)) page.unreadable++;
       }
     }
     return page;
   });
+}
+
+/** Whether its text shows, even unread, that all of it was over before the span. */
+function isOver(text: string, { start }: Span): boolean {
+  const lines = text.replace(/\r?\n[ \t]/g, '').replace(/^BEGIN:VTIMEZONE.*?^END:VTIMEZONE/gms, '');
+  const dates = Array.from(lines.matchAll(/^(?:DTSTART|DTEND|RDATE|RRULE).*/gm), ([line]) => line.match(/\d{8}/g) ?? '99999999');
+  return dates.length > 0 && dates.flat().every((date) => date < compactDate(start.minus({ months: 1 })));
 }
 
 export async function fetchStored(run: Run, href: string): Promise<Stored> {

@@ -47,7 +47,7 @@ const LEVELS = { reads: 'allow', writes: 'ask' };
 const card = () => dm.approvals.at(-1).content.body;
 const agenda = (when: string) => ada.asks(`what do I have ${when}`);
 const lines = async (when: string) =>
-  (await agenda(when)).match(/(?<=^\d+\. ).*/gm)?.map((line) => line.replace(/: https:\S+/, '')) ?? [];
+  (await agenda(when)).match(/(?<=^\d+\. ).*/gm)?.map((line) => line.replace(/:? \(?https:\S+/, '')) ?? [];
 
 /** Says it, then each reply in turn, and approves the card. */
 async function does(text: string, ...replies: string[]) {
@@ -299,6 +299,19 @@ describe('a CalDAV account', () => {
     expect([...methods]).toEqual(['PROPFIND']);
   });
 
+  test.each([
+    ['', /^[^\n]*\n\nI can’t work out the times of 1 entry/],
+    [';UNTIL=20200601T000000Z', /^You’re free/],
+  ])('with a series that it cannot read and that ends %j, says %s', async (end, said) => {
+    const app = await onCaldav('radicale');
+    await app.connect();
+    await app.put('odd', [
+      ['SUMMARY:Odd', 'DTSTART:20200101T010000Z', `RRULE:FREQ=WEEKLY${end}`],
+      ['SUMMARY:Odder', 'RECURRENCE-ID;RANGE=THISANDFUTURE:20200108T010000Z', 'DTSTART:20200108T020000Z'],
+    ]);
+    expect(await ada.asks('am I free tomorrow')).toMatch(said);
+  });
+
   test('never writes back an event from which its password was scrubbed', async () => {
     const app = await onCaldav('radicale');
     await app.connect();
@@ -349,6 +362,20 @@ describe('Google and CalDAV together', () => {
     await does('cancel the dentist');
     await does('undo');
     expect(await lines('tomorrow afternoon')).toEqual(['16:00–16:30 · Choir', '16:00–17:00 · Dentist']);
+  });
+
+  test('clearing a time takes a card for each account, and one answer names all', async () => {
+    await ada.says('clear my calendar tomorrow from 8am to 3pm');
+    for (const _ of [1, 2]) await ada.says('yes');
+    expect(dm.approvals).toHaveLength(2);
+    expect(dm.last.content.body).toMatch(/^Removed:.*Choir.*Piano lesson.*Dentist/s);
+  });
+
+  test('an event gives its text to another app', async () => {
+    await ada.connects('gmail', { oauth: true });
+    await ada.asks('when is the choir appointment');
+    await ada.says('send an email to bo@example.org about Singing saying that');
+    expect(card()).toMatch(/Choir.*08:00–08:30/s);
   });
 
   test('a new event goes to the app that came first, or to the calendar that is named', async () => {

@@ -105,8 +105,8 @@ describe('memory', () => {
     expect(await ada.asks('show tomorrow’s agenda')).toMatch(/30 events.*\n25\. [^\n]*Slot 25\S* \S+\n\nThere is more/s);
     await world.restart();
     expect(await ada.asks('more')).toMatch(/\n26\. [^\n]*Slot 26\b/);
-    expect(await ada.asks('the second one')).toMatch(/^Slot 2\n/);
-    expect(await ada.asks('27')).toMatch(/^Slot 27\n/);
+    expect(await ada.asks('the second one')).toMatch(/^Slot 2\b/);
+    expect(await ada.asks('27')).toMatch(/^Slot 27\b/);
     expect(await ada.asks('31')).toBe('That list has 30 entries.');
     expect(await ada.asks('more')).toBe('I have no more of that to show.');
   });

@@ -154,8 +154,9 @@ function asTime(reader: Reader, path: Path, name: string, inPlace: boolean): Pat
     )
       return [];
     const said = text ?? trimEnd(typedOf(heard.sentence, at, at + words), '.,;:!?');
-    // "Weekly review" is a title.
-    if (parts.repeats && /^\p{Lu}\p{Ll}+ly$/u.test(said)) return [];
+    // "Weekly review" is a title, and the "daily" of "to my daily schedule" is about the schedule.
+    const isOfNoun = path.texts.length > 0 && !isSmall(heard.corrected[at + 1] ?? '') && heard.timesAt(at + 1).length === 0;
+    if (parts.repeats && /^\w+ly$/.test(said) && (isOfNoun || /^\p{Lu}/u.test(said))) return [];
     const earlier = (path.values[name] as SaidTime | undefined)?.text;
     return {
       ...path,
