@@ -2,7 +2,6 @@ import { own } from '../../catalog/json.ts';
 import { SLOT, slotsOf, splitUrl } from '../../catalog/spec/address.ts';
 import { checkPlainFields, fillPlain } from '../../catalog/spec/fields.ts';
 import { fitsAlias, instanceField, ownInstance, specAt, usualInstance } from '../../catalog/spec/instance.ts';
-import type { Spec } from '../../catalog/spec/spec.ts';
 import { bindingOf, credentialOf } from '../../connections/accounts/accounts.ts';
 import { takesKey } from '../../connections/sign-in/binding.ts';
 import type { Step } from '../../connections/sign-in/visit.ts';
