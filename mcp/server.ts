@@ -22,6 +22,7 @@ import type { Caller } from '../connections/gate/call.ts';
 import { problemOf } from '../connections/gate/problems.ts';
 import { packagePath } from '../core/paths.ts';
 import { callAg2Tool, STATION_TOOLS } from './ag2-tools.ts';
+import { blocksOf } from './files.ts';
 
 const { name, version } = JSON.parse(readFileSync(packagePath('package.json'), 'utf8')) as { name: string; version: string };
 
@@ -83,12 +84,15 @@ function serverFor(connections: Connections, tools: Tool[], caller: Caller, stat
     // MCP, "Tools, Error Handling": a name that is not in the list is an error of the protocol, not of a tool.
     if (result.kind === 'failed' && !tools.some((tool) => tool.name === params.name))
       throw new ProtocolError(ProtocolErrorCode.InvalidParams, result.message, problemOf(result));
-    return resultOf(result);
+    const answer = resultOf(result);
+    if (result.kind === 'ok' && result.files)
+      answer.content.push(...(await blocksOf(connections.files, caller.workspace, result.files)));
+    return answer;
   });
   return server;
 }
 
-/** Text only: a client parses `structuredContent` with its own JSON, which would round long numbers. */
+/** JSON as text: a client parses `structuredContent` with its own JSON, which would round long numbers. */
 function resultOf(result: BuiltinResult): CallToolResult {
   if (result.kind !== 'ok') return { isError: true, content: [{ type: 'text', text: stringifyJson(problemOf(result)) }] };
   const texts = [stringifyJson(result.data), ...(result.note ? [result.note] : [])];

@@ -3,9 +3,10 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { KnownMembership, type MatrixClient, MsgType, Preset } from 'matrix-js-sdk';
 import { MINUTE } from '../../core/clock.ts';
 import type { Login } from '../../dev/servers/synapse.ts';
-import { startClient } from './client.ts';
+import { replyTo, startClient } from './client.ts';
 
 export interface Reply {
+  id: string;
   body: string;
   /** When the owner's client had decrypted it, by `performance.now()`. */
   at: number;
@@ -36,7 +37,10 @@ export class Owner {
     const [arrivals, replies] = [new EventEmitter().setMaxListeners(0), new Map<string, Reply[]>()];
     const client = await startClient(homeserver, login, (event) => {
       const request = event.replyEventId ?? '';
-      replies.set(request, [...(replies.get(request) ?? []), { body: event.getContent().body, at: performance.now() }]);
+      replies.set(request, [
+        ...(replies.get(request) ?? []),
+        { id: event.getId() ?? '', body: event.getContent().body, at: performance.now() },
+      ]);
       arrivals.emit(request);
     });
     return new Owner(client, arrivals, replies);
@@ -49,9 +53,14 @@ export class Owner {
     return room;
   }
 
-  async asks(room: string, body: string, expected: string): Promise<Exchange> {
+  /** `about` is the message that it replies to. */
+  async says(room: string, body: string, about?: string): Promise<string> {
+    return (await this.#client.sendMessage(room, { msgtype: MsgType.Text, body, ...(about && replyTo(about)) })).event_id;
+  }
+
+  async asks(room: string, body: string, expected: string, about?: string): Promise<Exchange> {
     const began = performance.now();
-    const { event_id: request } = await this.#client.sendMessage(room, { msgtype: MsgType.Text, body });
+    const request = await this.says(room, body, about);
     const reply = await this.hears(request, expected);
     return { ...reply, request, took: reply.at - began };
   }

@@ -1,5 +1,6 @@
 import type { SignIn } from '../../connections/sign-in/sign-in.ts';
 import { seal } from '../../core/seal.ts';
+import { consent } from '../../dev/servers/consent.ts';
 
 /** What a browser does on the connect page, over plain HTTP. */
 export class Page {
@@ -22,6 +23,22 @@ export class Page {
     const began = performance.now();
     await this.#post(link, { ...form, key, secrets, levels: { reads: 'allow', writes: 'ask' } });
     return began;
+  }
+
+  /** Follows the link in a card, and signs in on a stand-in's own page. */
+  async signIn(card: string, app: string): Promise<void> {
+    const link = /http\S+\/connect\/[\w-]+/.exec(card)?.[0] ?? '';
+    const form = { app, method: 'oauth', fields: {} };
+    const { key } = await this.#post<{ key: string }>(`${link}/prepare`, form);
+    const { next } = await this.#post<{ next: string }>(link, {
+      ...form,
+      key,
+      secrets: {},
+      levels: { reads: 'allow', writes: 'ask' },
+    });
+    const callback = new URL(`/oauth/callback?${new URLSearchParams(await consent(next))}`, link);
+    const response = await fetch(callback, { headers: { cookie: this.#cookie }, redirect: 'manual' });
+    if (response.status !== 303) throw new Error(`The sign-in ended with ${response.status}: ${await response.text()}`);
   }
 
   async #post<T>(url: string, body: object): Promise<T> {

@@ -1,5 +1,5 @@
 label: Google Drive
-about: Find files, and start documents and folders.
+about: Find, read, fetch, save and share files.
 icon: { glyph: 📁, color: "#188038" }
 keywords: [drive, gdrive, file, files, folder, folders, document, documents, google doc, google docs, spreadsheet]
 adapter: googledrive
@@ -14,8 +14,8 @@ oauth:
   authorize_params: { access_type: offline, prompt: consent select_account }
   scopes:
     - https://www.googleapis.com/auth/userinfo.email
-    - https://www.googleapis.com/auth/drive.metadata.readonly
-    - https://www.googleapis.com/auth/drive.file
+    # No narrower scope can share a file that another program has made.
+    - https://www.googleapis.com/auth/drive
   setup:
     - At https://console.cloud.google.com, create a project or pick one. One project and one client serve every Google app.
     - Under APIs & Services, Library, enable the Google Drive API.
@@ -42,7 +42,7 @@ operations:
     /drive/v3/files:
       parameters:
         - &fields { name: fields, in: query, description: Which parts of the answer to give, schema: { type: string } }
-        - { name: supportsAllDrives, in: query, description: Work in shared drives too, schema: { type: boolean } }
+        - &allDrives { name: supportsAllDrives, in: query, description: Work in shared drives too, schema: { type: boolean } }
       get:
         operationId: drive.files.list
         summary: List or search files and folders
@@ -55,7 +55,8 @@ operations:
           - { name: pageToken, in: query, schema: { type: string } }
       post:
         operationId: drive.files.create
-        summary: Create a folder or an empty file
+        summary: Create a folder or a file
+        x-upload-path: /upload/drive/v3/files
         requestBody:
           required: true
           content:
@@ -67,5 +68,49 @@ operations:
                   mimeType: { type: string }
                   parents: { type: array, items: { type: string } }
     /drive/v3/files/{fileId}:
-      parameters: [*fields, { name: fileId, in: path, required: true, schema: { type: string } }]
-      get: { operationId: drive.files.get, summary: Show the details of a file }
+      parameters: [*fields, *allDrives, &fileId { name: fileId, in: path, required: true, schema: { type: string } }]
+      get:
+        operationId: drive.files.get
+        summary: Show the details of a file, or download it
+        parameters:
+          [{ name: alt, in: query, description: "media, for its content", schema: { type: string, enum: [json, media] } }]
+      patch:
+        operationId: drive.files.update
+        summary: Rename or star a file, or move it to the bin
+        requestBody:
+          required: true
+          content:
+            application/json:
+              schema:
+                type: object
+                properties: { name: { type: string }, starred: { type: boolean }, trashed: { type: boolean } }
+    /drive/v3/files/{fileId}/export:
+      get:
+        operationId: drive.files.export
+        summary: Export a document, spreadsheet or presentation
+        parameters: [*fileId, { name: mimeType, in: query, required: true, schema: { type: string } }]
+    /drive/v3/files/{fileId}/permissions:
+      parameters: [*fields, *allDrives, *fileId]
+      get:
+        operationId: drive.permissions.list
+        summary: List who has access to a file
+        parameters: [{ name: pageToken, in: query, schema: { type: string } }]
+      post:
+        operationId: drive.permissions.create
+        summary: Share a file
+        requestBody:
+          required: true
+          content:
+            application/json:
+              schema:
+                type: object
+                properties: { type: { type: string }, role: { type: string }, emailAddress: { type: string } }
+    /drive/v3/files/{fileId}/permissions/{permissionId}:
+      parameters: [*allDrives, *fileId, { name: permissionId, in: path, required: true, schema: { type: string } }]
+      patch:
+        operationId: drive.permissions.update
+        summary: Change what somebody may do with a file
+        requestBody:
+          required: true
+          content: { application/json: { schema: { type: object, properties: { role: { type: string } } } } }
+      delete: { operationId: drive.permissions.delete, summary: Stop sharing a file with somebody }

@@ -16,20 +16,47 @@ function kindOf(mediaType: string, schema: JsonObject): Body['kind'] {
   return /^(\*|application)\/\*/.test(mediaType) && schema.type !== 'string' ? 'json' : 'raw';
 }
 
+/** A field of a form that takes a file. `leaves` are the schemas that say so. */
+interface FileField {
+  leaves: JsonObject[];
+  takesText: boolean;
+}
+
+interface Offer {
+  mediaType: string;
+  media: JsonObject;
+  schema: JsonObject;
+  kind: Body['kind'];
+  files: Map<string, FileField>;
+  rank: number;
+}
+
 /** Of the media types that an operation takes, the one that a caller with JSON in hand is best served by. */
 export function readBody(root: JsonObject, requestBody: JsonObject, schemas: SchemaReader): Body | undefined {
-  const offers = Object.entries(objectOf(requestBody.content)).map(([mediaType, value]) => {
+  const offers = Object.entries(objectOf(requestBody.content)).map(([mediaType, value]): Offer => {
     const media = objectOf(value);
     const schema = resolved(root, media.schema) ?? {};
     const kind = kindOf(mediaType, schema);
-    const files = kind === 'multipart' ? filesOf(root, schema) : [];
-    const rank = { json: mediaType === 'application/json' ? 0 : 1, form: 3, multipart: files.length > 0 ? 2 : 4, raw: 5 }[kind];
-    return { mediaType, media, kind, files, rank };
+    const files = kind === 'multipart' ? filesOf(root, schema) : new Map();
+    const rank = { json: mediaType === 'application/json' ? 0 : 1, form: 3, multipart: files.size > 0 ? 2 : 4, raw: 5 }[kind];
+    return { mediaType, media, schema, kind, files, rank };
   });
   const [best] = offers.sort((one, other) => one.rank - other.rank);
   if (!best) return undefined;
-  const { kind, media, mediaType } = best;
+  const form = offers.find(({ files }) => files.size > 0);
+  for (const { leaves } of form?.files.values() ?? []) for (const leaf of leaves) schemas.readAsFile(leaf);
+  const body = bodyOf(best, requestBody, schemas);
+  if (!form || form === best) return body;
 
+  // JSON cannot hold a file. Where it has a field of that name for something else, such as a URL, text stays JSON.
+  const [inJson, asFiles] = [new Map(propertiesOf(root, best.schema)), filesOf(root, best.schema)];
+  const fields = [...form.files.keys()].filter((name) => !inJson.has(name) || asFiles.get(name)?.takesText === false);
+  const withFiles = { body: bodyOf(form, requestBody, schemas), fields };
+  if (form.schema === best.schema) return { ...body, withFiles };
+  return { ...body, schema: { anyOf: [body.schema, withFiles.body.schema] }, withFiles };
+}
+
+function bodyOf({ kind, media, mediaType, files }: Offer, requestBody: JsonObject, schemas: SchemaReader): Body {
   const parts = new Map<string, Body['parts'][string]>();
   for (const [name, value] of Object.entries(objectOf(media.encoding))) {
     const encoding = objectOf(value);
@@ -40,7 +67,11 @@ export function readBody(root: JsonObject, requestBody: JsonObject, schemas: Sch
       contentType: /^[\w.+-]+\/[\w.+-]+/.exec(textOf(encoding.contentType))?.[0],
     });
   }
-  for (const name of best.files) parts.set(name, { ...parts.get(name), file: true });
+  for (const [name, { leaves, takesText }] of files) {
+    const part = parts.get(name);
+    const declared = /^[\w.+-]+\/[\w.+-]+$/.exec(textOf(leaves[0]?.contentMediaType))?.[0];
+    parts.set(name, { ...part, contentType: part?.contentType ?? declared, file: takesText ? 'or text' : true });
+  }
 
   const description = lineOf(requestBody.description, 300) || (kind === 'raw' ? `Sent as ${mediaType}.` : '');
   const concrete = /^[\w.+-]+\/[\w.+-]+(;[ -~]*)?$/.test(mediaType);
@@ -53,15 +84,33 @@ export function readBody(root: JsonObject, requestBody: JsonObject, schemas: Sch
   };
 }
 
-function filesOf(root: JsonObject, schema: JsonObject): string[] {
+/** The schema, and all that it is composed of. With `items`, the entries of its lists too. */
+function membersOf(root: JsonObject, schema: JsonObject, items = false): JsonObject[] {
   const members = new Set([schema]);
   for (const member of members) {
-    for (const branch of [member.allOf, member.anyOf, member.oneOf].flatMap(listOf))
+    const branches = [member.allOf, member.anyOf, member.oneOf].flatMap(listOf);
+    for (const branch of items && member.items ? [...branches, member.items] : branches)
       members.add(resolved(root, branch) ?? schema);
   }
-  const holdsFiles = (property: JsonObject = {}): boolean => isFile(property) || isFile(resolved(root, property.items) ?? {});
-  return [...members]
-    .flatMap((member) => Object.entries(objectOf(member.properties)))
-    .filter(([, property]) => holdsFiles(resolved(root, property)))
-    .map(([name]) => name);
+  return [...members];
+}
+
+function propertiesOf(root: JsonObject, schema: JsonObject): [string, unknown][] {
+  return membersOf(root, schema).flatMap((member) => Object.entries(objectOf(member.properties)));
+}
+
+/** OpenAPI 3.1 marks a file by its media type alone. With an encoding, or as JSON, it is text. */
+function isFilePart(raw: JsonObject): boolean {
+  const type = textOf(raw.contentMediaType);
+  return isFile(raw) || (type !== '' && !isJsonType(type) && !raw.contentEncoding && !raw.properties);
+}
+
+function filesOf(root: JsonObject, schema: JsonObject): Map<string, FileField> {
+  const fields = propertiesOf(root, schema).flatMap(([name, property]): [string, FileField][] => {
+    const forms = membersOf(root, resolved(root, property) ?? {}, true);
+    const leaves = forms.filter(isFilePart);
+    const takesText = forms.some((form) => !leaves.includes(form) && [form.type].flat().includes('string'));
+    return leaves.length > 0 ? [[name, { leaves, takesText }]] : [];
+  });
+  return new Map(fields);
 }

@@ -40,8 +40,10 @@ export interface Body {
   mediaType: string;
   required: boolean;
   schema: JsonSchema;
-  /** By property, for forms. */
-  parts: Record<string, { serialization?: Serialization; contentType?: string; file?: boolean }>;
+  /** By property, for forms. With `or text`, a string is a plain field, as where a file may be named by its id. */
+  parts: Record<string, { serialization?: Serialization; contentType?: string; file?: boolean | 'or text' }>;
+  /** The multipart form that is sent instead, where a call gives a file. `fields` are those in which plain text is one. */
+  withFiles?: { body: Body; fields: string[] };
 }
 
 export interface Server {

@@ -72,6 +72,11 @@ export class SchemaReader {
     return schema;
   }
 
+  /** For a field of a multipart form that only its place shows to be a file. */
+  readAsFile(raw: JsonObject): void {
+    if (!isFile(raw)) this.#read.set(raw, this.read({ ...raw, format: 'binary' }));
+  }
+
   #rules(raw: JsonObject): JsonSchema {
     const schema = scalarRules(raw);
     if (typeof raw.$ref === 'string') this.#addReference(schema, raw.$ref);

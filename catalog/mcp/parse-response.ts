@@ -4,6 +4,7 @@ import { lineOf } from '../documents/prose.ts';
 import { isObject, listOf, objectOf, parseJson, textOf } from '../json.ts';
 import type { Reading } from '../operation.ts';
 import { readResponse } from '../responses/parse-response.ts';
+import { withoutFiles } from './files.ts';
 
 /** JSON-RPC's HTTP 500. */
 const INTERNAL_ERROR = -32603;
@@ -18,7 +19,7 @@ export function readRpc(response: ServiceResponse, nesting: number): Reading {
   throw new Refusal('no_answer', `The server answered HTTP ${response.status} with no MCP response.`);
 }
 
-/** What a tool gave: its structured content, else its text, parsed if that is JSON, else its blocks as they are. */
+/** What a tool gave: its structured content, else its text, parsed if that is JSON, else its blocks, less their files. */
 export function readToolResult(response: ServiceResponse, nesting: number): Reading {
   const reading = readRpc(response, nesting);
   if (reading.kind === 'failed') return reading;
@@ -28,8 +29,9 @@ export function readToolResult(response: ServiceResponse, nesting: number): Read
   const texts = blocks.filter(({ type }) => type === 'text').map(({ text }) => textOf(text));
   const plain = texts.length === blocks.length;
   const values = plain ? texts.map((text) => parsedIfJson(text, nesting)) : [];
-  const data = plain ? (structuredContent ?? (values.length > 1 ? values : (values[0] ?? null))) : { content, structuredContent };
-  return isError === true ? failed(texts.join(' '), data) : { kind: 'ok', data };
+  const { files, ...rest } = withoutFiles(blocks);
+  const data = plain ? (structuredContent ?? (values.length > 1 ? values : (values[0] ?? null))) : { ...rest, structuredContent };
+  return isError === true ? failed(texts.join(' '), data) : { kind: 'ok', data, ...(files.length > 0 && { files }) };
 }
 
 function failed(words: unknown, data: unknown, cause: 'in_doubt' | 'other' = 'other'): Reading {

@@ -6,7 +6,7 @@ import { digest } from '../../core/ids.ts';
 import { Refusal } from '../../core/refusal.ts';
 import { isJsonType } from '../documents/bodies.ts';
 import type { Body } from '../documents/compiled.ts';
-import { isNested, isObject, type JsonObject, own, stringifyJson, textOf } from '../json.ts';
+import { isNested, isObject, type JsonObject, objectOf, own, stringifyJson, textOf } from '../json.ts';
 import { inlineText, pairsOf, scalarText } from './styles.ts';
 
 interface Payload extends Pick<ServiceRequest, 'body' | 'bodyEncoding' | 'parts'> {
@@ -37,6 +37,7 @@ function composedPayload({ content_type: contentType, parts }: Composed): Payloa
 }
 
 export function encodeBody(body: Body, value: unknown): Payload {
+  if (body.withFiles && givesFile(body.withFiles, value)) return encodeBody(body.withFiles.body, value);
   if (body.kind === 'json') return { contentType: body.mediaType, body: stringifyJson(value) };
   if (body.kind === 'raw') {
     if (isComposed(value)) return composedPayload(value);
@@ -51,6 +52,16 @@ export function encodeBody(body: Body, value: unknown): Payload {
     return pairsOf(name, item, serialization ?? { style: usual, explode: true });
   });
   return { contentType: body.mediaType, body: pairs.join('&') };
+}
+
+const isFileObject = (value: unknown): boolean => isObject(value) && ('base64' in value || 'text' in value);
+
+function givesFile({ body, fields }: NonNullable<Body['withFiles']>, value: unknown): boolean {
+  return Object.entries(objectOf(value)).some(
+    ([name, given]) =>
+      own(body.parts, name)?.file &&
+      [given].flat().some((item) => isFileObject(item) || (typeof item === 'string' && fields.includes(name))),
+  );
 }
 
 /** Google's `uploadType=multipart`: the JSON body, then the file. */
@@ -98,7 +109,7 @@ function formParts(body: Body, fields: JsonObject): Part[] {
     return items()
       .filter((item) => item !== null)
       .map((item): Part => {
-        if (file) {
+        if (file === true || (file && isFileObject(item))) {
           const given = fileOf(item, `body.${name}`);
           const type = given.contentType ?? contentType ?? 'application/octet-stream';
           return {
@@ -106,7 +117,7 @@ function formParts(body: Body, fields: JsonObject): Part[] {
             content: given.content,
           };
         }
-        const type = contentType ?? (isNested(item) ? 'application/json' : undefined);
+        const type = (file ? undefined : contentType) ?? (isNested(item) ? 'application/json' : undefined);
         return { headers: type ? [disposition, `Content-Type: ${type}`] : [disposition], content: Buffer.from(scalarText(item)) };
       });
   });

@@ -27,7 +27,14 @@ const CODES: [Cause, string[]][] = [
   ],
   [
     'scope',
-    ['insufficientscope', 'insufficientscopes', 'missingscope', 'insufficientpermissions', 'accesstokenscopeinsufficient'],
+    [
+      'insufficientscope',
+      'insufficientscopes',
+      'missingscope',
+      'insufficientpermissions',
+      'accesstokenscopeinsufficient',
+      'appnotauthorizedtofile',
+    ],
   ],
   [
     'credential',

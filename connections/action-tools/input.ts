@@ -10,6 +10,7 @@ export interface ActionInput {
   app?: string;
   account?: string;
   more?: boolean;
+  attached?: z.infer<typeof attachedFile>;
   task?: string;
   repeat?: number;
 }
@@ -38,6 +39,14 @@ const whole = z.preprocess(
   z.number().refine((number) => Number.isSafeInteger(number) && number >= 0, 'must be a whole number'),
 );
 
+const attachedFile = z
+  .strictObject({ name: line, content_type: line.optional(), text: z.string().optional(), base64: z.base64().optional() })
+  .refine(({ text, base64 }) => (text === undefined) !== (base64 === undefined), 'must have either text or base64');
+
+export function fileSlotOf({ slots }: Pick<Action, 'slots'>): string | undefined {
+  return Object.keys(slots).find((name) => slots[name]?.wants === 'file');
+}
+
 /** The action's slots, and whichever of our own arguments it has a use for. A slot keeps its name, if one of those has it too. */
 export function inputOf({ slots, offers, effect }: Action): z.ZodType<ActionInput> {
   const apps = offers.map(({ app }) => app.name);
@@ -45,6 +54,7 @@ export function inputOf({ slots, offers, effect }: Action): z.ZodType<ActionInpu
     ...(apps.length > 1 && { app: z.enum(apps).optional().describe('If the owner named one.') }),
     account: words.optional().describe('Its label, if not the default one.'),
     ...(effect === 'read' && { more: z.boolean().optional().describe('Go on with the last list.') }),
+    ...(fileSlotOf({ slots }) && { attached: attachedFile.optional().describe('A small file of your own.') }),
     ...occasion,
   };
   const described = Object.entries(slots).map(([name, slot]) => {

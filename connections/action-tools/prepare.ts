@@ -5,7 +5,10 @@ import type { Moment } from '../../actions/time/span.ts';
 import { Refusal } from '../../core/refusal.ts';
 import { type Account, chosenAccount, listAccounts } from '../accounts/accounts.ts';
 import type { ToolContext } from '../builtin-tools/builtin-tool.ts';
-import type { ActionInput } from './input.ts';
+import { type ActionInput, fileSlotOf } from './input.ts';
+
+/** In a source's slot, the number of the request's own file, or of the message that it replies to. */
+export const CHAT = 0;
 
 /** What an answer or a question gives its caller to point at. */
 export interface Found {
@@ -20,6 +23,8 @@ export interface Found {
 
 /** A caller's earlier answers: a model's are its conversation's, and an MCP client's are its token's. */
 export interface ItemMemory {
+  /** The request has a message or a file for `CHAT` to mean. */
+  hasChat?: boolean;
   item(number: number): Promise<{ item: Item; private: boolean } | undefined>;
   lastChoice(action: Action): Promise<{ choice: Choice; private: boolean } | undefined>;
   /** Numbers the items and then the focus, and returns the first number. */
@@ -50,6 +55,11 @@ export async function prepare(
   let isPrivate = false;
   for (const [name, { type, of, many }] of Object.entries(action.slots)) {
     if ((type !== 'item' && type !== 'source') || values[name] === undefined) continue;
+    if (type === 'source' && String(values[name]) === String(CHAT)) {
+      if (!memory.hasChat) throw new Refusal('invalid', `${name}: this request came with no file, and replies to no message.`);
+      values[name] = { source: 'the message', chat: true };
+      continue;
+    }
     const items: Item[] = [];
     for (const number of [values[name]].flat()) {
       const found = await memory.item(Number(number));
@@ -60,6 +70,7 @@ export async function prepare(
     }
     values[name] = type === 'source' ? { source: saidOf(items), items } : many ? items : items[0];
   }
+  if (input.attached) Object.assign(values, await attachedFor({ connections, caller }, action, input));
   const [item, ...others] = itemsIn(values);
   if (others.some(({ account }) => account !== item?.account))
     throw new Refusal('invalid', 'Those items are of several accounts. Call once for each account.');
@@ -70,6 +81,24 @@ export async function prepare(
   const account = own.length > 0 ? chosenAccount(own, item?.account ?? input.account, app.spec.label).id : undefined;
   const choice = { action: action.id, app: app.name, values, account, everywhere };
   return { ...common, choice, careful: item !== undefined, private: isPrivate };
+}
+
+/** The caller's own file, in the slot that takes one. */
+async function attachedFor({ connections, caller }: ToolContext, action: Action, input: ActionInput): Promise<Values> {
+  const slot = fileSlotOf(action) ?? '';
+  if (input.values[slot] !== undefined) throw new Refusal('invalid', `Give attached or ${slot}, and not both.`);
+  const { name = '', content_type: type, text = '', base64 } = input.attached ?? {};
+  const bytes = base64 === undefined ? Buffer.from(text) : Buffer.from(base64, 'base64');
+  await connections.files.admit(caller.workspace);
+  const holder = { workspace: caller.workspace, holder: caller.request?.id ?? caller.conversation };
+  const file = await connections.files.keep(holder, {
+    name,
+    type: type ?? (base64 === undefined ? 'text/plain' : undefined),
+    bytes,
+  });
+  return {
+    [slot]: { source: file.name, content: { from: 'your agent', files: [file], isOwners: caller.request ? undefined : true } },
+  };
 }
 
 async function unfinished(action: Action, input: ActionInput, memory: ItemMemory): Promise<Pick<Prepared, 'choice' | 'private'>> {

@@ -2,6 +2,7 @@ import type { Action } from '../../actions/action.ts';
 import type { FileAccess, ToolResult } from '../../actions/calls.ts';
 import { type Done, perform } from '../../actions/perform.ts';
 import type { Item } from '../../actions/slots.ts';
+import type { ReadChat } from '../../actions/sources.ts';
 import type { Query } from '../../actions/stop.ts';
 import { md, unescapeMarkdown } from '../../core/markdown.ts';
 import { Refusal } from '../../core/refusal.ts';
@@ -25,6 +26,7 @@ export interface ActionAnswer {
 
 export interface Means {
   memory: ItemMemory;
+  chat?: ReadChat;
   firstStep: number;
   /** An MCP client's, if absent. */
   fileLimit?: FileAccess['limit'];
@@ -68,6 +70,7 @@ export async function runAction(
     careful,
     cursor: choice.cursor,
     files: { text: (file) => connections.files.text(caller.workspace, file), limit: means.fileLimit ?? (async () => MCP_FILES) },
+    chat: means.chat,
     firstStep: means.firstStep,
     firstNumber: UNNUMBERED,
     async call({ step, ...order }): Promise<ToolResult> {
@@ -100,7 +103,8 @@ async function answerOf(done: Done, prepared: Prepared, results: CallResult[], m
     more: cursor === undefined ? undefined : true,
   };
   const [replayed] = results.flatMap((result) => (result.kind === 'ok' && result.replayOf) || []);
-  return { kind: 'ok', data, visibility: isPrivate ? 'private' : 'public', note: replayed ? replayNote(replayed) : undefined };
+  const note = replayed ? replayNote(replayed) : undefined;
+  return { kind: 'ok', data, visibility: isPrivate ? 'private' : 'public', note, files: done.files };
 }
 
 /** Where each option is an item, it gets a number like any other. */

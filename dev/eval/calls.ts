@@ -74,10 +74,13 @@ const OPERATIONS: Record<string, (params: Params, body: Params) => Described> = 
     issueOf(params),
   ],
   drive_files_list: ({ q }) => ['files.search', { query: q }],
-  drive_files_create: (_, { name, mimeType, parents }) => [
-    `files.${FILE_TYPES[String(mimeType)] ?? 'create'}`,
+  drive_files_get: ({ alt }) => [alt === 'media' ? 'files.download' : 'files.details', {}],
+  drive_files_export: ({ mimeType }) => ['files.download', { as: mimeType }],
+  drive_files_create: ({ media }, { name, mimeType, parents }) => [
+    `files.${FILE_TYPES[String(mimeType)] ?? (media ? 'save' : 'create')}`,
     { name, parents },
   ],
+  drive_permissions_create: (_, { emailAddress, role }) => ['files.share', { to: emailAddress, role }],
   conversations_history: () => ['chat.read', {}],
   chat_post_message: (_, { channel, text }) => ['chat.post', { channel: textOf(channel)?.replace(/^#/, ''), text }],
   users_profile_set: (_, { value }) => ['chat.status', { text: value }],

@@ -68,7 +68,6 @@ export function googleSeedOf({ calendars, events, mail, files }: Samples, zone: 
     return id;
   };
   return {
-    users: [{ email: user_email }],
     calendars: calendars.map(({ id, name }) => ({ id, account: user_email, summary: name })),
     events: multiplied(events, 'title').map(({ title, start, minutes, location, guests, organiser }) => ({
       id: idOf(title),
@@ -89,12 +88,13 @@ export function googleSeedOf({ calendars, events, mail, files }: Samples, zone: 
       date: instant(date),
       labels: unread ? ['INBOX', 'UNREAD'] : ['INBOX'],
     })),
-    drive_items: multiplied(files, 'name').map(({ name, type, modified }, at) => ({
+    files: multiplied(files, 'name').map(({ name, type, modified }, at) => ({
       id: `file${at}`,
-      user_email,
+      account: user_email,
       name,
-      mime_type: MIME_TYPES[type],
-      modified_time: instant(modified),
+      type: MIME_TYPES[type],
+      content: `The text of ${name}.`,
+      modified: instant(modified),
     })),
   };
 }

@@ -64,7 +64,7 @@ async function* checking(chunks: AsyncIterable<Buffer>, scrubber: Scrubber, budg
     if (budget.left < 0) throw uncheckable(`unpacks to more than ${sizeLabel(MOST_UNPACKED)}`);
     const window = Buffer.concat([tail, chunk]);
     if (scrubber.finds(window))
-      throw new Refusal('denied', 'That file holds the key or token of this connection, so I will not pass it on.');
+      throw new Refusal('unavailable', 'That file holds the key or token of this connection, so I will not pass it on.');
     tail = window.subarray(-OVERLAP);
     yield chunk;
   }
@@ -91,5 +91,5 @@ async function* unpacked(head: Buffer, rest: AsyncIterator<Buffer>): AsyncIterab
 }
 
 function uncheckable(why: string): Refusal {
-  return new Refusal('denied', `That file ${why}, so I can’t check it for secrets and will not pass it on.`);
+  return new Refusal('unavailable', `That file ${why}, so I can’t check it for secrets and will not pass it on.`);
 }

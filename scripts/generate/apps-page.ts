@@ -24,7 +24,7 @@ export const VERIFIED: Record<string, Verification> = {
   github: { document: 'github.openapi.json', service: 'emulator' },
   gmail: { document: 'google-gmail-v1.discovery.json', service: 'stand-in' },
   googlecalendar: { document: 'google-calendar-v3.discovery.json', service: 'stand-in' },
-  googledrive: { document: 'google-drive-v3.discovery.json', service: 'emulator', extent: 'without search filters' },
+  googledrive: { document: 'google-drive-v3.discovery.json', service: 'stand-in' },
   googlemeet: { document: 'google-meet-v2.discovery.json' },
   linear: { document: 'linear.graphql', service: 'stand-in' },
   notion: { document: 'notion.openapi.json' },

@@ -73,8 +73,8 @@ const FULLER = {
   googlecalendar: ['add lunch with kim@example.org to my calendar on Friday'],
 };
 
-/** Bundled for `!call` and for agents. */
-const ONLY_BY_NAME = ['drive_files_get'];
+/** Only "undo" calls them. */
+const UNDOING = ['drive_files_update', 'drive_permissions_update', 'drive_permissions_delete'];
 
 /** Every call that an app's adapter makes for those requests. */
 async function adapterCalls(name: string) {
@@ -92,7 +92,7 @@ async function adapterCalls(name: string) {
 }
 
 test.each(apps.filter(({ spec }) => spec.adapter))('$name’s adapter calls each bundled operation', async ({ name, spec }) => {
-  const called = new Set([spec.check!.tool, ...ONLY_BY_NAME, ...(await adapterCalls(name)).map(({ operation }) => operation)]);
+  const called = new Set([spec.check!.tool, ...UNDOING, ...(await adapterCalls(name)).map(({ operation }) => operation)]);
   expect(bundledOf(spec).flatMap((operation) => (called.has(operation.name) ? [] : operation.name))).toEqual([]);
 });
 

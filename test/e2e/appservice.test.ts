@@ -4,6 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Page } from 'playwright-core';
 import { parse, stringify } from 'yaml';
+import { appserviceTransport } from '../../bot/matrix/bot-sdk/appservice.ts';
 import { packagePath } from '../../core/paths.ts';
 import { type Bot, startBot } from '../../dev/servers/bot.ts';
 import { startBrowser } from '../../dev/servers/browser.ts';
@@ -110,6 +111,18 @@ test('a registration that is missing, or that the homeserver has not been given,
   expect((await cli('start', other)).stderr).toContain('Run "connect-bot registration" first.');
   await cli('registration', other);
   expect((await cli('start', other)).stderr).toContain('app_service_config_files');
+});
+
+test('files and earlier messages are reached with the service’s own token', async () => {
+  const transport = (await appserviceTransport(matrix, undefined as never, undefined as never))!;
+  const bytes = Buffer.from([0, 255, 13, 10]);
+  const uploaded = await transport.upload({ name: 'a b.bin', bytes }, false, 10_000);
+  expect(Buffer.from(await transport.download(uploaded, 10_000))).toEqual(bytes);
+  expect(await transport.uploadLimit()).toBe(50 * 1024 * 1024);
+  const room = await bea.createsRoom({ ...PLAIN, history: 'world_readable' });
+  const found = await transport.message(room, await bea.says(room, 'earlier'));
+  expect(found).toMatchObject({ sender: bea.id, content: { body: 'earlier' } });
+  await transport.stop();
 });
 
 test('what was said between the invitation and the join is answered', async () => {

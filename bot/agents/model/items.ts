@@ -33,9 +33,11 @@ function numberedIn(text: string): { number: number; line: string }[] {
 
 /** The last answer's numbers hold until the task's first list, which starts at 1. Its later lists go on counting. */
 export class ModelItems implements ItemMemory {
+  readonly hasChat: boolean;
   readonly #state: Items;
 
-  constructor(state: Items) {
+  constructor(state: Items, hasChat = false) {
+    this.hasChat = hasChat;
     this.#state = state;
   }
 

@@ -2,6 +2,7 @@ import { jsonSchema, type ModelMessage, type ToolSet } from 'ai';
 import { DateTime } from 'luxon';
 import { z } from 'zod';
 import { stringifyJson } from '../../../catalog/json.ts';
+import { CHAT } from '../../../connections/action-tools/prepare.ts';
 import type { ActionTool } from '../../../connections/action-tools/tools.ts';
 import type { BuiltinToolInfo } from '../../../connections/builtin-tools/builtin-tool.ts';
 import { BUILTIN_TOOL_LIST } from '../../../connections/builtin-tools/run.ts';
@@ -23,7 +24,7 @@ const DESCRIPTIONS: Record<string, string> = {
 };
 
 /** The bot sets these itself, or they are for an outside agent. */
-const NOT_OFFERED = new Set(['max_characters', 'task', 'repeat']);
+const NOT_OFFERED = new Set(['max_characters', 'task', 'repeat', 'attached']);
 
 /** The tools check their own input, and say what is wrong with it in words that a model can act on. */
 export function toolsFor({ actions }: Briefing): ToolSet {
@@ -57,12 +58,14 @@ function timeOf(sentAt: number, zone: string): string {
   return `The request was sent on ${sent.toFormat('cccc')}, ${sent.toISO({ suppressMilliseconds: true })} (${zone}).`;
 }
 
-export function ownerPrompt({ sentAt, timezone }: AgentTask, { shared, apps, tools, connected }: Briefing): string {
+export function ownerPrompt({ sentAt, timezone }: AgentTask, { shared, apps, tools, connected, chat = [] }: Briefing): string {
   const stems = apps.flatMap(({ linkStems }) => linkStems);
   return [
     RULES,
     `${timeOf(sentAt, timezone)} That is the owner's time zone.`,
     shared && 'This is a shared room. The bot decides whether your answer goes here or to the owner alone, so just answer.',
+    chat.length > 0 &&
+      `The request comes with ${chat.map((held) => (held === 'file' ? 'a file' : 'the text of another message')).join(' and ')}, which you cannot see. To pass it to a tool, give the number ${CHAT} where that takes numbers of an earlier answer.`,
     connected && `Connected apps: ${connected.join(', ') || 'none'}.`,
     apps.length > 0 && `The request's words suggest: ${apps.map(({ name, label }) => `${label} (${name})`).join(', ')}.`,
     stems.length > 0 && `You may also make a link by adding an id from a result to: ${stems.join(' ')}`,

@@ -53,10 +53,16 @@ async function runModel(model: Model, words: WordsResponder, asking: Asking): Pr
   const ledger = saved?.ledger ?? emptyLedger();
   const items = saved?.items ?? { recalled: await watch.recall(), own: [], lines: {}, choices: [] };
   const memory = await recall(context.store.db, task);
-  const briefing = await briefingFor(turn, asked.text, memory, items.recalled);
+  const briefing = { ...(await briefingFor(turn, asked.text, memory, items.recalled)), chat: (await watch.chat?.())?.holds };
   ledger.tainted ||= watch.tainted || !briefing.shared;
   ledger.sources = merged(ledger.sources, ...memory.map(({ sources }) => sources));
-  const tools = new WatchedModelTools(turn, asked, briefing, { ledger, items, model: saved?.model }, model.resultCharacters);
+  const tools = new WatchedModelTools(
+    turn,
+    asked,
+    briefing,
+    { ledger, items, files: saved?.files, model: saved?.model },
+    model.resultCharacters,
+  );
 
   const conclusion = await whileTyping(context.store, task, () => model.work(asked, saved?.model, tools));
   watch.tainted = ledger.tainted;
@@ -97,6 +103,7 @@ async function answerOf({ context, task, write }: Turn, tools: WatchedModelTools
     private: reach !== 'public',
     unseen: reach === 'unseen',
     asks: isQuestion,
+    files: progress.files,
     memory: tools.items.memoryOf(answer),
   };
 }

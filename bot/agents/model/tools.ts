@@ -11,6 +11,7 @@ import { toolCall } from '../../../connections/builtin-tools/tool-call.ts';
 import type { NeedsApp } from '../../../connections/gate/call.ts';
 import { problemOf } from '../../../connections/gate/problems.ts';
 import { closeLink, linkByToken } from '../../../connections/sign-in/links.ts';
+import type { FileRef } from '../../../core/files.ts';
 import type { AgentTask } from '../../handlers/responder.ts';
 import { callerAt, type Turn } from '../../handlers/turn.ts';
 import { updateTask } from '../../state/tasks.ts';
@@ -31,6 +32,8 @@ export interface Progress {
   ledger: Ledger;
   items: Items;
   model: unknown;
+  /** What its calls have brought, which follows its answer. */
+  files?: FileRef[];
   /** The action whose card is open, where the owner may correct it. */
   waiting?: Choice;
 }
@@ -52,7 +55,7 @@ export class WatchedModelTools implements ModelTools {
     this.#characters = resultCharacters;
     this.briefing = briefing;
     this.progress = progress;
-    this.items = new ModelItems(progress.items);
+    this.items = new ModelItems(progress.items, briefing.chat !== undefined);
   }
 
   /** What the owner has written in this conversation. */
@@ -129,13 +132,18 @@ export class WatchedModelTools implements ModelTools {
     const { ledger } = this.progress;
     const ok = result.kind === 'ok';
     const data = shorten(ok ? result.data : problemOf(result), this.#characters);
+    const isNew = ({ digest, name }: FileRef): boolean =>
+      !this.progress.files?.some((own) => own.digest === digest && own.name === name);
+    const files = ok ? (result.files ?? []) : [];
+    if (files.length > 0) this.progress.files = [...(this.progress.files ?? []), ...files.filter(isNew)];
     ledger.tainted ||= !ok || result.visibility === 'private';
     if (app !== undefined) noteCall(ledger, sourceOf(this.#turn.context.catalog, app), sent, ok ? { data } : undefined);
     // These can name accounts. Our other tools name only apps and tools.
     else if (call.name === 'connection_show' || (call.name === 'connection_ask' && !ok && objectOf(call.input).account))
       ledger.sources = merged(ledger.sources, [[UNKNOWN, []]]);
     const note = result.note ? '\nThis was shortened; … marks each cut. Pick fields, or ask for a smaller page.' : '';
-    return { kind: 'shown', text: stringifyJson(data) + note, failed: !ok };
+    const sending = files.length > 0 ? '\nThe bot sends the file along with your answer.' : '';
+    return { kind: 'shown', text: stringifyJson(data) + note + sending, failed: !ok };
   }
 
   /** Over MCP, `connection_ask` gives a link. Here the owner gets a card and a wait, and the model never holds a link. */

@@ -28,6 +28,8 @@ export interface Briefing {
   tools: Suggestion[];
   /** The actions that are offered as tools, by name. */
   actions: [string, BuiltinToolInfo][];
+  /** What the request's own message, or the one that it replies to, holds. The model is shown none of it. */
+  chat?: readonly ('text' | 'file')[];
   /** In a DM only. */
   connected?: string[];
 }

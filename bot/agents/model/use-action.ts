@@ -10,7 +10,9 @@ import type { ActionTool } from '../../../connections/action-tools/tools.ts';
 import { type BuiltinResult, checked } from '../../../connections/builtin-tools/builtin-tool.ts';
 import type { CallResult } from '../../../connections/gate/call.ts';
 import { refusing } from '../../../connections/gate/pass.ts';
+import { chatOf } from '../../handlers/chat.ts';
 import { callerAt, type Turn } from '../../handlers/turn.ts';
+import { readUploadLimit } from '../../state/upload-limit.ts';
 import { cautionFor } from './cautions.ts';
 import type { ModelItems } from './items.ts';
 import type { Ledger } from './ledger.ts';
@@ -56,6 +58,8 @@ export async function useAction(setting: Setting, number: number, call: ToolUse,
     const params = input.more ? [] : chosenWords(action, input.values);
     return runAction(context, action, prepared, asks, {
       memory: items,
+      chat: async (wants) => (await chatOf(turn))?.read(wants),
+      fileLimit: () => readUploadLimit(connections.store.db),
       firstStep,
       async call(step, order): Promise<CallResult> {
         const name = toolName(order.app, order.operation);

@@ -10,7 +10,8 @@ const OF_ADAPTER: Record<Adapter, string> = {
   gmail: 'me metadata full From To Subject Date is in has unread starred inbox sent attachment after before',
   googledrive:
     'trashed false true modifiedTime desc nextPageToken files id name mimeType webViewLink contains and sharedWithMe ' +
-    'sharedWithMeTime starred application vnd google apps folder document',
+    'sharedWithMeTime starred application vnd google apps folder document size incompleteSearch shortcutDetails targetId ' +
+    'targetMimeType parents media text plain csv permissions role emailAddress',
   gitea: FORGE,
   github: `${FORGE} pushed is issue pr involves author assignee review requested me`,
   linear:

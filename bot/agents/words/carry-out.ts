@@ -29,6 +29,8 @@ export async function carryOut(given: Plan, means: Means): Promise<Outcome> {
   const { requests } = plan;
   for (const choice of requests.flatMap(({ choices }) => choices)) dateTimes(choice, lookUp(choice).action, moment);
   const due = requests.flatMap(({ choices, done, follows }) => (done || follows ? [] : choices));
+  const held = (await tools.chat?.())?.holds;
+  if (held?.includes('file')) for (const choice of due) takeChatFile(choice, lookUp(choice).action);
   const apps = [...new Set(due.map((choice) => lookUp(choice).offer.app))];
   const isConnected = (name: string): boolean => accounts.some(({ app }) => app === name);
   const withheld = apps.map((app) => noteOn(app, isConnected(app.name))).find(Boolean);
@@ -76,6 +78,13 @@ function accountsUsed(requests: readonly Request[], accounts: readonly OwnAccoun
 function dateTimes({ values }: Choice, { slots }: Action, { sentAt }: Moment): void {
   for (const [name, slot] of Object.entries(slots)) {
     if (isTime(slot) && values[name]) values[name] = { at: sentAt, ...(values[name] as SaidTime) };
+  }
+}
+
+/** A caption such as "save to Drive" need not say "this", where the action cannot do without a file. */
+function takeChatFile({ values }: Choice, { slots }: Action): void {
+  for (const [name, { wants, ask }] of Object.entries(slots)) {
+    if (wants === 'file' && ask) values[name] ??= { source: 'this', chat: true };
   }
 }
 

@@ -20,19 +20,12 @@ const LACKS: [pattern: string, cannot: string, nearest: string][] = [
     'watch for changes',
     'mail_list',
   ],
-  ['what does (?!.*\\b(?:e?mail|message|it|that|this|one|\\d+)\\b).* say', 'read what is in a file', 'files_list'],
   ['unsubscribe', 'unsubscribe you', 'mail_archive'],
   ['move\\b.*\\b(?:file|folder|document)', 'move a file', 'files_create'],
   [
     '(?:is|when is|see if|check if) (?!my|the|i\\b|it\\b|there|\\w*day|to\\w+|next|this)\\w+(?: is)? (?:free|busy|available)',
     'see whether somebody else is free',
     'calendar_free',
-  ],
-  ['share\\b.*\\bwith(?! the room)', 'share a file', 'files_list'],
-  [
-    '(?:upload|download)|(?:save|put) (?:this|that|it) (?:to|in|on) (?:my )?drive|send me (?:that|this|the)\\b.*\\b(?:file|document|pdf)',
-    'move a file between the chat and your Drive',
-    'files_list',
   ],
 ];
 export const REPEATING: Lack = { cannot: 'repeat something, or do it on a schedule', nearest: 'calendar_create' };

@@ -1,15 +1,16 @@
 import { randomBytes } from 'node:crypto';
-import { type Emulator, type StandIn, startEmulator } from '../emulator.ts';
+import { type Recorded, serveRecorded } from '../emulator.ts';
 import { type Grant, googleError, type Quirks, served } from './api.ts';
 import { calendarApi } from './calendar.ts';
 import { Calendars } from './calendar-store.ts';
+import { driveApi } from './drive.ts';
+import { Drive } from './drive-files.ts';
 import { gmailApi } from './gmail.ts';
 import { Mailbox } from './gmail-mailbox.ts';
 import { googleOAuth, userinfoApi } from './oauth.ts';
 import { GOOGLE_ACCOUNTS, type GoogleSeed, googleSamples } from './samples.ts';
-import { standInsFor } from './stand-ins.ts';
 
-export interface Google extends Emulator {
+export interface Google extends Recorded {
   /** The bot's `apps.google` section. */
   settings: Record<'client_id' | 'client_secret' | 'base_url' | 'authorize_url' | 'token_url' | 'revoke_url', string>;
   /** The addresses that its sign-in page offers, each on a button. */
@@ -17,11 +18,13 @@ export interface Google extends Emulator {
   /** By access token. */
   grants: Map<string, Grant>;
   quirks: Quirks;
+  /** Every account's files. */
+  drive: Drive;
   mailboxOf(account?: string): Mailbox;
   calendarsOf(account?: string): Calendars;
 }
 
-/** An emulator of Google's OAuth, Calendar, Gmail and Drive, with an OAuth client for the bot at `publicUrl`. */
+/** A stand-in for Google's OAuth, Calendar, Gmail and Drive, with an OAuth client for the bot at `publicUrl`. */
 export async function startGoogle({
   publicUrl,
   seed = googleSamples(),
@@ -40,20 +43,19 @@ export async function startGoogle({
   for (const { account, ...entry } of seed.calendars)
     calendarsOf(account).list.push({ selected: true, accessRole: 'owner', ...entry });
   for (const { account, calendar, ...event } of seed.events) calendarsOf(account).save(event, calendar);
-  const apis = served([userinfoApi(), calendarApi(calendarsOf, quirks), gmailApi(mailboxOf, quirks)], grants, quirks);
-  const patches = standInsFor(seed);
+  const drive = new Drive();
+  for (const file of seed.files) drive.add(file);
+  const apis = served(
+    [driveApi(drive, quirks), userinfoApi(), calendarApi(calendarsOf, quirks), gmailApi(mailboxOf, quirks)],
+    grants,
+    quirks,
+  );
   const oauth = googleOAuth({ ...client, redirect_uri: `${publicUrl}/oauth/callback` }, grants);
-  const emulated: StandIn = async (request, forward) => {
-    const grant = grants.get(request.headers.get('authorization')?.replace(/^Bearer /, '') ?? '');
-    if (!grant) return googleError(401, 'authError', 'Invalid Credentials');
-    const [url, asAccount] = [new URL(request.url), (to: URL): Promise<Response> => forward(to, grant.account)];
-    return (request.method === 'GET' && patches(url, asAccount)) || asAccount(url);
-  };
-  const standIn: StandIn = (request, forward) => oauth(request) ?? apis(request) ?? emulated(request, forward);
-  const emulator = await startEmulator('google', '/oauth2/token', { ...seed, calendars: [] }, standIn, GOOGLE_ACCOUNTS);
-  const { url } = emulator;
+  const unknown = (): Response => googleError(404, 'notFound', 'The stand-in has no such method.');
+  const server = await serveRecorded('/oauth2/token', async (request) => oauth(request) ?? apis(request) ?? unknown());
+  const { url } = server;
   return {
-    ...emulator,
+    ...server,
     settings: {
       ...client,
       base_url: url,
@@ -64,6 +66,7 @@ export async function startGoogle({
     accounts: GOOGLE_ACCOUNTS,
     grants,
     quirks,
+    drive,
     mailboxOf,
     calendarsOf,
   };

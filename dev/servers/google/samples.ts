@@ -1,8 +1,10 @@
 import { DateTime } from 'luxon';
 import type { SampleCalendar, SampleEvent } from './calendar-store.ts';
+import type { SampleFile } from './drive-files.ts';
+import { sampleFiles } from './drive-samples.ts';
 import type { SampleMail } from './gmail-mailbox.ts';
 
-/** The emulator always offers the first. The second is there to switch to. */
+/** The first is the usual one. The second is there to switch to. */
 export const GOOGLE_ACCOUNTS = ['testuser@gmail.com', 'work@example.com'] as const;
 const [PERSONAL, WORK] = GOOGLE_ACCOUNTS;
 
@@ -64,19 +66,16 @@ const SAMPLE_MAIL = [
   },
 ];
 
-/** The emulator's seed. A file's `modified_time` is this project's addition, and needs its `id`. */
 export interface GoogleSeed {
-  [collection: string]: object[];
   calendars: SampleCalendar[];
   events: SampleEvent[];
   mail: SampleMail[];
-  drive_items: { id?: string; name: string; modified_time?: string }[];
+  files: SampleFile[];
 }
 
 export function googleSamples(): GoogleSeed {
   const now = DateTime.now();
   return {
-    users: [{ email: PERSONAL }, { email: WORK, name: 'Test User at work' }],
     calendars: [],
     events: SAMPLE_EVENTS.map(({ day, hour, minutes, ...event }) => {
       const start = now.plus({ days: day }).set({ hour }).startOf('hour');
@@ -86,11 +85,6 @@ export function googleSamples(): GoogleSeed {
     mail: GOOGLE_ACCOUNTS.flatMap((account) =>
       SAMPLE_MAIL.map(({ hours, ...mail }) => ({ ...mail, account, date: now.minus({ hours }).toISO() })),
     ),
-    drive_items: GOOGLE_ACCOUNTS.map((account) => ({
-      user_email: account,
-      name: 'Sample: packing list',
-      mime_type: 'text/plain',
-      data: 'This file is sample data.',
-    })),
+    files: GOOGLE_ACCOUNTS.flatMap((account) => sampleFiles(account, now)),
   };
 }

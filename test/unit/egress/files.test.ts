@@ -58,11 +58,11 @@ test.each([
   ['packed twice', gzipSync(gzipSync(KEY.repeat(3)))],
   ['after its packed part', Buffer.concat([gzipSync('text'), Buffer.alloc(2 * MB), Buffer.from(KEY)])],
 ])('a file with the secret %s is refused', async (_, bytes) => {
-  expect(await refusal(downloadOf(bytes))).toEqual(refused('denied', 'holds the key or token'));
+  expect(await refusal(downloadOf(bytes))).toEqual(refused('unavailable', 'holds the key or token'));
 });
 
 test('a damaged gzip file is refused', async () => {
-  expect(await refusal(downloadOf(gzipSync('text'.repeat(99)).fill(255, 10, 20)))).toEqual(refused('denied', 'damaged'));
+  expect(await refusal(downloadOf(gzipSync('text'.repeat(99)).fill(255, 10, 20)))).toEqual(refused('unavailable', 'damaged'));
 });
 
 test('an error in place of a file is scrubbed like any answer', async () => {

@@ -1,6 +1,6 @@
 import { createEmulator } from 'emulate';
 import { freePort } from '../../../../dev/servers/machine.ts';
-import { html, NOW, shipped } from '../../bot/agents/words/owner.ts';
+import { NOW, shipped } from '../../bot/agents/words/owner.ts';
 import { withService } from './reach.ts';
 
 const emulators: Record<string, { url: string; close(): Promise<void> }> = {};
@@ -53,15 +53,6 @@ test('Google Calendar', async () => {
   expect(await ada.reads('remove tea with *bo* from my calendar tomorrow')).toMatch(/^Removed Tea with \*Bo\*/);
   expect(await ada.reads("what's on tomorrow")).toMatch(nothing);
   expect(await ada.reads('list my calendars')).toMatch(/^Your calendars.*testuser@gmail\.com/s);
-});
-
-test('Google Drive', async () => {
-  const ada = withService(catalog, 'googledrive', 'any');
-  expect(html((await ada.says('create a folder called Trips')).markdown)).toMatch(
-    /<a href="https:\/\/drive.google.com\/[^"]+">Trips</,
-  );
-  await ada.says('create a document titled Packing');
-  expect(await ada.reads('list my files')).toMatch(/\d\. Trips \(folder\) · [^\n]+\n\d\. Packing \(document\) · /);
 });
 
 test('Slack', async () => {

@@ -22,6 +22,8 @@ export const CHARGE = {
   customer: { name: 'Ada', email: 'ada@example.org' },
 };
 
+const DOCUMENT = { id: 'f1', name: 'NAME', mimeType: 'application/vnd.google-apps.document' };
+
 export const SAMPLES: Record<string, Record<string, unknown>> = {
   gitea: {
     user_current_list_repos: REPOSITORIES,
@@ -59,6 +61,10 @@ export const SAMPLES: Record<string, Record<string, unknown>> = {
       payload: { headers: [{ name: 'From', value: 'Kim <kim@example.org>' }] },
     },
     gmail_users_labels_create: { id: 'Label_1' },
+  },
+  googledrive: {
+    drive_files_list: { files: [DOCUMENT] },
+    drive_files_get: DOCUMENT,
   },
   googlemeet: {
     meet_spaces_create: { name: 'spaces/s1', meetingUri: 'https://meet.google.com/abc-mnop-xyz' },

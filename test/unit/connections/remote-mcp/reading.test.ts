@@ -54,10 +54,26 @@ test.each([
   [{ content: [text('{"errors":["a record"]}')] }, { errors: ['a record'] }],
   [{ content: [text('{"a":1}'), text('b')] }, [{ a: 1 }, 'b']],
   [{ content: [text('One')], structuredContent: { count: 1 } }, { count: 1 }],
-  [{ content: [text('Look'), image] }, { content: [text('Look'), image] }],
+  [
+    { content: [{ ...image, data: 'AA{{acme.token}}' }] },
+    { content: [{ type: 'image', withheld: expect.stringContaining('secret') }] },
+  ],
 ])('the result %j', (result, data) => {
   const response = { status: 200, headers: {}, body: Buffer.from(JSON.stringify({ result })) };
   expect(readToolResult(response, limits.nesting)).toEqual({ kind: 'ok', data });
+});
+
+test('a result’s files are taken out of its data', () => {
+  const resource = { type: 'resource', resource: { uri: 'file:///tmp/a.pdf', mimeType: 'application/pdf', blob: 'AQI=' } };
+  const body = Buffer.from(JSON.stringify({ result: { content: [text('Look'), image, resource] } }));
+  expect(readToolResult({ status: 200, headers: {}, body }, limits.nesting)).toEqual({
+    kind: 'ok',
+    data: { content: [text('Look'), { type: 'image', file: 'image-1.png' }, { type: 'resource', file: 'a.pdf' }] },
+    files: [
+      { name: 'image-1.png', type: 'image/png', bytes: Buffer.from([0]) },
+      { name: 'a.pdf', type: 'application/pdf', bytes: Buffer.from([1, 2]) },
+    ],
+  });
 });
 
 test('the response is found wherever the stream is cut, whichever line ending it has', () => {

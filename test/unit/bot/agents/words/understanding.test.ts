@@ -104,6 +104,7 @@ test.each([
   ['create an issue titled Fix the body in ada/site', 'tracker_create | repo=ada/site | title=Fix the body'],
   ['create an issue in ada/site titled About us is blank', 'tracker_create | repo=ada/site | title=About us is blank'],
   ['close issues 4, 5 and 9 in ada/site', 'tracker_close | numbers=4, 5, 9 | repo=ada/site'],
+  ['create a doc called Plan and share it with Bo', 'files_create | name=Plan | to=Bo | type=document'],
   ['spreadsheets I changed yesterday', 'files_list | type=spreadsheet | when=yesterday'],
   ['tell #dev that sounds good', 'chat_post_message | channel=#dev | text=that sounds good'],
   ['tell #dev please retest', 'chat_post_message | channel=#dev | text=please retest'],
@@ -132,11 +133,6 @@ test.each([
     'create an issue in ada/site titled Slow with priority high',
     'with priority high',
     'tracker_create | repo=ada/site | title=Slow',
-  ],
-  [
-    'create a doc called Plan and share it with Bo',
-    'and share it with Bo',
-    'files_create | name=Plan | type=document + declined',
   ],
   ['set my status to away until friday', 'until friday', 'users_profile_set | status=away'],
 ])('%j asks whether its end is an instruction', (text, tail, without) => {
