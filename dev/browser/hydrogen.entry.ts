@@ -27,6 +27,8 @@ export interface Show {
 
 const { key, homeserver, userId, password } = pageSettings<HydrogenSettings>();
 
+let accessToken = '';
+
 class PagePlatform extends Platform {
   constructor() {
     const olm = { wasm: '/olm/olm.wasm', wasmBundle: '/olm/olm.js' };
@@ -34,11 +36,19 @@ class PagePlatform extends Platform {
     super({ container: document.body, assetPaths, config: { defaultHomeServer: homeserver } });
     // Several users share this origin, and each sees only their own session.
     this.sessionInfoStorage = new this.sessionInfoStorage.constructor(`sessions-${key}`);
+    const { request } = this;
+    this.request = (url: string, options: object): unknown => {
+      const isMedia = url.startsWith(`${homeserver}/_matrix/client/v1/media/`);
+      return request(url, isMedia ? { ...options, headers: new Map([['Authorization', `Bearer ${accessToken}`]]) } : options);
+    };
   }
 
-  /** Hydrogen expects a service worker here. */
+  /** Hydrogen expects a service worker here, which would add the token to its requests for media. */
   get updateService(): object {
-    return { updateAuthData(): void {}, checkForUpdate(): void {} };
+    const updateAuthData = (auth: { accessToken?: string }): void => {
+      accessToken = auth.accessToken ?? accessToken;
+    };
+    return { updateAuthData, checkForUpdate(): void {} };
   }
 }
 

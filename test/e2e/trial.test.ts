@@ -1,6 +1,6 @@
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, mkdirSync, mkdtempSync, readdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -183,7 +183,20 @@ describe("a new user's first visit", () => {
     const tab = await owner.clickLink(/Connect Google Drive/);
     await signsInAtGoogle(tab, 'testuser@gmail.com');
     await tab.close();
-    expect(await (await owner.waitForMessage('Sample: packing list')).innerText()).not.toContain('Receipt');
+    expect(await (await owner.waitForMessage('Sample: packing list')).innerText()).not.toContain('budget');
+  });
+
+  test('a file from Drive can be downloaded in the client, and an image is shown', async () => {
+    await owner.send('send me that file');
+    const saving = page.waitForEvent('download');
+    await frame("The owner's chat")
+      .getByRole('button', { name: /Download Sample: packing list/ })
+      .click();
+    expect(readFileSync(await (await saving).path(), 'utf8')).toContain('Raincoat');
+    await owner.send('send me costs.png');
+    const image = frame("The owner's chat").locator('.Timeline_messageBody img[src^="blob:"]');
+    expect(await image.evaluate((shown: HTMLImageElement) => shown.decode().then(() => shown.naturalWidth))).toBe(96);
+    await screenshot(page, 'trial-files');
   });
 
   test('a reload keeps the conversation readable', async () => {

@@ -141,6 +141,14 @@ describe('reading', () => {
   });
 });
 
+test('a mail’s attachment is saved, after a card even at allow', async () => {
+  await ada.connects('gmail', OPEN);
+  await ada.says('read the last email from Kim');
+  const { card } = await approves('save the attachment to my Drive');
+  expect(card).toMatch(/review-notes\.txt.*From: the mail/s);
+  expect(String(drive.named('review-notes.txt').bytes)).toBe('This attachment is sample data.\n');
+});
+
 describe('sharing', () => {
   test('gives no more than view unless asked, and never lowers what somebody has', async () => {
     expect(await ada.asks('share the shopping list with kim@example.org')).toContain('kim@example.org may now view it');
