@@ -84,7 +84,7 @@ export const createEvent = calendarAction({
     const title = named + (topic ? ` about ${topic}` : '');
     const lean = /\bbreakfast\b/i.test(title) ? 'morning' : /\b(dinner|supper|drinks)\b/i.test(title) ? 'evening' : undefined;
     const { recurrence, ...span }: Planned = run.span(when, 'planned', { lean });
-    const names = people ?? (addresses.length > 0 ? [] : namesIn(said));
+    const names = people ?? (addresses.length > 0 ? [] : namesIn(said ?? '', zoneSaid(when)));
     const isMeeting = isBare || [...addresses, ...names, ...invitees].length > 0;
     if (!span.timed && isMeeting && !/all.day|whole day/i.test(when.text)) run.ask('At what time? Or say “all day”.', 'when');
     const everyone: Person[] = [

@@ -2,16 +2,17 @@ import { addressesOf, isRelation, personLabel } from '../people.ts';
 import type { Person, Run } from '../run.ts';
 import type { Values } from '../slots.ts';
 import { Stopped } from '../stop.ts';
+import { zoneOfPlace } from '../time/clocks.ts';
 
 /** "A meeting with Kim" is arranged, while "lunch with Kim" and "Call with Paris" may be notes to oneself. */
 const ARRANGED =
   /^(?:an? (?:[\w-]+ )?(?:meeting|call|sync|catch-?up|chat|1:1|interview)|meeting) with (.+?)(?: (?:about|at|in|on|for|to|re) .*)?$/;
 const NAME = /^(?!(?:the|my|our|a|an) )\p{L}[\p{L}\p{M}.'’-]*(?: \p{L}[\p{L}\p{M}.'’-]*){0,2}$/u;
 
-/** The people whom a title says that a meeting is arranged with. */
-export function namesIn(title = ''): string[] {
+/** The people whom a title says that a meeting is arranged with. "Tokyo" is none, if the time is given in its `zone`. */
+export function namesIn(title: string, zone: string | undefined): string[] {
   const names = ARRANGED.exec(title)?.[1]?.split(/,? and |, | & /) ?? [];
-  return names.filter((name) => NAME.test(name) && !isRelation(name));
+  return names.filter((name) => NAME.test(name) && !isRelation(name) && !(zone && zoneOfPlace(name) === zone));
 }
 
 /** As `addressesOf`, but the owner may also go on without one of them. Every option sets `kept` too. */

@@ -53,6 +53,7 @@ turns:
   - { say: where is physio, read: [calendar.details, calendar.find], shows: [Alder Street] }
   - { say: when's the dentist again?, read: [calendar.find, calendar.details], shows: [Dentist, 10 Mar] }
   - { say: move it to friday, card: calendar.change, with: { event: dentist, start: 2027-03-12T08:00 } }
+  - { say: "no", chat: true }
   - { say: calender for wendesday, read: calendar.list, shows: [Dentist, Hiring sync], hides: [Physio] }
   - { say: tell me about the second one, read: calendar.details, shows: [Hiring sync, dana@example.com] }
   - { say: what meetings did I have yesterday, read: calendar.list, shows: [Sprint kickoff, Vendor call], hides: [Physio] }
@@ -105,6 +106,7 @@ turns:
     with: { title: swim lesson, calendar: family, start: 2027-03-14T09:00, end: 2027-03-14T10:00 }
   - { say: yes please, write: calendar.create, with: { title: swim lesson, calendar: family, start: 2027-03-14T09:00 } }
   - { say: add yoga every tuesday at 7am, card: calendar.create, with: { title: yoga, start: 2027-03-16T07:00 } }
+  - { say: "no", chat: true }
   - { say: cancel the hiring sync, card: calendar.delete, with: { event: hiringsync } }
   - { say: wait no, chat: true }
   - { say: search issues for timeout, read: tracker.search, shows: [Webhook timeout], hides: [Coupon field] }

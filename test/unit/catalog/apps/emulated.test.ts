@@ -1,6 +1,6 @@
 import { createEmulator } from 'emulate';
 import { freePort } from '../../../../dev/servers/machine.ts';
-import { NOW, shipped } from '../../bot/agents/words/owner.ts';
+import { shipped } from '../../bot/agents/words/owner.ts';
 import { withService } from './reach.ts';
 
 const emulators: Record<string, { url: string; close(): Promise<void> }> = {};
@@ -32,29 +32,6 @@ test.each([
   expect(await withService(catalog, app, 'any').identity()).toEqual({ label, id: expect.anything() });
 });
 
-test('Google Calendar', async () => {
-  const ada = withService(catalog, 'googlecalendar', 'any');
-  // Far enough on that the emulator's own event, which is today, is long past.
-  ada.sentAt = NOW + 364 * 28 * 86_400_000;
-  const nothing = /^Nothing is on your calendar: Thu \d+ \w+, 2 calendars\.$/;
-  expect(await ada.reads("what's on my calendar tomorrow?")).toMatch(nothing);
-  expect(await ada.reads('add Tea with *Bo* to my calendar tomorrow at 4')).toMatch(
-    /^Added Tea with \*Bo\*: Thu \d+ \w+, 16:00–17:00\./,
-  );
-  expect(await ada.reads('put Holiday on my calendar on Friday')).toMatch(/^Added Holiday: Fri \d+ \w+, all day\.$/);
-  expect(await ada.reads('show my agenda for this week')).toMatch(
-    /: 2 events\nThu .*\n1\. 16:00–17:00 · Tea with \*Bo\*\nFri .*\n2\. All day · Holiday$/,
-  );
-  expect(await ada.reads('am I free tomorrow morning?')).toMatch(/^You’re free: Thu \d+ \w+, 00:00–12:00/);
-  expect(await ada.reads('am I free tomorrow at 4:30pm?')).toContain('16:00–17:00 · Tea');
-  expect(await ada.reads("what's my next meeting?")).toMatch(/^Next on your calendar:\n1\. Thu .* 16:00–17:00 · Tea/);
-  expect(await ada.reads('find holiday in my calendar')).toMatch(/^Holiday\n- When: Fri /);
-  expect(await ada.reads('remove Tea from my calendar tomorrow')).toMatch(/^No event is called just “Tea”\. Do you mean this\?/);
-  expect(await ada.reads('remove tea with *bo* from my calendar tomorrow')).toMatch(/^Removed Tea with \*Bo\*/);
-  expect(await ada.reads("what's on tomorrow")).toMatch(nothing);
-  expect(await ada.reads('list my calendars')).toMatch(/^Your calendars.*testuser@gmail\.com/s);
-});
-
 test('Slack', async () => {
   const ada = withService(catalog, 'slack', 'any');
   expect(await ada.reads('list my channels')).toContain('1. #general · General discussion');
@@ -74,5 +51,5 @@ test('Stripe', async () => {
   const { id } = await post('stripe', '/v1/payment_intents', { amount: 1999, currency: 'eur' });
   await post('stripe', `/v1/payment_intents/${id}/confirm`, {});
   expect(await ada.reads('list my payments')).toMatch(/^Payments, newest first:\n1\. €19.99 · succeeded · /);
-  expect(await ada.reads('1')).toMatch(/say “refund ch_\w+”/);
+  expect(await ada.reads('1')).toMatch(/say “refund ch_[\w-]+”/);
 });

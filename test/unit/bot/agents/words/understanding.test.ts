@@ -159,6 +159,7 @@ test.each([
   ['set an alarm every weekday at 6am', 'unsure'],
   ['move my alarm to 6am', 'unsure'],
   ['accept cookies', 'unsure'],
+  ['add stretching to my daily routine', 'unsupported'],
   ['push the branch to main', 'unknown'],
   ['add yoga to my calendar tomorrow at the gym not 4pm', 'unknown'],
   ['schedule yoga not on Friday at 4pm', 'unsupported'],
