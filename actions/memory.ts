@@ -1,5 +1,6 @@
 import type { OperationShape } from './operation.ts';
 import type { Item, Values } from './slots.ts';
+import type { Reversal } from './undo.ts';
 
 /** An action in one app, with its values. It is JSON, so that it outlives a restart. */
 export interface Choice {
@@ -15,6 +16,8 @@ export interface Choice {
   cursor?: unknown;
   /** For an action that was made from an API's operation. */
   operation?: OperationShape;
+  /** For the action that reverses a write. */
+  undo?: Reversal;
 }
 
 /** What is kept of an answer, for the words that follow it. */

@@ -17,6 +17,7 @@ import * as tokenMemories from './migrations/0015-token-memories.ts';
 import * as files from './migrations/0016-files.ts';
 import * as carried from './migrations/0017-carried.ts';
 import * as shares from './migrations/0018-shares.ts';
+import * as lastWrites from './migrations/0019-last-writes.ts';
 import type { Tables } from './tables.ts';
 
 /** Once released, a migration is never edited: a change is a new one. */
@@ -39,6 +40,7 @@ const MIGRATIONS: Record<string, Migration> = {
   '0016-files': files,
   '0017-carried': carried,
   '0018-shares': shares,
+  '0019-last-writes': lastWrites,
 };
 
 /**

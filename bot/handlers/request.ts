@@ -1,14 +1,16 @@
-import type { FileAccess, OwnAccount, ToolOrder, ToolResult } from '../../actions/calls.ts';
+import type { FileAccess, OwnAccount, ToolOrder, ToolResult, Undo } from '../../actions/calls.ts';
 import { paragraphs } from '../../actions/layout.ts';
 import type { Memory } from '../../actions/memory.ts';
 import { toolName } from '../../catalog/names.ts';
 import { ownAccounts } from '../../connections/accounts/accounts.ts';
 import { approvalById } from '../../connections/gate/approvals.ts';
 import type { NeedsApp } from '../../connections/gate/call.ts';
+import { keepUndo, type LastWrite, readLastWrite } from '../../connections/gate/last-write.ts';
 import { toolResultOf } from '../../connections/gate/tool-result.ts';
 import { codeSpan } from '../../core/markdown.ts';
 import type { Tx } from '../../store/store.ts';
 import { leadOf } from '../cards/wording.ts';
+import { rowByEvent } from '../outbox/outbox.ts';
 import { audienceOf, reachOfAnswer } from '../privacy/audience.ts';
 import { cardById } from '../state/cards.ts';
 import { clearPrompt, promptFor, setPrompt } from '../state/prompts.ts';
@@ -59,6 +61,17 @@ export class WatchedTools implements AgentTools, Watched {
   chat(): ReturnType<typeof chatOf> {
     this.#chat ??= chatOf(this.#turn);
     return this.#chat;
+  }
+
+  async lastWrite(): Promise<(LastWrite & { isMeant: boolean }) | undefined> {
+    const { context, task, workspace } = this.#turn;
+    const last = await readLastWrite(context.store.db, workspace.id);
+    const repliedTo = task.reply_to ? await rowByEvent(context.store.db, task.reply_to) : undefined;
+    return last && { ...last, isMeant: !repliedTo || repliedTo.task === last.task };
+  }
+
+  keepUndo(firstStep: number, undo: Undo): Promise<void> {
+    return keepUndo(callerAt(this.#turn, firstStep), undo);
   }
 
   namedApp(text: string): Promise<NamedApp | undefined> {

@@ -1,9 +1,10 @@
-import type { CallTool, FileAccess, OwnAccount, Pause } from '../../actions/calls.ts';
+import type { CallTool, FileAccess, OwnAccount, Pause, Undo } from '../../actions/calls.ts';
 import type { Memory } from '../../actions/memory.ts';
 import type { ReadChat } from '../../actions/sources.ts';
 import type { Toolset } from '../../catalog/operation.ts';
 import type { App } from '../../catalog/spec/spec.ts';
 import type { NeedsApp } from '../../connections/gate/call.ts';
+import type { LastWrite } from '../../connections/gate/last-write.ts';
 import { zoneAt } from '../../connections/stays.ts';
 import type { FileRef } from '../../core/files.ts';
 import type { Tx } from '../../store/store.ts';
@@ -37,6 +38,9 @@ export interface AgentTools {
   recall(): Promise<Memory | undefined>;
   /** What "this" can mean: what the request's own message, or the one that it replies to, holds. Without it, nothing. */
   chat?(): Promise<{ holds: ('text' | 'file')[]; read: ReadChat } | undefined>;
+  /** `isMeant` is false if the request replies to a message about something else. */
+  lastWrite?(): Promise<(LastWrite & { isMeant: boolean }) | undefined>;
+  keepUndo?(firstStep: number, undo: Undo): Promise<void>;
   namedApp(text: string): Promise<NamedApp | undefined>;
   /** Whether the request has sent a write, or has had a card for a call. */
   hasActed(): Promise<boolean>;

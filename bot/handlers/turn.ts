@@ -51,6 +51,7 @@ export function callerAt({ task, workspace, write }: Turn, step: number): Caller
     tier: task.access_tier,
     actor: task.user_id,
     conversation,
+    isInChat: true,
     doubt: task.unproven ? DOUBTS[task.unproven] : undefined,
     request: { id: task.id, step, write },
   };

@@ -11,6 +11,7 @@ import type { BuiltinResult, ToolContext } from '../builtin-tools/builtin-tool.t
 import { builtinLevelOf } from '../builtin-tools/levels.ts';
 import { replayNote } from '../builtin-tools/tool-call.ts';
 import type { CallResult, Finished, Order } from '../gate/call.ts';
+import { keepUndo } from '../gate/last-write.ts';
 import { toolResultOf } from '../gate/tool-result.ts';
 import type { ItemMemory, Prepared } from './prepare.ts';
 import { actionToolsOf } from './tools.ts';
@@ -79,6 +80,7 @@ export async function runAction(
       return toolResultOf(result);
     },
   });
+  if (ran.kind === 'done' && ran.undo) await keepUndo(caller, ran.undo);
   if (ran.kind === 'done') return answerOf(ran, prepared, results, means.memory);
   if (ran.kind === 'question') return questionOf(ran, means.memory);
   if (ran.kind === 'needs_approval') return ran;

@@ -17,6 +17,8 @@ export interface Caller {
   request?: { id: string; step: number; write: Write };
   /** From a caller with no request of its own: the action that the call is a step of, for which an approval then stands. */
   action?: { fingerprint: string; step: number; progress(): string };
+  /** Its `request` is a task, whose last write the owner can undo. */
+  isInChat?: true;
   preview?: boolean;
   /** The owner is asked whatever the level, and is given this reason. */
   caution?: string;

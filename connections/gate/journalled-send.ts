@@ -10,6 +10,7 @@ import { type Cleared, dispatch, type Senders, unknownOutcome } from './dispatch
 import { callEvent, recordEvent } from './events.ts';
 import { composedBody } from './file-transfer.ts';
 import { entryAt, finishEntry, hasDoubtfulWrite, startEntry } from './journal.ts';
+import { noteWrite } from './last-write.ts';
 import { writeOf } from './pass.ts';
 import { earlierOutcome, finishTaskWrite, startTaskWrite, type TaskWrite } from './task-writes.ts';
 
@@ -69,7 +70,7 @@ async function send({ store, files }: Stores, senders: Senders, caller: Caller, 
 }
 
 /** Returns the call's result where it must not be sent. */
-async function begin(tx: Tx, { workspace, request: place }: Caller, call: Outgoing): Promise<Finished | undefined> {
+async function begin(tx: Tx, { workspace, request: place, isInChat }: Caller, call: Outgoing): Promise<Finished | undefined> {
   const { spec, operation, fingerprint, taskWrite } = call;
   const earlier = place && (await entryAt(tx.db, place));
   const repeatable = spec.idempotency_header !== undefined && earlier?.fingerprint === fingerprint;
@@ -84,5 +85,6 @@ async function begin(tx: Tx, { workspace, request: place }: Caller, call: Outgoi
     await startTaskWrite(tx, taskWrite);
   }
   if (place) await startEntry(tx, place, { fingerprint, effect: operation.effect });
+  if (place && isInChat && operation.effect === 'write') await noteWrite(tx, call.account, place);
   return undefined;
 }

@@ -23,6 +23,15 @@ export interface MemoryTables {
     private: number;
     at: number;
   };
+  /** Each workspace's last write from chat, with the calls that reverse it. */
+  last_writes: {
+    /** The workspace's. */
+    id: string;
+    task: string;
+    step: number;
+    account: string;
+    undo: string | null;
+  };
   /** Whose data a model had seen when it wrote an answer. The words of a conversation are in `tasks` and `outbox`. */
   answer_sources: {
     /** The task's. */

@@ -59,36 +59,66 @@ function surplus(ours: any, theirs: any, definitions: any, at: string): string[]
 
 /** The schema that just this value fits. */
 function schemaOf(value: any): object {
-  if (Array.isArray(value)) return { type: 'array', items: schemaOf(value[0]) };
+  if (Array.isArray(value)) return { type: 'array', items: value.length > 0 ? schemaOf(value[0]) : undefined };
   if (typeof value !== 'object') return { type: Number.isInteger(value) ? 'integer' : typeof value, enum: [value] };
   const given = Object.entries(value).filter(([, inner]) => inner !== undefined && inner !== null);
   const properties = Object.fromEntries(given.map(([key, inner]) => [key, schemaOf(inner)]));
   return { type: 'object', properties, required: Object.keys(properties) };
 }
 
-/** Requests that send what the samples of docs/apps.md leave out. */
-const FULLER = {
-  gitea: ['list the closed issues in owner/repo with label bug'],
-  gmail: ['show my unread emails', '1'],
-  googlecalendar: ['add lunch with kim@example.org to my calendar on Friday'],
+const FORGE = ['assign owner/repo#1 to ada', 'label owner/repo#1 as bug'];
+const ATTACHED = { filename: 'a.txt', body: { attachmentId: 'a1' } };
+
+/** Requests that send what the samples of docs/apps.md leave out, each with the answers that it needs in place of the usual. */
+const FULLER: Record<string, (string | [string, object])[]> = {
+  gitea: ['list the closed issues in owner/repo with label bug', ...FORGE],
+  github: [
+    ...FORGE,
+    ['show owner/repo#1', { issues_get: { number: 1, title: 'Login', state: 'open', comments: 1 } }],
+    ['list the issues in owner/repo', { search_issues_and_pull_requests: 422, repos_get: { full_name: 'owner/repo' } }],
+  ],
+  gmail: [
+    'show my unread emails',
+    ['send me the attachment', { gmail_users_messages_get: { id: 'm1', payload: ATTACHED } }],
+    ['draft an email to ada@example.org about a saying b', { gmail_users_drafts_create: { id: 'd1' } }],
+    [
+      'send my last draft',
+      {
+        gmail_users_messages_get: { id: 'm1', labelIds: ['DRAFT'] },
+        gmail_users_drafts_list: { drafts: [{ id: 'd1', message: { id: 'm1' } }] },
+      },
+    ],
+  ],
+  // An event is asked for by its id only once it has left the day on which it was listed.
+  googlecalendar: [
+    'add lunch with kim@example.org to my calendar on Friday',
+    'what’s on my calendar tomorrow',
+    ['1', { calendar_events_list: {} }],
+  ],
+  linear: [
+    'list the issues in ENG',
+    'assign ENG-1 to Ada',
+    ['comment on ENG-1 saying a', { add_comment: { data: { a: { comment: { id: 'c1' } } } } }],
+  ],
 };
 
-/** Only "undo" calls them. */
+/** Only "undo" calls them, after answers that the samples lack. */
 const UNDOING = ['drive_files_update', 'drive_permissions_update', 'drive_permissions_delete'];
 
-/** Every call that an app's adapter makes for those requests. */
+/** Every call that an app's adapter makes for those requests, or leaves for "undo". */
 async function adapterCalls(name: string) {
   const [ada, calls] = [withSamples(catalog, name), []];
-  for (const text of [...(await samplesOf(catalog.get(name)!, new WordsResponder({ catalog }))), ...(FULLER[name] ?? [])]) {
-    await ada.says(text, null);
-    calls.push(...ada.calls);
+  const usual = ada.service;
+  for (const request of [...(await samplesOf(catalog.get(name)!, new WordsResponder({ catalog }))), ...(FULLER[name] ?? [])]) {
+    const [text, answers = {}] = [request].flat();
+    ada.service = (order) => {
+      const data = answers[order.operation];
+      return data === 422 ? { kind: 'failed', markdown: '', status: data } : { ...usual(order), ...(data && { data }) };
+    };
+    await ada.says(text as string, null);
+    calls.push(...ada.calls, ...(ada.undo?.calls ?? []));
   }
-  if (name !== 'googlecalendar') return calls;
-  // An event is asked for by its id only once it has left the day on which it was listed.
-  await ada.says('what’s on my calendar tomorrow', null);
-  ada.service = ({ operation }) => ({ kind: 'ok', data: operation === 'calendar_events_list' ? {} : SAMPLES[name][operation] });
-  await ada.says('1', null);
-  return [...calls, ...ada.calls];
+  return calls;
 }
 
 test.each(apps.filter(({ spec }) => spec.adapter))('$name’s adapter calls each bundled operation', async ({ name, spec }) => {
@@ -146,8 +176,9 @@ describe.each(apps.filter(({ spec }) => !spec.graphql))('$name', ({ name, spec, 
     expect(ours.method).toBe(theirs.method);
     if (ours.path.startsWith('/upload/')) {
       const { mediaUpload } = methodOf(ours.id);
-      expect([ours.path, mediaUpload.accept]).toEqual([`${mediaUpload.protocols.simple.path}?uploadType=media`, ['message/*']]);
-      return compare(asObject(placed(ours)), asObject(placed(theirs)));
+      expect([ours.path, mediaUpload.accept]).toEqual([mediaUpload.protocols.simple.path, ['message/*']]);
+      expect(raw.parameters.uploadType.location).toBe('query');
+      return compare(asObject(placed(ours).filter((one) => one.name !== 'uploadType')), asObject(placed(theirs)));
     }
     if (theirs.path.includes('{+') || theirs.parameters.some((one) => one.allowReserved)) {
       // Discovery gives such a path a second, flat form, with other names in it.
@@ -170,7 +201,8 @@ describe.each(apps.filter(({ spec }) => !spec.graphql))('$name', ({ name, spec, 
         const properties = { ...Object.fromEntries(placed.map((one) => [one.name, one.schema])), body: theirs.body?.schema };
         const required = placed.filter((one) => one.required).map((one) => one.name);
         // A mail goes to the upload path as it is, which the test above holds against the document.
-        const sent = typeof params.body === 'string' ? { ...params, body: undefined } : params;
+        const sent =
+          typeof params.body === 'string' || params.body?.parts ? { ...params, body: undefined, uploadType: undefined } : params;
         expect(surplus(schemaOf(sent), { type: 'object', properties, required }, document.definitions, operation)).toEqual([]);
       }
     });

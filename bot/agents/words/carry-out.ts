@@ -123,6 +123,7 @@ async function runRequest(
     const own = accounts.filter(({ app }) => app === choice.app);
     const account = itemIn(choice.values)?.account ?? choice.account;
     const used = own.find(({ id, isDefault }) => (account ? id === account : isDefault));
+    const firstStep = (position * MOST_CHOICES + index) * STEPS;
     const ran = await perform(action, offer, choice.values, {
       account,
       accounts,
@@ -132,7 +133,7 @@ async function runRequest(
       moment,
       call: (order) => tools.call(order),
       files: tools.files,
-      firstStep: (position * MOST_CHOICES + index) * STEPS,
+      firstStep,
       firstNumber: 1 + numberedBefore(plan).length + (done.items?.length ?? 0),
       cursor: choice.cursor,
       careful: request.careful,
@@ -145,12 +146,13 @@ async function runRequest(
       parts.push(ran.cause === 'declined' ? md`I did not ${promise}, since it was not approved.` : heading + ran.markdown);
       continue;
     }
+    if (ran.undo) await tools.keepUndo?.(firstStep, ran.undo);
     plan.private ||= ran.private;
     parts.push(heading + ran.markdown);
     done.items?.push(...ran.items);
     if (ran.files) done.files = [...(done.files ?? []), ...ran.files];
     done.focus = ran.focus ?? done.focus;
-    done.choices?.push({ ...choice, account: used?.id, cursor: ran.cursor });
+    done.choices?.push({ ...choice, undo: undefined, account: used?.id, cursor: ran.cursor });
   }
   request.done = { ...done, markdown: parts.join('\n\n') || 'I did not go on with “it”, since that is not one thing.' };
   return undefined;

@@ -47,8 +47,8 @@ export type Verdict =
   | { kind: 'sure' | 'missing'; plan: Plan }
   /** It has other readings, or holds something that no action can do. Each option is a way to go on. */
   | { kind: 'unsure' | 'unsupported'; lead: string; options: { label: string; requests: Request[] }[]; recalled?: Memory }
-  /** It is answered from memory, or needs nothing done. */
-  | { kind: 'reply'; markdown: string; memory?: Memory }
+  /** It is answered from memory, or needs nothing done. With `isFinal`, it was understood although no memory comes of it. */
+  | { kind: 'reply'; markdown: string; memory?: Memory; isFinal?: true }
   /** It names an app that tells what it can do only once it is connected. */
   | { kind: 'connect'; app: string }
   | { kind: 'unknown' };

@@ -1,8 +1,10 @@
 import type { Action } from '../../../actions/action.ts';
+import type { ActionApp } from '../../../actions/calls.ts';
 import type { Choice } from '../../../actions/memory.ts';
 import { operationAction } from '../../../actions/operation.ts';
 import { actionsOf } from '../../../actions/registry.ts';
 import { isSource, itemIn } from '../../../actions/slots.ts';
+import { undoAction } from '../../../actions/undo.ts';
 import type { Catalog } from '../../../catalog/catalog.ts';
 import type { App } from '../../../catalog/spec/spec.ts';
 import type { AgentTask, AgentTools, Certainty, Outcome, Responder } from '../../handlers/responder.ts';
@@ -19,6 +21,7 @@ import { OPENS_A_READ } from './reader/lexicon.ts';
 import { Vocabulary } from './reader/vocabulary.ts';
 import type { Sentence } from './reader/words.ts';
 import { sentenceIn, understand } from './understand.ts';
+import { isUndo, undoVerdict } from './undo.ts';
 
 /** One message, and all that it is understood by. */
 interface Scope {
@@ -99,6 +102,7 @@ export class WordsResponder implements Responder {
   /** Whether a model could add nothing: the request is `whole` in itself, or a `follow-up` on the last answer. */
   async graspOf(task: AgentTask, tools: AgentTools): Promise<'whole' | 'follow-up' | undefined> {
     const scope = await this.#scopeOf(task, tools);
+    if (isUndo(scope.sentence)) return 'whole';
     const verdict = ownVerdictOf(scope);
     if (verdict.kind === 'reply') return verdict.memory || scope.hearing.memory?.choices.length ? 'follow-up' : undefined;
     if (verdict.kind !== 'sure' || verdict.plan.partial) return undefined;
@@ -108,6 +112,7 @@ export class WordsResponder implements Responder {
   /** Where no action is sure, the operations of an app that the message names are searched too. */
   async #verdictOf(scope: Scope): Promise<Verdict> {
     const { sentence, hearing, tools } = scope;
+    if (isUndo(sentence)) return undoVerdict(tools, (name) => this.#appNamed(name).spec.label);
     const verdict = ownVerdictOf(scope);
     if (verdict.kind !== 'unknown' && !('options' in verdict)) return verdict;
     const named = await tools.namedApp(sentence.text);
@@ -134,7 +139,7 @@ export class WordsResponder implements Responder {
           markdown: verdict.markdown,
           private: true,
           memory: verdict.memory,
-          notUnderstood: !verdict.memory,
+          notUnderstood: !verdict.memory && !verdict.isFinal,
         };
       case 'connect':
         return { kind: 'needs_apps', apps: [verdict.app], promise: 'see what it can do about that' };
@@ -182,6 +187,11 @@ export class WordsResponder implements Responder {
     };
   }
 
+  /** An owner's own connection is in no catalog. */
+  #appNamed(name: string): ActionApp {
+    return this.#catalog.get(name) ?? { name, spec: { label: name } };
+  }
+
   async #scopeOf(task: AgentTask, tools: AgentTools): Promise<Scope> {
     this.#known ??= knownIn(this.#catalog.all());
     const [accounts, memory] = [await tools.accounts(), await tools.recall()];
@@ -194,9 +204,10 @@ export class WordsResponder implements Responder {
       configured: this.#configured,
     };
     const find: Scope['find'] = (choice) => {
-      const actions = choice.operation
-        ? [operationAction(choice.app, choice.operation)]
-        : hearing.actions.filter(({ id }) => id === choice.action);
+      const own = choice.undo
+        ? undoAction(this.#appNamed(choice.app), choice.undo)
+        : choice.operation && operationAction(choice.app, choice.operation);
+      const actions = own ? [own] : hearing.actions.filter(({ id }) => id === choice.action);
       return actions.flatMap((action) =>
         action.offers.filter((offer) => offer.app.name === choice.app).map((offer) => ({ action, offer })),
       )[0];

@@ -10,6 +10,7 @@ export async function forgetWords(tx: Tx, { id, user_id, workspace }: Task): Pro
   const { db } = tx;
   if (workspace) await forgetApprovals(tx, workspace, id);
   await forgetItems(tx, id);
+  await db.updateTable('last_writes').set({ undo: null }).where('task', '=', id).execute();
   await db.deleteFrom('files').where('holder', '=', id).execute();
   const cards = await db.selectFrom('cards').select(['id', 'card']).where('owner', '=', user_id).where('task', '=', id).execute();
   for (const row of cards) {

@@ -142,6 +142,7 @@ const LIFECYCLES: Record<keyof Tables, Lifecycle> = {
   answer_sources: WITH_PARENT,
   // The owner may have seen other lists since.
   memories: { close: (db) => db.deleteFrom('memories') },
+  last_writes: { close: (db) => db.deleteFrom('last_writes') },
   typing: { close: (db) => db.deleteFrom('typing') },
   handoffs: {
     close: (db, now) => db.updateTable('handoffs').set({ state: 'closed', closed_at: now }).where('closed_at', 'is', null),

@@ -15,7 +15,7 @@ async function told(app: string, error: object) {
   const credential = JSON.stringify({ binding: JSON.stringify({ hosts: spec.hosts, fields: {} }) });
   const egress = { call: async () => ({ status: 403, headers: {}, body: Buffer.from(JSON.stringify({ error })) }) };
   const call = { spec, toolset, operation: toolset.operations[0], account: { credential }, request: { url: spec.base_url } };
-  const { result } = await dispatch({ egress, refresher: { ready: async (account) => account } } as any, call as any, 'key');
+  const { result } = await dispatch({ egress } as any, { ...call, ready: call.account } as any, 'key');
   return (result as any).message;
 }
 
@@ -110,7 +110,7 @@ describe('with OAuth', () => {
           : { status, headers: {}, body: error },
     };
     const call = { spec, toolset, operation: toolset.get(name), account: { credential }, request: { url: spec.base_url } };
-    return (await dispatch({ egress, refresher: { ready: async (account) => account } } as any, call as any, 'key')).result;
+    return (await dispatch({ egress } as any, { ...call, ready: call.account } as any, 'key')).result;
   }
 
   test('a missing scope asks for a new sign-in only where that would ask for the scope', async () => {

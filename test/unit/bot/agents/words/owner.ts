@@ -34,6 +34,7 @@ export class Owner {
   accounts: Record<string, string[]>;
   service: (order: ToolOrder) => ToolResult | Promise<ToolResult> = () => ({ kind: 'ok', data: [] });
   memory: Memory | undefined;
+  undo: any;
   #catalog: Catalog;
   #agent: WordsResponder;
   #followUp: unknown;
@@ -46,7 +47,7 @@ export class Owner {
   }
 
   async says(text: string, state = this.#followUp): Promise<Outcome & Record<string, any>> {
-    [this.calls, this.orders] = [[], []];
+    [this.calls, this.orders, this.undo] = [[], [], undefined];
     const task = { id: 'task', text, sentAt: this.sentAt, timezone: this.timezone };
     const tools = {
       accounts: async () =>
@@ -55,6 +56,9 @@ export class Owner {
         ),
       recall: async () => stored(this.memory),
       hasActed: async () => false,
+      keepUndo: async (_, undo) => {
+        this.undo = undo;
+      },
       namedApp: async (words: string) => {
         const app = this.#catalog.all().find(({ name }) => words.toLowerCase().includes(name));
         return app && { app, toolset: toolsetOf(app.spec, DEFAULT_LIMITS) };
