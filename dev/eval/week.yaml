@@ -77,7 +77,8 @@ turns:
     with: { to: [noor@example.com], subject: Lunch, body: "thanks for yesterday, my treat next time" }
   - { say: send it, write: mail.send, with: { to: [noor@example.com], subject: Lunch } }
   - { say: find the pricing spreadsheet, read: files.search, shows: [Pricing model], hides: [Pricing memo] }
-  - { say: share it with priya@example.com, decline: shar }
+  - { say: share it with priya@example.com, card: files.share, with: { to: priya@example.com, role: reader } }
+  - { say: "yes", write: files.share, with: { to: priya@example.com } }
   - { say: which pdfs do I have in drive, read: files.search, shows: [Lease agreement], hides: [Pricing model] }
   - {
       say: "post in #releases that build 413 is on staging",
