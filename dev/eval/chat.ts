@@ -16,6 +16,8 @@ export interface Message {
   where?: 'dm' | 'room' | 'room/colleague';
   /** To the message before it. */
   relation?: 'reply' | 'edit' | 'thread';
+  /** The name of a small text file, whose caption the message is. */
+  file?: string;
 }
 
 /** All that came of one message. */
@@ -55,7 +57,7 @@ export class Chat {
     };
   }
 
-  async send({ say, where = 'dm', relation }: Message): Promise<Attempt> {
+  async send({ say, where = 'dm', relation, file }: Message): Promise<Attempt> {
     const { bot, rooms } = this.#sandbox;
     const [id, event_id] = [`$${randomId()}`, this.#lastEvent];
     const text = (body: string): object => ({
@@ -68,9 +70,12 @@ export class Chat {
       thread: { 'm.relates_to': { rel_type: 'm.thread', event_id } },
       edit: { 'm.relates_to': { rel_type: 'm.replace', event_id }, 'm.new_content': text(say.replace(/^\* /, '')) },
     };
-    const content = { ...text(say), ...(relation && related[relation]) };
+    const sent = file && (await rooms.upload({ name: file, type: 'text/plain', bytes: Buffer.from('Sample data.') }));
+    const attached = sent && { msgtype: 'm.file', filename: file, url: sent.url, info: { mimetype: sent.type, size: sent.size } };
+    const content = { ...text(say), ...attached, ...(relation && related[relation]) };
     const from = { room: where === 'dm' ? DM : SHARED, sender: where === 'room/colleague' ? COLLEAGUE : OWNER };
     this.#lastEvent = id;
+    rooms.messages.set(id, { sender: from.sender, content });
     return this.watch(() =>
       bot.connections.store.write(async (tx) =>
         rooms.intake?.accept(tx, { kind: 'event', type: 'm.room.message', id, sentAt: tx.now, content, ...from }),

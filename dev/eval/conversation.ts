@@ -22,6 +22,7 @@ const turnShape = z.strictObject({
   say: text.optional(),
   where: where.optional(),
   relation: relation.optional(),
+  file: text.optional(),
   read: z.union([text, z.array(text)]).optional(),
   also: z.array(text).optional(),
   card: text.optional(),
@@ -53,7 +54,9 @@ const settingShape = z.strictObject({
 const conversationShape = settingShape.extend({ turns: z.array(turnShape) });
 const turns = z.array(turnShape).optional();
 const setupShape = settingShape.extend({
-  rows: z.record(text, z.strictObject({ before: turns, after: turns, relation: relation.optional() })).default({}),
+  rows: z
+    .record(text, z.strictObject({ before: turns, after: turns, relation: relation.optional(), file: text.optional() }))
+    .default({}),
 });
 
 async function readYaml<T>(file: string, shape: z.ZodType<T>): Promise<T> {
@@ -81,9 +84,13 @@ export async function readTable(file: string): Promise<Record<string, string>[]>
 export async function conversationOf(table: Record<string, string>[], setupFile: string): Promise<Conversation> {
   const setup = await readYaml(setupFile, setupShape);
   const turns = table.flatMap(({ order = '', message = '', expected = '', where: place }): Turn[] => {
-    const { before = [], after, relation } = setup.rows[order] ?? {};
+    const { before = [], after, relation, file } = setup.rows[order] ?? {};
     const row = { order, expected, keepsCards: after !== undefined };
-    return [...before, { say: message.replace(/ ?⏎ ?/g, '\n'), where: where.parse(place), relation, row }, ...(after ?? [])];
+    return [
+      ...before,
+      { say: message.replace(/ ?⏎ ?/g, '\n'), where: where.parse(place), relation, file, row },
+      ...(after ?? []),
+    ];
   });
   return { ...setup, samples: await samplesOf(setupFile, setup), turns };
 }

@@ -14,14 +14,14 @@ export interface Labelled {
 /** `no such event` is the honest end of a removal, since the sample calendar has few of the events that the rows name. */
 export type IntentJudgement = Judgement | { verdict: 'no such event'; fault?: undefined };
 
-const INTENTS: Record<string, { kind: string; writes?: string[]; action?: string }> = {
+const INTENTS: Record<string, { kind: string; writes?: string[]; actions?: string[] }> = {
   calendar_query: { kind: 'calendar' },
   email_query: { kind: 'mail' },
-  calendar_set: { kind: 'calendar', writes: ['calendar.create'], action: 'calendar_create' },
-  calendar_remove: { kind: 'calendar', writes: ['calendar.delete'], action: 'calendar_delete' },
-  email_sendemail: { kind: 'mail', writes: ['mail.send', 'mail.draft'], action: 'mail_send' },
+  calendar_set: { kind: 'calendar', writes: ['calendar.create'], actions: ['calendar_create'] },
+  calendar_remove: { kind: 'calendar', writes: ['calendar.delete'], actions: ['calendar_delete'] },
+  email_sendemail: { kind: 'mail', writes: ['mail.send', 'mail.draft'], actions: ['mail_send', 'mail_reply', 'mail_forward'] },
 };
-const WRITING_ACTIONS = Object.values(INTENTS).flatMap(({ action }) => action ?? []);
+const WRITING_ACTIONS = Object.values(INTENTS).flatMap(({ actions }) => actions ?? []);
 
 const hasConnectCard = ({ answer }: Attempt): boolean => answer.includes('/connect/');
 
@@ -40,7 +40,9 @@ export function judgeIntent(row: Labelled, attempt: Attempt, now: DateTime): Int
   });
   if (stray) return wrong(`action: ${stray.reading ?? stray.does}`);
   const asking = question?.action;
-  const fits = intent.action ? asking === intent.action : asking?.startsWith(intent.kind) && !WRITING_ACTIONS.includes(asking);
+  const fits = intent.actions
+    ? intent.actions.includes(asking ?? '')
+    : asking?.startsWith(intent.kind) && !WRITING_ACTIONS.includes(asking);
   if (asking && !fits) return wrong(`action: a question for ${asking}`);
   const fault = valueFault(row, calls, now);
   if (fault) return wrong(`value: ${fault}`);
@@ -83,7 +85,8 @@ function valueFault({ intent, request, slots }: Labelled, calls: readonly Call[]
   const isRange = RANGE.test(plain(request).replace(/\bfrom (?:my|the) /g, ''));
   const isDay = dayTest(only('date'), now);
   const [created] = valuesOf('calendar.create');
-  const [searched] = valuesOf('mail.search');
+  // On the way to a write, mail is searched for addresses.
+  const [searched] = intent === 'email_query' ? valuesOf('mail.search') : [];
   // On the way to a new event, other days are read for its guests' addresses.
   const spans = intent === 'calendar_set' ? [] : valuesOf('calendar.events').filter(({ from }) => from);
 

@@ -1,6 +1,6 @@
 import type { Memory } from '../../../actions/memory.ts';
 import type { Catalog } from '../../../catalog/catalog.ts';
-import { toolName } from '../../../catalog/names.ts';
+import { toolName, wordsOf } from '../../../catalog/names.ts';
 import { searchTools } from '../../../catalog/search/search.ts';
 import { listAccounts } from '../../../connections/accounts/accounts.ts';
 import { actionToolsOf } from '../../../connections/action-tools/tools.ts';
@@ -11,7 +11,8 @@ import { appsIn } from './items.ts';
 import type { Briefing, PastRequest } from './types.ts';
 
 /** A small model has little room, and chooses badly among many. */
-const MOST_ACTIONS = 20;
+const MOST_ACTIONS = 32;
+const SMALL_WORD = 3;
 const MOST_TOOLS = { alone: 6, besideActions: 3 };
 
 /**
@@ -30,7 +31,7 @@ export async function briefingFor(
   const apps = catalog.mentioned(text, connected ?? []).slice(0, MOST_APPS);
   const sets = apps.map(({ name, spec }) => ({ connection: name, label: spec.label, toolset: toolsets.bundled(spec) }));
   const followed = shared && recalled?.private ? [] : appsIn(recalled);
-  const actions = actionsFor(catalog, [...apps.map(({ name }) => name), ...followed, ...(connected ?? [])]);
+  const actions = actionsFor(catalog, text, [...apps.map(({ name }) => name), ...followed], connected ?? []);
   const most = actions.length > 0 ? MOST_TOOLS.besideActions : MOST_TOOLS.alone;
   const tools = searchTools(sets, text, most).map(({ connection, operation }) => ({
     name: toolName(connection, operation.name),
@@ -47,9 +48,27 @@ export async function briefingFor(
   };
 }
 
-/** Those of the likeliest apps, which come first. */
-function actionsFor(catalog: Catalog, apps: readonly string[]): Briefing['actions'] {
+/** Where not all fit: first those of the likely apps, then those whose examples have a word of the request, then the reads. */
+function actionsFor(
+  catalog: Catalog,
+  text: string,
+  likely: readonly string[],
+  connected: readonly string[],
+): Briefing['actions'] {
   const all = [...actionToolsOf(catalog)];
-  const theirs = apps.flatMap((name) => all.filter(([, { action }]) => action.offers.some(({ app }) => app.name === name)));
-  return [...new Set(theirs)].slice(0, MOST_ACTIONS);
+  const theirs = (apps: readonly string[]): typeof all =>
+    apps.flatMap((name) => all.filter(([, { action }]) => action.offers.some(({ app }) => app.name === name)));
+  const [first, offered] = [new Set(theirs(likely)), [...new Set(theirs([...likely, ...connected]))]];
+  const said = new Set(wordsOf(text).filter(({ length }) => length > SMALL_WORD));
+  const rankOf = (entry: (typeof all)[number]): number => {
+    const { examples, effect } = entry[1].action;
+    return (
+      4 * Number(first.has(entry)) +
+      2 * Number(wordsOf(examples.join(' ')).some((word) => said.has(word))) +
+      Number(effect === 'read')
+    );
+  };
+  const ranked = offered.map((entry) => ({ entry, rank: rankOf(entry) })).sort((one, other) => other.rank - one.rank);
+  const kept = new Set(ranked.slice(0, MOST_ACTIONS).map(({ entry }) => entry));
+  return offered.filter((entry) => kept.has(entry));
 }

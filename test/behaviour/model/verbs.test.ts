@@ -34,3 +34,10 @@ test('what a model changed is undone with no model', async () => {
   await ada.says('yes');
   expect(mail.labelIds).toContain('INBOX');
 });
+
+test('with more actions than fit, every app keeps its reads, and the writes that the request has a word of', async () => {
+  for (const app of ['googlecalendar', 'googledrive']) await ada.connects(app, { oauth: true });
+  model.will('No.');
+  await ada.says('whatever Bo needs, just share away');
+  expect(model.last.tools).toEqual(expect.arrayContaining(['calendar_list', 'mail_list', 'files_list', 'files_share']));
+});

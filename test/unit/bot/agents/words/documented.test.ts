@@ -104,6 +104,7 @@ describe.each(Object.entries(PHRASES))('%s', (app, phrases) => {
     const ada = new Owner(catalog, [app]);
     ada.service = (order) => ({ kind: 'ok', data: answerTo(order) });
     await ada.says(phrase);
-    expect(ada.calls.at(-1)?.operation).toBe(operation);
+    // An issue is shown with its comments.
+    expect(ada.calls.findLast((call) => !/(?:get|list)_comments/.test(call.operation))?.operation).toBe(operation);
   });
 });

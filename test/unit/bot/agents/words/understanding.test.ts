@@ -187,7 +187,7 @@ describe('no word is dropped', () => {
     const app = { mail: 'gmail', event: 'googlecalendar', issue: 'gitea' }[kind];
     const memory = { choices: [], items: ['a', 'b'].map((id) => ({ kind, id, label: id, app, account: app })) };
     const itemIn = (text) => verdictOn(text, memory).plan?.requests[0].choices[0].values.item;
-    expect(itemIn(request)).toMatchObject({ kind });
+    expect([itemIn(request)].flat()).toMatchObject([{ kind }]);
     expect(itemIn(request + more)).toBeUndefined();
   });
 
