@@ -26,7 +26,7 @@ export function areConnected(labels: readonly string[]): string {
 
 /** What comes before the answer that a card's wait held up. */
 export function leadOf({ mode, apps, reconnect }: ConnectCard): string {
-  if (reconnect?.cause.startsWith('tools')) return 'Saved.';
+  if (reconnect?.cause.startsWith('tools') || reconnect?.cause === 'spec') return 'Saved.';
   return mode === 'switch' ? 'Switched.' : areConnected(apps.map(({ label }) => label));
 }
 
@@ -67,6 +67,7 @@ function reconnectWording(title: string, reconnect: ConnectCard['reconnect']): R
     credential: { ...again, text: `${title} has signed ${account} out.` },
     scope: { ...again, text: `${title} needs more access for that than ${account} has given me.` },
     asked: { ...again, text: `Let’s renew the sign-in of ${account} to ${title}.` },
+    spec: { text: `There is a new spec for ${title}.`, action: `Review ${title}`, step: 'Look at what differs' },
     tools: { text: added, action: `Review ${title}`, step: 'Choose what I may do' },
     tools_and_scope: { text: added, action: `Review ${title}`, step: `Choose what I may do, sign in again as ${account},` },
   }[cause];

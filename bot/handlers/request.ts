@@ -136,7 +136,7 @@ export async function runRequest(
         mode: reconnect ? 'reconnect' : 'connect',
         apps: outcome.apps,
         promise: outcome.promise,
-        spec: tools.spec,
+        specs: { [outcome.apps[0] ?? '']: tools.spec },
         reconnect,
       });
     }

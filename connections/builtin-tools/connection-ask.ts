@@ -8,6 +8,7 @@ import { Refusal } from '../../core/refusal.ts';
 import { accountsNamed, listAccounts } from '../accounts/accounts.ts';
 import { detailsOf } from '../gate/approval-details.ts';
 import { createLink, LINK_LIFE, type Link, type LinkApp, mintPath } from '../sign-in/links.ts';
+import { withdrawOffers } from '../sign-in/offers.ts';
 import { type BuiltinTool, type Commit, type Plan, type ToolContext, words } from './builtin-tool.ts';
 import { checkNameFree, serviceNamed } from './connections.ts';
 
@@ -60,6 +61,7 @@ export const connectionAsk: BuiltinTool<Input, Invitation> = {
 
   async run({ caller }: ToolContext, { purpose, app, label }: Invitation): Promise<Commit> {
     return async (tx): Promise<Kept> => {
+      if (app.spec) await withdrawOffers(tx, caller.workspace, app.name, app.spec);
       const link = await createLink(tx, { workspace: caller.workspace, purpose, apps: [app] });
       return { name: app.name, label, purpose, link };
     };

@@ -155,7 +155,9 @@ export class WatchedModelTools implements ModelTools {
     if (!link || !app) throw new Error('connection_ask gave no link.');
     await write((tx) => closeLink(tx, link.id, 'revoked'));
     const accounts = (await listAccounts(db, workspace.id, app.name)).filter(({ id }) => !app.account || id === app.account);
-    if (accounts.some(({ status }) => status === 'active')) {
+    // Once its card has been shown the link is closed, and this step is only being replayed.
+    const offersChange = app.spec !== undefined && link.state === 'open';
+    if (!offersChange && accounts.some(({ status }) => status === 'active')) {
       const data = { name: app.name, status: 'connected', another_account: `The owner sends: !switch ${app.name}` };
       return { kind: 'ok', data, visibility: 'private' };
     }

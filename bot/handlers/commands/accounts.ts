@@ -45,7 +45,7 @@ export async function connect(turn: Turn, intent: Intent): Promise<unknown> {
       mode: reconnect ? 'reconnect' : 'connect',
       apps,
       reconnect,
-      spec: server?.spec,
+      specs: server && { [server.name]: server.spec },
       promise: 'tell you when it’s ready',
     });
   });

@@ -1,3 +1,4 @@
+import { own } from '../../../catalog/json.ts';
 import { aliasIn } from '../../../catalog/spec/instance.ts';
 import { type Account, accountsAt, listAccounts } from '../../../connections/accounts/accounts.ts';
 import { liveConnection } from '../../../connections/accounts/connections.ts';
@@ -26,8 +27,8 @@ export interface Demand {
   apps: string[];
   promise?: string;
   reconnect?: NonNullable<ConnectCard['reconnect']> & Pick<Need, 'scopes'>;
-  /** The spec of its one app, if that is not the catalog's and has no connection yet. */
-  spec?: string;
+  /** By name, the specs of those that are not the catalog's, and have no connection yet or are to get another spec. */
+  specs?: Record<string, string | undefined>;
   /** An outside agent's words for the card, as plain text. */
   intro?: string;
   lines?: string[];
@@ -41,7 +42,7 @@ const OPERATIONS: Record<WaitMode, string> = { connect: 'connect-card', switch: 
 export async function startWait(tx: Tx, turn: Asker, demand: Demand): Promise<Reply | undefined> {
   const { context, task, workspace } = turn;
   const accounts = await listAccounts(tx.db, workspace.id);
-  const wanted = demandOn(accounts, demand);
+  const wanted = (await changeIn(tx, workspace.id, demand, accounts)) ?? demandOn(accounts, demand);
   const needs = [...new Set(wanted.apps)]
     .map((name) => needOf(turn, name, wanted, accounts))
     .filter((need) => metAt(need, accounts) === undefined);
@@ -53,7 +54,7 @@ export async function startWait(tx: Tx, turn: Asker, demand: Demand): Promise<Re
   await checkNeeds(tx, context, workspace.id, needs);
   if (mayWait(task)) {
     const account = accounts.find(({ id }) => id === wanted.reconnect?.account);
-    const reconnect = account && wanted.reconnect && { account: account.label, cause: wanted.reconnect.cause };
+    const reconnect = wanted.reconnect && { account: account?.label ?? 'you', cause: wanted.reconnect.cause };
     await wait(tx, turn, needs, { mode: wanted.mode, promise: wanted.promise, intro: wanted.intro, reconnect }, wanted.lines);
     return undefined;
   }
@@ -65,16 +66,32 @@ export async function startWait(tx: Tx, turn: Asker, demand: Demand): Promise<Re
   };
 }
 
+/** Another spec for a live connection gets a card of its own, whose page shows what differs. */
+async function changeIn(tx: Tx, workspace: string, demand: Demand, accounts: readonly Account[]): Promise<Demand | undefined> {
+  for (const [name, spec] of Object.entries(demand.specs ?? {})) {
+    const live = spec && demand.apps.includes(name) ? await liveConnection(tx.db, workspace, name) : undefined;
+    if (live?.origin !== 'agent' || live.spec === spec) continue;
+    const account = accounts.find(({ app, is_default }) => app === name && is_default)?.id ?? '';
+    return { ...demand, mode: 'reconnect', apps: [name], reconnect: { account, cause: 'spec' } };
+  }
+  return undefined;
+}
+
 /** An app whose accounts are all signed out is reconnected, not connected afresh. */
 function demandOn(accounts: readonly Account[], demand: Demand): Demand {
-  const own = accounts.filter(({ app }) => app === demand.apps[0]);
-  const account = own.find(({ is_default }) => is_default);
-  if (demand.mode !== 'connect' || demand.apps.length > 1 || !account || own.some(({ status }) => status === 'active'))
+  const its = accounts.filter(({ app }) => app === demand.apps[0]);
+  const account = its.find(({ is_default }) => is_default);
+  if (demand.mode !== 'connect' || demand.apps.length > 1 || !account || its.some(({ status }) => status === 'active'))
     return demand;
   return { ...demand, mode: 'reconnect', reconnect: { account: account.id, cause: 'credential' } };
 }
 
-function needOf({ context, task }: Asker, name: string, { mode, reconnect, spec }: Demand, accounts: readonly Account[]): Need {
+function needOf(
+  { context, task }: Asker,
+  name: string,
+  { mode, reconnect, specs = {} }: Demand,
+  accounts: readonly Account[],
+): Need {
   const active = accounts.filter(({ app, status }) => app === name && status === 'active');
   const app = context.catalog.get(name)?.spec;
   const alias = app && mode !== 'reconnect' ? aliasIn(app, task.text)?.name : undefined;
@@ -82,7 +99,7 @@ function needOf({ context, task }: Asker, name: string, { mode, reconnect, spec 
   const others = active.filter((account) => !counting.includes(account));
   const baseline = others.map(({ id, sign_in }) => (mode === 'reconnect' ? sign_in : id));
   const forNewTools = reconnect?.cause.startsWith('tools') || undefined;
-  return { name, baseline, alias, forNewTools, account: reconnect?.account, scopes: reconnect?.scopes, spec };
+  return { name, baseline, alias, forNewTools, account: reconnect?.account, scopes: reconnect?.scopes, spec: own(specs, name) };
 }
 
 async function checkNeeds(tx: Tx, context: Context, workspace: string, needs: readonly Need[]): Promise<void> {

@@ -1,5 +1,7 @@
 import { z } from 'zod';
+import { keyOf } from '../../../../catalog/names.ts';
 import { words } from '../../../../connections/builtin-tools/builtin-tool.ts';
+import { listOffers } from '../../../../connections/sign-in/offers.ts';
 import { lockWorkspace } from '../../../../connections/workspaces.ts';
 import { slugFor } from '../../../../core/cards.ts';
 import { Refusal } from '../../../../core/refusal.ts';
@@ -36,6 +38,9 @@ type CardInput = z.infer<typeof cardInput>;
 
 type Started = WaitShape & { reused: boolean; superseded: string[]; resumed: ResumedShape[] };
 
+/** With the text of a spec that has been offered under its name, and that the owner has yet to take. */
+type WantedApp = KnownApp & { offered?: string };
+
 function carding(withMessage: boolean): AgentCommand {
   return command({
     like: 'connection_ask',
@@ -54,7 +59,8 @@ function carding(withMessage: boolean): AgentCommand {
       }
       const switches = input.switch && apps.some(({ accounts }) => accounts.length > 0);
       const wanted = apps.filter(({ connected }) => switches || !connected).map(({ name }) => name);
-      return showCard(invocation, input, apps, { mode: switches ? 'switch' : 'connect', apps: wanted }, withMessage);
+      const specs = Object.fromEntries(apps.map(({ name, offered }) => [name, offered]));
+      return showCard(invocation, input, apps, { mode: switches ? 'switch' : 'connect', apps: wanted, specs }, withMessage);
     },
   });
 }
@@ -63,14 +69,32 @@ export const awaitApps = carding(false);
 export const card = carding(true);
 
 /** Passes the gate, so that nothing is told to whoever does not, and then finds the apps. */
-export async function appsFor(invocation: Invocation, input: CardInput): Promise<KnownApp[]> {
+export async function appsFor(invocation: Invocation, input: CardInput): Promise<WantedApp[]> {
   if (!invocation.poller) throw new Refusal('connectors_disabled', 'This bot hands no tasks out. Set agent.kind to external.');
   await invocation.poller.findDropped(invocation.workspace.owner);
   await askingOf(invocation.context.store.db, invocation, input);
   const known = await WorkspaceApps.of(invocation);
-  const apps = [...new Map(input.slugs.map((slug) => known.named(slug)).map((app) => [app.name, app])).values()];
+  const offered = await listOffered(invocation, known);
+  // An agent's spec may borrow any label, so that counts only where no app has it.
+  const named = (slug: string): WantedApp =>
+    offered.find(({ name }) => slugFor(name) === slugFor(slug.toLowerCase())) ??
+    known.find(slug).match ??
+    offered.find(({ name, spec }) => [name, spec.label].map(keyOf).includes(keyOf(slug))) ??
+    known.named(slug);
+  const apps = [...new Map(input.slugs.map(named).map((app) => [app.name, app])).values()];
   if (apps.length > MOST_APPS) throw new Refusal('too_many_apps', `That is ${apps.length} apps, and a card holds ${MOST_APPS}.`);
   return apps;
+}
+
+async function listOffered(
+  { context: { store, connections }, workspace }: Invocation,
+  known: WorkspaceApps,
+): Promise<WantedApp[]> {
+  return (await listOffers(store.db, workspace.id, store.clock.now())).flatMap(({ name, spec: offered, isChange }) => {
+    const spec = connections.specs.tryOf({ name, spec: offered });
+    const isLive = known.own.some((app) => app.name === name);
+    return spec && isChange === isLive ? { ...known.known({ name, spec }), connected: false, offered } : [];
+  });
 }
 
 export async function showCard(
@@ -112,11 +136,13 @@ async function startWaitFor(
   const over = before && (before.ended_by ?? (await endWaitIfDue(tx, context, before)));
   if (over || demand.apps.length === 0 || !(await openTask(tx.db, task.id))) return unarmed(tx, invocation, asking, apps, before);
   const alike = before && (before.mode === 'switch') === (demand.mode === 'switch') ? before.needs.map(({ name }) => name) : [];
-  if (before && demand.apps.every((name) => alike.includes(name)))
+  const specs = { ...Object.fromEntries(before?.needs.map(({ name, spec }) => [name, spec]) ?? []), ...demand.specs };
+  const isCovered = (name: string): boolean => before?.needs.find((need) => need.name === name)?.spec === specs[name];
+  if (before && demand.apps.every((name) => alike.includes(name) && isCovered(name)))
     return { ...(await waitShape(tx.db, before, task)), reused: true, superseded: [], resumed: [] };
 
   const open = await waitsIn(tx.db, workspace, task.room);
-  const together = demand.mode === 'reconnect' ? demand : { ...demand, apps: [...new Set([...alike, ...demand.apps])] };
+  const together = demand.mode === 'reconnect' ? demand : { ...demand, specs, apps: [...new Set([...alike, ...demand.apps])] };
   const line = await startWait(tx, { context, workspace, task: { ...task, wait: null } }, together);
   if (line) {
     await reply(tx, task, { ...line, alert: true });
