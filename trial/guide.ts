@@ -38,6 +38,17 @@ export function suggestions({ gitea, google, logins }: Stage): Suggestion[] {
   ];
 }
 
+/** One request for each kind of app, with what can follow it. */
+export function tour({ gitea }: Stage): Suggestion[] {
+  const asks = [
+    ['move the design review to 2pm', 'Then “yes”, “undo”, or “find me 30 minutes tomorrow”.'],
+    ['show my inbox', 'Then “2”, “show the thread”, “reply saying Fine by me”, or “archive them”.'],
+    ['show my recent files', 'Then “send me the packing list”, or send a file with “save this to my Drive”.'],
+    ...(gitea ? [['list the issues in website', 'Then “2”, “assign it to me”, or “make an issue from Kim’s last email”.']] : []),
+  ];
+  return asks.map(([text = '', note = '']) => ({ room: 'dm', text, note }));
+}
+
 /** What the terminal shows once the trial is up. */
 export function welcome(stage: Stage, url: string): string {
   const { synapse, gitea, logins } = stage;

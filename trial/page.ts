@@ -1,7 +1,7 @@
 import { html } from 'hono/html';
 import type { TrialSettings } from '../dev/browser/trial.entry.ts';
 import { type Html, panelUrl } from '../dev/servers/clients.ts';
-import { PLACES, type Suggestion, suggestions } from './guide.ts';
+import { PLACES, type Suggestion, suggestions, tour } from './guide.ts';
 import type { Stage } from './stage.ts';
 
 const VIEWERS = ['owner', 'member'] as const;
@@ -46,6 +46,8 @@ function ownerGuide(stage: Stage): Html {
   return html`<section data-for="owner">
     <h2>Try asking <span>Click one, then press Enter</span></h2>
     <ol>${suggestions(stage).map(suggestion)}</ol>
+    <h2>A day's work</h2>
+    <ul>${tour(stage).map(suggestion)}</ul>
     <p class="small">Then try your own words. In the shared room, start with ${stage.logins.assistant.userId} in full.</p>
     <p class="small">Google here is a stand-in. ${gitea ? 'Gitea is real, and runs on this machine.' : 'Gitea is left out; the terminal says why.'}</p>
   </section>`;

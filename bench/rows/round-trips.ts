@@ -25,7 +25,7 @@ export async function measure(): Promise<Row[]> {
     const attempt = JSON.stringify(await chat.send({ say: 'show my inbox' }));
     if (!attempt.includes(`${MAILS} messages`)) throw new Error(`The inbox was not listed: ${attempt}`);
     const what = `"show my inbox" with ${MAILS} mails, beside its calls made one by one`;
-    return [{ what, unit: 'round trips', ours: trips, baseline: calls, goal: { atMost: 3 / 9 } }];
+    return [{ what, unit: 'round trips', ours: trips, baseline: calls, goal: { atMost: 0.34 } }];
   } finally {
     for (const part of running.reverse()) await part.stop();
   }

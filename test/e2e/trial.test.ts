@@ -204,6 +204,33 @@ describe("a new user's first visit", () => {
     expect(await (await owner.waitForMessage('private-notes')).innerText()).toContain('garden-planner');
   });
 
+  test('the tour of all four kinds can be followed on a phone', async () => {
+    const desktop = page.viewportSize()!;
+    const shows = async (text: string, answer: string | RegExp, name: string) => {
+      await owner.send(text);
+      await owner.repliesTo(text).filter({ hasText: answer }).last().waitFor();
+      await screenshot(page, `trial-phone-${name}`);
+    };
+    await ask('show my inbox');
+    const tab = await owner.clickLink(/Connect Gmail/);
+    await signsInAtGoogle(tab, 'testuser@gmail.com');
+    await tab.close();
+    await page.setViewportSize({ width: 390, height: 844 });
+    await owner.waitForMessage('your parcel');
+    await screenshot(page, 'trial-phone-inbox');
+    await shows('2', 'Attached: review-notes', 'mail');
+    await shows('show the thread', 'oldest first', 'thread');
+    await shows('reply saying Fine by me', 'Send a reply', 'reply');
+    await shows('what is on tomorrow', 'dentist', 'agenda');
+    await shows('move the design review to 2pm', '14:00', 'move');
+    await shows('find me 30 minutes tomorrow', /\d\d:\d\d/, 'free');
+    await shows('list the issues in website', 'dark theme', 'issues');
+    await shows('make an issue in website from Kim’s last email', 'Taken from', 'issue-from-mail');
+    await shows('show my recent files', 'packing list', 'files');
+    await shows('what does the packing list say', 'Raincoat', 'file-text');
+    await page.setViewportSize(desktop);
+  });
+
   test('Ctrl-C leaves no process and no file', async () => {
     const family = trial.family();
     for (const part of [/synapse/, /gitea web/, /cli\.js start/, /egress/]) {
