@@ -76,7 +76,7 @@ export interface Slot {
   distinct?: boolean;
   /** It stands right before this word, as "work" does in "my work calendar". */
   noun?: string;
-  /** It comes right after one of these phrases, between commas, whose words mean nothing anywhere else: "not from". */
+  /** It comes right after one of these phrases, between commas, whose words mean nothing anywhere else: "not from". A time starts with one. */
   lead?: string;
   /** It may be said as "Kim's". */
   possessive?: true;

@@ -67,8 +67,13 @@ async function lookUp(lookup: Recipe['first'][number], scope: Scope, run: Run): 
   for (let pages = 0; pages === 0 || (cursor && pages < MOST_PAGES); pages++) {
     result = await send(lookup, { ...scope, ...(pages > 0 && { cursor }) }, {}, run);
     matches.push(...(lookup.pick ? listOf(lookup.pick, { ...scope, result }, moment) : [result]));
+    if (lookup.take_first && matches.length > 0) return matches[0];
     cursor = lookup.cursor && evaluate(lookup.cursor, { ...scope, result }, moment);
   }
+  if (cursor && matches.length === 1)
+    run.fail(
+      `${run.app.spec.label} lists more than the ${MOST_PAGES} pages that I look through, so I can’t tell that only one fits.`,
+    );
   if (matches.length === 1) return matches[0];
   if (cursor && matches.length === 0)
     run.fail(`That is not in the first ${MOST_PAGES} pages that ${run.app.spec.label} lists, and I look no further.`);

@@ -15,7 +15,7 @@ const MOST_LISTED = 20;
 const LONGEST_QUOTE = 200;
 const SUSPENDED = 'Your API tokens are suspended. When one is next used, I’ll ask you whether it may work again.';
 const UNPINNED =
-  'If I had begun to check your devices since then, I no longer do, and your Matrix password is enough to act as you. Send `!trust on` from a verified device now.';
+  'If I had begun to check your devices since then, my next message says that I still do. If it doesn’t, your Matrix password is enough to act as you. Send `!trust on` from a verified device then.';
 
 /**
  * Ends whatever was under way in a database that is out of date, so that none of it runs again, and tells the owners.

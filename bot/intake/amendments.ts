@@ -3,6 +3,7 @@ import type { Db, Tx } from '../../store/store.ts';
 import { forgetCarried } from '../state/carried.ts';
 import { dropQuestionOf } from '../state/prompts.ts';
 import { endTask, findEnding, mayHaveActed, queueOf, type Task } from '../state/tasks.ts';
+import { withdrawUnsent } from '../state/unsent-approvals.ts';
 import type { RoomEvent } from '../transport.ts';
 
 // What deleting or editing a message does to its request. The ending is written here and not by a job, which would queue up
@@ -61,7 +62,7 @@ async function requestAnsweredBy(db: Db, edit: RoomEvent, { source_message_id }:
 
 async function withdraw(tx: Tx, task: Task, cause: 'redacted' | 'edited'): Promise<void> {
   await tx.db.updateTable('tasks').set({ text: '' }).where('id', '=', task.id).execute();
-  await endTask(tx, task.id, cause);
+  if (await endTask(tx, task.id, cause)) await withdrawUnsent(tx, task.id);
   await addJob(tx, queueOf(task), { kind: 'redacted', task: task.id });
 }
 

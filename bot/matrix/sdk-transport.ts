@@ -6,6 +6,7 @@ import { Pump } from '../../store/pump.ts';
 import type { Store } from '../../store/store.ts';
 import type { Stamp } from '../outbox/stamp.ts';
 import { type Intake, MatrixFailure, type OnOldCopy, type Transport } from '../transport.ts';
+import { PINS_TOPIC } from '../trust/pins.ts';
 import { type Claim, claimAccount } from './client/claim.ts';
 import { Homeserver, isPassing, MatrixStop, Refused, retryDelay } from './client/homeserver.ts';
 import { Replaced } from './client/replaced.ts';
@@ -21,6 +22,7 @@ import { retireIfOldCopy } from './sync/old-copy.ts';
 import { stampsSinceSync } from './sync/own-stamps.ts';
 import { Sync } from './sync/sync.ts';
 import { guarded } from './sync/timeline.ts';
+import { keepPins } from './trust/kept-pins.ts';
 import { KeyDirectory } from './trust/key-directory.ts';
 import { KeyWatch } from './trust/key-watch.ts';
 import { openEvent } from './trust/open-event.ts';
@@ -108,6 +110,11 @@ export class SdkTransport extends RoomRequests implements Transport {
     this.#closers.push(() => device.close());
     await this.#insist(() => establishIdentity({ device, session, settings, store, log }));
 
+    const copyPins = await this.#insist(() => keepPins(session, store, intake));
+    const pins = this.#retrying('the copy of the pins could not be stored', copyPins);
+    this.#closers.push(() => pins.stop());
+    pins.follow(store, PINS_TOPIC);
+
     const directory = new KeyDirectory(device);
     const watch = new KeyWatch(directory, store, intake);
     const cipher = new RoomCipher(device, session.user, directory);
@@ -117,7 +124,10 @@ export class SdkTransport extends RoomRequests implements Transport {
     const sender = new RoomSender(session, cipher);
     const sync = new Sync({ session, claim, device, devicesChanged, store, intake, insist: (work) => this.#insist(work) });
     const processor = new InboxProcessor({ session, device, directory, store, clock, log, intake });
-    const upkeep = this.#upkeepOf(device, watch);
+    const upkeep = this.#retrying('encryption keys could not be exchanged', async () => {
+      await device.upkeep();
+      await watch.report();
+    });
     this.#closers.push(async () => void (await Promise.all([processor.stop(), sender.idle(), upkeep.stop()])));
 
     // Keys first, so that the events which waited are read in their order.
@@ -167,17 +177,16 @@ export class SdkTransport extends RoomRequests implements Transport {
     return { session, claim };
   }
 
-  #upkeepOf(device: Device, watch: KeyWatch): Pump {
+  #retrying(failure: string, work: () => Promise<void>): Pump {
     const { clock, log } = this.#options;
     let failures = 0;
     const step = async (): Promise<number | undefined> => {
       try {
-        await device.upkeep();
-        await watch.report();
+        await work();
         failures = 0;
         return undefined;
       } catch (error) {
-        if (this.isSyncing()) log.warn({ err: error }, 'encryption keys could not be exchanged; trying again');
+        if (this.isSyncing()) log.warn({ err: error }, `${failure}; trying again`);
         return clock.now() + retryDelay(error, ++failures);
       }
     };

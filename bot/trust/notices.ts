@@ -44,6 +44,22 @@ export async function tellPinned(tx: Tx, owner: string, shutOut: readonly string
   ]);
 }
 
+export function tellPutBack(tx: Tx, owner: string): Promise<void> {
+  return tellAllDevices(tx, owner, [
+    '🔐 I still check your devices. My data was out of date, so I have put back the Matrix identity that I last trusted.',
+    `If your own devices are shut out, change your password, and ask my operator to run ${codeSpan(`connect-bot trust off ${owner}`)}.`,
+  ]);
+}
+
+/** The check had been turned off since the database was copied. */
+export function tellStillChecked(tx: Tx, owner: string, isPinned: boolean): Promise<void> {
+  const when = isPinned ? 'It is on again' : 'It begins again with your next message from a verified device';
+  return tellAllDevices(tx, owner, [
+    `🔐 The check of your devices had been turned off, but my data is from before that. ${when}.`,
+    `To turn it off, send \`!trust off\` from a verified device, or ask my operator to run ${codeSpan(`connect-bot trust off ${owner}`)}.`,
+  ]);
+}
+
 function wayBack(owner: string, code: string): string {
   return [
     'If you reset it yourself, accept the new identity in one of these ways:',

@@ -6,7 +6,7 @@ import type { Db, Tx } from '../../store/store.ts';
 import { CARDS_TOPIC, cardsTopic, changeCard, postCard, unfinishedCards } from '../state/cards.ts';
 import { clearPrompt } from '../state/prompts.ts';
 import type { Identity, UserDevice, UserKeys } from '../transport.ts';
-import { tellChanged, tellOff, tellPinned } from './notices.ts';
+import { tellChanged, tellOff, tellPinned, tellPutBack, tellStillChecked } from './notices.ts';
 import { DOUBTS } from './proof.ts';
 
 /** An identity as an account publishes it, with the names of the devices that it has and has not signed. */
@@ -24,6 +24,16 @@ export interface Pin {
 
 /** `none` lasts until the owner first writes from a cross-signed device. */
 export type Protection = { state: 'none' | 'off' } | ({ state: 'on' } & Pin);
+
+/** What a copy outside the database says of an owner. With no `identity`, the check was turned off. */
+interface PastPin {
+  identity?: Identity;
+  at: number;
+  /** This database's own key has signed it. Anyone with the bot's Matrix login could have written another. */
+  isSigned: boolean;
+}
+
+export const PINS_TOPIC = 'pins';
 
 const byOwner = prepared((db, { owner }: { owner: string }) => db.selectFrom('pins').selectAll().where('id', '=', owner));
 
@@ -106,6 +116,18 @@ async function store(tx: Tx, owner: string, identity: Identity | undefined): Pro
     .execute();
   // The panel shows a protected owner less.
   for (const topic of [CARDS_TOPIC, cardsTopic(owner)]) tx.notify(topic);
+  tx.notify(PINS_TOPIC);
+}
+
+/** A copy never turns the check off, and replaces what the database holds only if it is signed and newer. */
+export async function putBack(tx: Tx, owner: string, { identity, at, isSigned }: PastPin): Promise<void> {
+  await lockName(tx, `pin ${owner}`);
+  const [held] = await byOwner(tx.db, { owner });
+  if (held && !(isSigned && at > held.pinned_at)) return;
+  if (!identity) return isSigned && held?.identity !== null ? tellStillChecked(tx, owner, held !== undefined) : undefined;
+  await store(tx, owner, identity);
+  await doubtThePast(tx, owner);
+  await tellPutBack(tx, owner);
 }
 
 // The three changes below are for a proven message, a browser paired since the pin, and the operator.
@@ -132,6 +154,7 @@ export async function turnOff(tx: Tx, owner: string): Promise<void> {
 /** The owner's next message from a cross-signed device then pins its identity. */
 export async function turnOn(tx: Tx, owner: string): Promise<void> {
   await tx.db.deleteFrom('pins').where('id', '=', owner).where('identity', 'is', null).execute();
+  tx.notify(PINS_TOPIC);
 }
 
 /** For a bot that has moved to a transport on which no message could be proven, and no private one sent. */

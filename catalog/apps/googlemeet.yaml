@@ -92,11 +92,11 @@ recipes:
     tool: meet_conference_records_list
     params: { pageSize: 10, pageToken: "{cursor}" }
     promise: list your calls
-    reply: "Your latest calls:"
+    reply: "Calls that you organised in the last 30 days:"
     items:
       of: result.conferenceRecords
       line: "{{ item.startTime | moment }}{% if item.endTime %}–{{ item.endTime | clock }}{% else %}, still running{% endif %}"
-      none: Meet has no record of a call of yours.
+      none: &none Meet has no call that you organised in the last 30 days. It shows me no others.
       cursor: result.nextPageToken
 
   - say: ["who (joined|was in|was on|attended|came to) my (last|latest) [video|Meet] (call|meeting)"]
@@ -104,20 +104,22 @@ recipes:
       - &last
         as: call
         tool: meet_conference_records_list
-        params: { pageSize: 1 }
-        pick: "result.conferenceRecords | first"
-        otherwise: Meet has no record of a call of yours.
+        params: { pageSize: 1, pageToken: "{cursor}" }
+        pick: result.conferenceRecords
+        take_first: true
+        cursor: result.nextPageToken
+        otherwise: *none
     tool: meet_conference_records_participants_list
     params: &ofCall { conferenceRecordsId: "{call.name | split: '/' | last}", pageSize: 50, pageToken: "{cursor}" }
     promise: see who joined
-    reply: "In the call of {{ call.startTime | moment }}:"
+    reply: "In the last call that you organised within 30 days, {{ call.startTime | moment }}:"
     items:
       of: result.participants
       line: '{{ item | dig: "*.displayName" | default: "Somebody without a name" }}, from {{ item.earliestStartTime | clock }}'
       details: >-
         {{ item | dig: "*.displayName" | default: "Somebody without a name" }} joined at {{ item.earliestStartTime | clock }}
         {%- if item.latestEndTime %} and left at {{ item.latestEndTime | clock }}{% endif %}.
-      none: Nobody joined the call of {{ call.startTime | moment }}.
+      none: Nobody joined the last call that you organised within 30 days, {{ call.startTime | moment }}.
       cursor: result.nextPageToken
 
   - say:
@@ -128,13 +130,13 @@ recipes:
     tool: meet_conference_records_recordings_list
     params: *ofCall
     promise: look for the recording
-    reply: &heading "The call of {{ call.startTime | moment }}:"
+    reply: &heading "The last call that you organised within 30 days, {{ call.startTime | moment }}:"
     items:
       of: result.recordings
       line: >-
         {{ "Recording" | link: item.driveDestination.exportUri }}, from {{ item.startTime | clock }}
         {%- unless item.driveDestination.exportUri %} (not ready yet){% endunless %}
-      none: The call of {{ call.startTime | moment }} has no recording.
+      none: The last call that you organised within 30 days, {{ call.startTime | moment }}, has no recording.
       cursor: result.nextPageToken
 
   - say:
@@ -151,5 +153,5 @@ recipes:
       line: >-
         {{ "Transcript" | link: item.docsDestination.exportUri }}, from {{ item.startTime | clock }}
         {%- unless item.docsDestination.exportUri %} (not ready yet){% endunless %}
-      none: The call of {{ call.startTime | moment }} has no transcript.
+      none: The last call that you organised within 30 days, {{ call.startTime | moment }}, has no transcript.
       cursor: result.nextPageToken

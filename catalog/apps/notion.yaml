@@ -2,6 +2,7 @@ label: Notion
 about: Find, read and add to the pages that you share with the connection.
 icon: { glyph: 📝, color: "#37352f" }
 keywords: [page, pages, notes, wiki, database, databases]
+adapter: notion
 
 help: https://app.notion.com/developers/connections
 fields:
@@ -126,68 +127,3 @@ recipes:
       none: No database is shared with this connection.
       cursor: result.next_cursor
       more: result.has_more
-
-  - say:
-      - read the [Notion] page [titled] {page}
-      - show the [Notion] page titled {page}
-      - what's on the [Notion] page [titled] {page}
-      - open the Notion page [titled] {page}
-    slots:
-      page: &page { ask: Which page? Give its whole title. }
-    first:
-      - &find
-        as: target
-        tool: post_search
-        params: { body: { query: "{page}", filter: *pages, page_size: 100, start_cursor: "{cursor}" } }
-        pick: 'result.results | named: page, "properties.*.title.*.plain_text"'
-        cursor: result.next_cursor
-        otherwise: |
-          {% if matches.size == 0 %}{% assign near = result.results %}No page that is shared with this connection
-          {%- else %}{% assign near = matches %}More than one page{% endif %} is called “{{ page }}”.
-          {% for found in near limit: 5 %}
-          - {{ found | dig: "properties.*.title.*.plain_text" | default: "Untitled" | link: found.url }}
-          {%- endfor %}
-    tool: get_block_children
-    params: { block_id: "{target.id}", page_size: 40 }
-    promise: read the page
-    reply: |
-      {{ target | dig: "properties.*.title.*.plain_text" | link: target.url }}
-      {% for block in result.results %}
-        {%- assign text = block | dig: "*.rich_text.*.plain_text" | default: block.child_page.title | truncate: 600 %}
-        {%- if text == blank %}{% continue %}{% endif %}
-        {%- if block.type contains "heading" %}
-      **{{ text }}**
-      {% elsif block.type == "to_do" %}
-      - {% if block.to_do.checked %}☑{% else %}☐{% endif %} {{ text }}
-      {% elsif block.type contains "list_item" %}
-      - {{ text }}
-      {% else %}
-      {{ text }}
-      {% endif %}
-      {%- endfor %}
-      {% assign nested = result.results | where: "has_children" %}
-      {% if result.has_more %}The page goes on.{% elsif nested.size > 0 %}What is nested inside its blocks is left out.{% endif %}
-
-  - say: ["(add|append) {text} to the [Notion] page [titled] {page}", "write {text} (on|in) the Notion page [titled] {page}"]
-    slots: { text: { ask: What shall I add? }, page: *page }
-    first: [*find]
-    tool: patch_block_children
-    params:
-      block_id: "{target.id}"
-      body: { children: [{ type: paragraph, paragraph: { rich_text: [{ type: text, text: { content: "{text}" } }] } }] }
-    promise: add that to the page
-    card: { Page: &title "{target | dig: 'properties.*.title.*.plain_text'}", Text: "{text}" }
-    reply: "Added to {{ page | link: target.url }}."
-
-  - say:
-      - create a [Notion] page titled {title} under {page}
-      - create a [Notion] page (under|in) {page} titled {title}
-      - (add|create) a new [Notion] page titled {title} under {page}
-    slots: { title: { ask: What shall the page be called? }, page: { ask: Under which page? Give its whole title. } }
-    first: [*find]
-    tool: post_page
-    params:
-      body: { parent: { page_id: "{target.id}" }, properties: { title: { title: [{ text: { content: "{title}" } }] } } }
-    promise: create the page
-    card: { Title: "{title}", Under: *title }
-    reply: "Created {{ title | link: result.url }} under {{ page }}."

@@ -58,7 +58,7 @@ operations:
                     enum:
                       - &listOrders >-
                         query ($search: String, $after: String) { orders(first: 10, sortKey: CREATED_AT, reverse: true, query: $search, after: $after) {
-                        nodes { name createdAt displayFinancialStatus displayFulfillmentStatus totalPriceSet { shopMoney { amount currencyCode } } }
+                        nodes { name createdAt cancelledAt displayFinancialStatus displayFulfillmentStatus currentTotalPriceSet { shopMoney { amount currencyCode } } }
                         pageInfo { hasNextPage endCursor } } }
                   variables: { type: object, properties: { search: { type: string }, after: { type: string } } }
     "/graphql.json#listProducts":
@@ -129,17 +129,18 @@ recipes:
     items: &orders
       of: result.data.orders.nodes
       line: >-
-        {% assign total = item.totalPriceSet.shopMoney %}**{{ item.name }}** · {{ total.amount | money: total.currencyCode }} ·
+        {% assign total = item.currentTotalPriceSet.shopMoney %}**{{ item.name }}** · {{ total.amount | money: total.currencyCode }} ·
         {{ item.displayFinancialStatus | downcase | replace: "_", " " }},
-        {{ item.displayFulfillmentStatus | downcase | replace: "_", " " }} · {{ item.createdAt | moment }}
+        {{ item.displayFulfillmentStatus | downcase | replace: "_", " " }}{% if item.cancelledAt %}, cancelled{% endif %} ·
+        {{ item.createdAt | moment }}
       details: |
-        {% assign total = item.totalPriceSet.shopMoney %}**Order {{ item.name }}**
+        {% assign total = item.currentTotalPriceSet.shopMoney %}**Order {{ item.name }}**{% if item.cancelledAt %} (cancelled){% endif %}
 
         - Placed: {{ item.createdAt | moment }}
-        - Total: {{ total.amount | money: total.currencyCode }}
+        - Total, after any returns: {{ total.amount | money: total.currencyCode }}
         - Payment: {{ item.displayFinancialStatus | downcase | replace: "_", " " }}
         - Fulfilment: {{ item.displayFulfillmentStatus | downcase | replace: "_", " " }}
-      none: "{{ none }} Shopify shows me the last 60 days."
+      none: "{{ none }} Shopify shows me only the last 60 days."
       cursor: result.data.orders.pageInfo.endCursor
       more: result.data.orders.pageInfo.hasNextPage
 
@@ -165,7 +166,7 @@ recipes:
         variables: { search: "created_at:>='{when.start}' created_at:<'{when.end}'", after: "{cursor}" }
     with: *all
     promise: list those orders
-    reply: "Orders of {{ when }}, newest first:"
+    reply: "Orders of {{ when }}, newest first. Shopify shows me only the last 60 days:"
     items: *orders
 
   - say: ["list my products", "list my Shopify products", "what products (do I sell|are in my store)"]
@@ -186,8 +187,15 @@ recipes:
 
   - say: ["what's low (on|in) stock", "what products are (low on stock|running low)", "what do I need to restock"]
     tool: list_products
-    params: { body: { query: *listProducts, variables: { search: "status:active inventory_total:<5", after: "{cursor}" } } }
-    with: { none: No active product has fewer than 5 in stock. }
+    params:
+      {
+        body:
+          {
+            query: *listProducts,
+            variables: { search: "status:active tracks_inventory:true inventory_total:<5", after: "{cursor}" },
+          },
+      }
+    with: { none: No active product with tracked stock has fewer than 5. }
     promise: look at your stock
     reply: "Fewer than 5 in stock:"
     items: *products

@@ -2,10 +2,11 @@ label: Slack
 about: Read and search channels, and post as yourself.
 icon: { glyph: 💬, color: "#4a154b" }
 keywords: [channel, channels]
+adapter: slack
 
 help: https://api.slack.com/apps
 fields:
-  user_token: { label: User OAuth token, secret: true, pattern: "^xox", variable: SLACK_TOKEN }
+  user_token: { label: User OAuth token, secret: true, pattern: "^xox", variable: SLACK_TOKEN, hint: "It starts with xoxp-." }
 hosts: [slack.com]
 base_url: https://slack.com/api
 headers:
@@ -39,8 +40,13 @@ oauth:
 openapi:
   url: https://raw.githubusercontent.com/slackapi/slack-api-specs/bc08db49625630e3585bf2f1322128ea04f2a7f3/web-api/slack_web_openapi_v2.json
   digest: 742a5c977180a829df8767cf57bc417d99b3713583aee83741efb9c08ca731e7
-check: { tool: auth_test, label: team, id: user_id }
-reads: [auth_test, conversations_list, conversations_history, users_list, search_messages]
+check:
+  tool: auth_test
+  label: team
+  id: user_id
+  refuses:
+    bot_id: That is a bot token, which cannot search, set your status or post as you. Use the User OAuth Token, which starts with xoxp-.
+reads: [auth_test, conversations_list, conversations_history, users_list, users_info, search_messages]
 failure: { path: ok, equals: false }
 public: [chat_post_message]
 credentials: ["oauth_*", "rtm_*"]
@@ -98,6 +104,15 @@ operations:
           content:
             application/x-www-form-urlencoded:
               schema: { type: object, properties: { limit: { type: integer }, cursor: { type: string } } }
+    /users.info:
+      post:
+        operationId: users_info
+        summary: Show a person's name and profile
+        requestBody:
+          required: true
+          content:
+            application/x-www-form-urlencoded:
+              schema: { type: object, required: [user], properties: { user: { type: string, description: Their id } } }
     /search.messages:
       post:
         operationId: search_messages
@@ -137,13 +152,17 @@ operations:
           required: true
           content:
             application/x-www-form-urlencoded:
-              schema: { type: object, required: [name, value], properties: { name: { type: string }, value: { type: string } } }
+              schema:
+                type: object
+                properties:
+                  name: { type: string }
+                  value: { type: string }
+                  profile: { type: string, description: "Several fields as JSON, in place of name and value" }
 
 recipes:
   - say: ["list my [Slack] channels", "what [Slack] channels am I in", "what Slack channels have I joined"]
     tool: conversations_list
-    params:
-      &channels { body: { types: "public_channel,private_channel", exclude_archived: true, limit: 1000, cursor: "{cursor}" } }
+    params: { body: { types: "public_channel,private_channel", exclude_archived: true, limit: 1000, cursor: "{cursor}" } }
     promise: list your channels
     reply: "Your channels:"
     items:
@@ -158,42 +177,7 @@ recipes:
 
         {{ item.purpose.value | plain | quote }}
       none: You are in no channel.
-      cursor: &next result.response_metadata.next_cursor
-
-  - say:
-      - what's (new|happening|going on) in {channel}
-      - show the [latest|recent] messages (in|from) {channel}
-      - catch me up on {channel}
-      - what did I miss in {channel}
-      - read {channel}
-    slots:
-      channel:
-        &channel { type: word, pattern: '#(?P<name>[^\s#]+)', ask: "In which channel? Give it as #name.", example: "#general" }
-    first:
-      - as: found
-        tool: conversations_list
-        params: *channels
-        pick: 'result.channels | named: channel.name, "name"'
-        cursor: *next
-        otherwise: I found no channel {{ channel }}.
-      - { as: people, tool: users_list, params: { body: { limit: 500 } } }
-    tool: conversations_history
-    params: { body: { channel: "{found.id}", limit: 10, cursor: "{cursor}" } }
-    promise: read {channel}
-    reply: "{% if cursor %}Earlier{% else %}The latest{% endif %} in {{ channel }}:"
-    items:
-      of: result.messages | reverse
-      line: >-
-        {% assign person = people.members | find: "id", item.user -%}
-        **{{ person.real_name | default: person.name | default: item.username | default: item.user | default: "An app" }}**,
-        {{ item.ts | moment }}: {{ item.text | plain | truncate: 400 }}
-      details: |
-        {% assign person = people.members | find: "id", item.user -%}
-        **{{ person.real_name | default: person.name | default: item.username | default: item.user | default: "An app" }}** in {{ channel }}, {{ item.ts | moment }}:
-
-        {{ item.text | plain | quote }}
-      none: Nothing has been said in {{ channel }}.
-      cursor: *next
+      cursor: result.response_metadata.next_cursor
 
   - say:
       - post {text} to {channel}
@@ -201,7 +185,9 @@ recipes:
       - (post|send) [a message] (to|in) {channel} saying {text}
       - tell {channel} that {text}
       - (tell|message) {channel} [saying] {text}
-    slots: { channel: *channel, text: { type: message, ask: What shall I post? } }
+    slots:
+      channel: { type: word, pattern: '#(?P<name>[^\s#]+)', ask: "In which channel? Give it as #name.", example: "#general" }
+      text: { type: message, ask: What shall I post? }
     tool: chat_post_message
     # Slack reads <…> as a mention or a link.
     params:
@@ -209,36 +195,3 @@ recipes:
     promise: post in {channel}
     card: { Channel: "{channel}", Message: "{text}" }
     reply: Posted in {{ channel }}.
-
-  - say:
-      - search Slack for {words}
-      - (find|search for|look for) {words} (in|on) Slack
-      - find Slack messages about {words}
-    slots:
-      words: { ask: What shall I look for? }
-    tool: search_messages
-    # The cursor is the page that was last shown.
-    params: { body: { query: "{words}", count: 10, sort: timestamp, page: "{cursor | plus: 1}" } }
-    promise: search Slack
-    reply: "Messages with “{{ words }}”, newest first:"
-    items:
-      of: result.messages.matches
-      line: >-
-        **{{ item.username | default: item.user | default: "An app" }}** in #{{ item.channel.name }},
-        {{ item.ts | moment | link: item.permalink }}: {{ item.text | plain | truncate: 300 }}
-      details: |
-        **{{ item.username | default: item.user | default: "An app" }}** in #{{ item.channel.name }}, {{ item.ts | moment | link: item.permalink }}:
-
-        {{ item.text | plain | quote }}
-      none: I found no message with “{{ words }}”.
-      cursor: result.messages.paging.page
-      more: result.messages.paging.page < result.messages.paging.pages
-
-  - say: ["(set|change|update) my [Slack] status to {status}"]
-    slots:
-      status: { ask: What shall your status say? }
-    tool: users_profile_set
-    params: { body: { name: status_text, value: "{status}" } }
-    promise: set your status
-    card: { Status: "{status}" }
-    reply: Your Slack status is now “{{ status }}”.

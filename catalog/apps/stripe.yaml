@@ -2,6 +2,7 @@ label: Stripe
 about: Your balance, payments, invoices and customers.
 icon: { glyph: 💳, color: "#635bff" }
 keywords: [payment, payments, charge, charges, refund, invoice, invoices, payout, payouts, balance, customer, customers]
+adapter: stripe
 
 help: https://dashboard.stripe.com/apikeys
 fields:
@@ -17,7 +18,8 @@ idempotency_header: Idempotency-Key
 openapi:
   url: https://raw.githubusercontent.com/stripe/openapi/63a674638635c68de26b9f3add13e58198f4df44/openapi/spec3.yaml
   digest: eed9ac08a03a5374caa994362bfa080ae87ee75f0a3dc76f9d48b19c705b50bb
-check: { tool: get_account, label: settings.dashboard.display_name, id: id }
+# Many a restricted key may not read the account.
+check: { tool: get_account, label: settings.dashboard.display_name, id: id, may_be_forbidden: true }
 # These answer with a client secret, a signing secret, a sign-in link or a card's number.
 credentials:
   [
@@ -78,6 +80,14 @@ operations:
             application/x-www-form-urlencoded:
               schema:
                 { type: object, properties: { email: { type: string }, name: { type: string }, description: { type: string } } }
+    /v1/customers/search:
+      get:
+        operationId: GetCustomersSearch
+        summary: Search customers
+        parameters:
+          - { name: query, in: query, required: true, description: 'Such as email:"ada@example.org"', schema: { type: string } }
+          - *limit
+          - { name: page, in: query, description: The next_page of the answer before, schema: { type: string } }
     /v1/refunds:
       post:
         operationId: PostRefunds
@@ -148,9 +158,10 @@ recipes:
       of: result.data
       line: >-
         {% assign who = item.billing_details.name | default: item.description %}**{{ item.amount | money: item.currency, decimals }}** ·
-        {% if item.refunded %}refunded{% elsif item.disputed %}disputed
+        {% if item.status == "succeeded" and item.captured == false %}not captured{% if item.refunded %}, released{% endif %}
+        {%- elsif item.refunded %}refunded
         {%- elsif item.amount_refunded > 0 %}{{ item.amount_refunded | money: item.currency, decimals }} refunded
-        {%- elsif item.status == "succeeded" and item.captured == false %}not captured{% else %}{{ item.status }}{% endif %}
+        {%- elsif item.disputed %}paid{% else %}{{ item.status }}{% endif %}{% if item.disputed %}, disputed{% endif %}
         {%- if who != blank %} · {{ who | truncate: 60 }}{% endif %} · {{ item.created | moment }}
       details: |
         **{{ item.amount | money: item.currency, decimals }}** · {{ item.created | moment | link: item.receipt_url }}
@@ -162,7 +173,7 @@ recipes:
         {%- if item.amount_refunded > 0 %}
         - Refunded: {{ item.amount_refunded | money: item.currency, decimals }}{% endif %}
 
-        {% unless item.refunded or item.status == "failed" %}To give it back, say “refund {{ item.id }}”.{% endunless %}
+        {% unless item.refunded or item.disputed or item.captured == false or item.status == "failed" %}To give it back, say “refund {{ item.id }}”.{% endunless %}
       none: There are no payments.
       cursor: &last result.data.last.id
       more: result.has_more
@@ -210,8 +221,8 @@ recipes:
     tool: get_customers
     params: *page
     promise: list your customers
-    reply: &heading "Customers, newest first:"
-    items: &customers
+    reply: "Customers, newest first:"
+    items:
       of: result.data
       line: >-
         {% if item.name != blank %}{{ item.name }} · {% endif %}{{ item.email | default: "no email" }} · since {{ item.created | day }}
@@ -227,20 +238,11 @@ recipes:
       cursor: *last
       more: result.has_more
 
-  - say: ["(find|look up) the customer [with the email] {email}", "search my customers for {email}", "is {email} a customer"]
-    slots:
-      email: &email { type: email, ask: What is their email address?, example: ada@example.org }
-    tool: get_customers
-    params: { email: "{email}", limit: 10, starting_after: "{cursor}" }
-    promise: look for the customer
-    reply: *heading
-    items: *customers
-
   - say:
       - (create|add) a customer named {name} with [the] email {email}
       - (create|add) a [new] customer [for|with email] {email}
       - add {email} as a customer
-    slots: { email: *email, name: { default: "" } }
+    slots: { email: { type: email, ask: What is their email address?, example: ada@example.org }, name: { default: "" } }
     tool: post_customers
     params: { body: { email: "{email}", name: "{name}" } }
     promise: create the customer

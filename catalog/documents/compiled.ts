@@ -76,6 +76,8 @@ export interface GraphqlOperation extends Described {
   selection: string;
   /** It answers with one page of a list, and takes `first`. */
   paged: boolean;
+  /** It takes `@idempotent(key:)`. */
+  keyed?: boolean;
 }
 
 export type CompiledOperation = HttpOperation | GraphqlOperation;

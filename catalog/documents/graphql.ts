@@ -48,7 +48,11 @@ function contentsOf(schema: GraphQLSchema): Contents {
   const roots: unknown[] = [query, mutation];
   const operations = [
     ...Object.values(query?.getFields() ?? {}).map((field) => operationOf('query', field, roots)),
-    ...Object.values(mutation?.getFields() ?? {}).map((field) => operationOf('mutation', field, roots)),
+    ...Object.values(mutation?.getFields() ?? {}).map((field) => ({
+      ...operationOf('mutation', field, roots),
+      // A schema cannot say which fields take a directive, so their descriptions do.
+      ...(schema.getDirective('idempotent') && field.description?.includes('@idempotent') && { keyed: true }),
+    })),
   ];
   const types = Object.values(schema.getTypeMap());
   const selectable = types.filter(isCompositeType).map((type) => {

@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import type { ServiceRequest } from '../../core/http.ts';
 import { Refusal } from '../../core/refusal.ts';
 import type { Contents, GraphqlOperation } from '../documents/compiled.ts';
@@ -50,12 +51,13 @@ export function graphqlRequest(
   const inBrackets = (parts: string[]): string => (parts.length > 0 ? `(${parts.join(', ')})` : '');
   const declared = inBrackets(used.map(({ name, type }) => `$${name}: ${type}`));
   const passed = inBrackets(used.map(({ name }) => `${name}: $${name}`));
+  const key = operation.keyed ? ` @idempotent(key: "${randomUUID()}")` : '';
   return {
     method: 'POST',
     url: onOwnHost(filledUrl(spec.graphql.url, fields), spec, fields),
     headers: { accept: 'application/json', 'content-type': 'application/json' },
     body: stringifyJson({
-      query: `${operation.method}${declared} { ${operation.id}${passed} ${selection && `${selection} `}}`,
+      query: `${operation.method}${declared} { ${operation.id}${passed}${key} ${selection && `${selection} `}}`,
       variables,
     }),
   };

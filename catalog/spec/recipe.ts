@@ -31,6 +31,8 @@ const lookupSchema = z.strictObject({
   as: name,
   /** An expression over `result` giving a list, which must hold exactly one entry. */
   pick: z.string().optional(),
+  /** The first entry will do, as in a list that has the newest first. */
+  take_first: z.boolean().optional(),
   /** The reply when it does not, given the `matches`. */
   otherwise: z.string().optional(),
   /** An expression over `result` giving the next page's `{cursor}`. `pick` then looks through the pages. */

@@ -135,6 +135,8 @@ const withoutRecipes = z.strictObject({
       params: z.record(z.string(), z.unknown()).default({}),
       label: text.optional(),
       id: text.optional(),
+      refuses: z.record(z.string(), line.max(500, 'must have 500 characters at most')).optional(),
+      may_be_forbidden: flag.unwrap().optional(),
     })
     .optional(),
   reads: marks,

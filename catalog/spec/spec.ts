@@ -85,7 +85,16 @@ export interface Spec {
   /** A bundled OpenAPI 3 document. */
   operations?: Record<string, unknown>;
   /** A cheap read that proves a key. `label` and `id` are dotted paths into its answer; `label` may be a `{field}` instead. */
-  check?: { tool: string; params: Record<string, unknown>; label?: string; id?: string };
+  check?: {
+    tool: string;
+    params: Record<string, unknown>;
+    label?: string;
+    id?: string;
+    /** Dotted paths into its answer, each with the reason why a key that gets a value there is of no use. */
+    refuses?: Record<string, string>;
+    /** HTTP 403 proves a key too: the service knows it, and it may not make this one read. */
+    may_be_forbidden?: boolean;
+  };
   /** Operations, by name or `*` pattern, that only read although their method says otherwise. */
   reads: string[];
   /** Operations that change something although they are a GET or a query. This wins over `reads`. */

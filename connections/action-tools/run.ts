@@ -86,7 +86,9 @@ export async function runAction(
   if (ran.kind === 'needs_approval') return ran;
   if (ran.kind === 'needs_apps') return results.findLast(({ kind }) => kind === 'needs_app') as CallResult;
   const failures = results.filter((result) => result.kind === 'failed');
-  const cause = failures.findLast(({ message }) => ran.markdown.endsWith(md`${message}`));
+  const cause = failures.findLast(
+    ({ message, status }) => ran.markdown.endsWith(md`${message}`) || (status && status === ran.status),
+  );
   return { kind: 'failed', code: cause?.code ?? 'invalid', message: unescapeMarkdown(ran.markdown) };
 }
 

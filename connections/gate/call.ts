@@ -63,6 +63,8 @@ export type Finished =
       message: string;
       data?: unknown;
       status?: number;
+      /** The service's words, where it says that there is no such thing. */
+      notFound?: string;
     };
 
 export interface NeedsApp {

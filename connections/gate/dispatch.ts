@@ -1,9 +1,11 @@
 import type { Operation, Reading, Toolset } from '../../catalog/operation.ts';
+import { codesOf } from '../../catalog/responses/parse-response.ts';
 import { hostsOf } from '../../catalog/spec/fields.ts';
 import type { Spec } from '../../catalog/spec/spec.ts';
 import type { Download, NewFile } from '../../core/files.ts';
 import type { ServiceRequest, ServiceResponse } from '../../core/http.ts';
 import type { Visibility } from '../../core/levels.ts';
+import type { Log } from '../../core/log.ts';
 import { Refusal } from '../../core/refusal.ts';
 import { type Egress, RedirectRefusal } from '../../egress/protocol.ts';
 import { type Account, bindingOf, credentialOf } from '../accounts/accounts.ts';
@@ -37,7 +39,10 @@ interface Dispatched {
 /** The headers that an adapter gets. They are journalled with the answer. */
 const KEPT_HEADERS = new Set(['etag', 'link', 'location', 'x-total-count']);
 
-export type Senders = { egress: Pick<Egress, 'call'>; refresher: Refresher };
+/** Error codes that say what HTTP 404 says, written as `codesOf` gives them. */
+const NOT_FOUND = /notfound$|^resourcemissing$/;
+
+export type Senders = { egress: Pick<Egress, 'call'>; refresher: Refresher; log: Log };
 
 /** Sends a call, and says what came of it. `idempotencyKey` is the same for every attempt at one step. */
 export async function dispatch(senders: Senders, call: Readied, idempotencyKey: string): Promise<Dispatched> {
@@ -57,7 +62,7 @@ export function unknownOutcome(label: string): Finished & { kind: 'failed' } {
   return { kind: 'failed', code: 'unknown_outcome', message };
 }
 
-async function attempt({ egress, refresher }: Senders, call: Readied): Promise<Dispatched> {
+async function attempt({ egress, refresher, log }: Senders, call: Readied): Promise<Dispatched> {
   const { spec, toolset, operation, upload } = call;
   const { download, parts: _, ...request } = call.request;
   const reconnect = (cause: 'credential' | 'scope', scopes?: string[]): NeedsApp => ({
@@ -97,9 +102,9 @@ async function attempt({ egress, refresher }: Senders, call: Readied): Promise<D
         const scopes = scopesAsked(response, spec);
         return { status, result: scopes || !pastScopes(call) ? reconnect('scope', scopes) : beyondScopes(spec, reading) };
       }
-      if (reading.cause !== 'credential') return { status, result: failureOf(call, status, reading) };
+      if (reading.cause !== 'credential') return { status, result: failureOf(call, response, reading) };
       const renews = renewals === 0 && isRenewable(account);
-      if (!renews && (await passesCheck(egress, call, account))) return { status, result: failureOf(call, status, reading) };
+      if (!renews && (await passesCheck(egress, call, account))) return { status, result: failureOf(call, response, reading) };
       account = await (renews ? refresher.renew(account) : refresher.signOut(account));
     }
     return { status, result: reconnect('credential') };
@@ -112,6 +117,7 @@ async function attempt({ egress, refresher }: Senders, call: Readied): Promise<D
     }
     const sent = error instanceof RedirectRefusal || error.code === 'no_answer' || error.code === 'too_large';
     const doubtful = sending && operation.effect === 'write' && sent;
+    if (doubtful) log.warn({ app: call.account.app, operation: operation.name, reason: error.message }, 'a write got no answer');
     return { result: doubtful ? unknownOutcome(spec.label) : { kind: 'failed', code: error.code, message: error.message } };
   }
 }
@@ -155,7 +161,8 @@ function beyondScopes({ label }: Spec, { message, data }: Reading & { kind: 'fai
   };
 }
 
-function failureOf({ spec, operation }: Cleared, status: number, reading: Reading & { kind: 'failed' }): Finished {
+function failureOf({ spec, operation }: Cleared, response: ServiceResponse, reading: Reading & { kind: 'failed' }): Finished {
+  const { status } = response;
   if (operation.effect === 'write' && status >= 500) return unknownOutcome(spec.label);
   if (operation.effect === 'write' && reading.cause === 'in_doubt') {
     const doubt = unknownOutcome(spec.label);
@@ -168,7 +175,9 @@ function failureOf({ spec, operation }: Cleared, status: number, reading: Readin
   const message = reading.cure
     ? `${lead} ${reading.cure} ${spec.label} said: ${reading.message}`
     : `${lead} It said: ${reading.message}`;
-  return { kind: 'failed', code: 'service_error', message, data: reading.data, status };
+  const isMissing = status === 404 || status === 410 || codesOf(response, reading.data).some((code) => NOT_FOUND.test(code));
+  const notFound = isMissing && !reading.cure ? reading.message : undefined;
+  return { kind: 'failed', code: 'service_error', message, data: reading.data, status, notFound };
 }
 
 /** RFC 6750, 3. The service lists every scope that would do, so more than one is a choice that is not ours to make. In MCP, all are needed. */

@@ -29,8 +29,9 @@ import { type Outgoing, sendJournalled } from './journalled-send.ts';
 import { askOwner, pass, refusing, writeOf } from './pass.ts';
 import { type RelayOrder, shownParams, verbatim } from './relay.ts';
 import { earlierOutcome, type TaskWrite, writeFingerprint } from './task-writes.ts';
+import { isTrouble, troubleOf } from './trouble.ts';
 
-type GateParts = Pick<Parts, 'store' | 'catalog' | 'agentWatch'> & { files: Files };
+type GateParts = Pick<Parts, 'store' | 'catalog' | 'log' | 'agentWatch'> & { files: Files };
 type Found = Omit<Cleared, 'request'> & { kind: 'found'; connection: Connection; asks: boolean };
 type CallSubject = Subject & { kind: 'call' };
 
@@ -269,12 +270,24 @@ export class Gate {
   }
 
   #send(caller: Caller, call: Outgoing): Promise<CallResult> {
-    const senders = { egress: this.#toolsets.carrier(call.spec), refresher: this.#refresher, slots: this.#slots };
+    const senders = {
+      egress: this.#toolsets.carrier(call.spec),
+      refresher: this.#refresher,
+      slots: this.#slots,
+      log: this.#parts.log,
+    };
     return sendJournalled(this.#parts, senders, caller, call);
   }
 
   async #refusing(caller: Caller, order: Omit<Order, 'params'>, work: () => Promise<CallResult>): Promise<CallResult> {
-    const result = await refusing(this.#parts.store, caller, toolName(order.app, order.operation), work);
+    const { store, log } = this.#parts;
+    const { app, operation } = order;
+    let result = await refusing(store, caller, toolName(app, operation), work);
+    if (result.kind === 'failed' && isTrouble(result)) {
+      if (result.notFound === undefined) log.warn({ app, operation, reason: result.message }, 'a service gave no answer');
+      const connection = await liveConnection(store.db, caller.workspace, app);
+      result = { ...result, message: troubleOf(result, connection ? this.#specs.of(connection).label : app, order) };
+    }
     if (!caller.request) await this.#parts.agentWatch?.().onResult(caller, result, order.app);
     return result;
   }

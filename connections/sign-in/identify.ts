@@ -25,7 +25,10 @@ export async function identify(
   const { fields } = bindingOf(credential);
   const toolset = await toolsets.having(spec, check.tool, credential);
   const request = toolset.request(check.tool, check.params, fields);
-  const reading = toolset.read(check.tool, await toolsets.carrier(spec).call({ workspace, credential, request, effect: 'read' }));
+  const response = await toolsets.carrier(spec).call({ workspace, credential, request, effect: 'read' });
+  const reading = toolset.read(check.tool, response);
+  const isForbidden = response.status === 403 && reading.kind === 'failed' && ['other', 'scope'].includes(reading.cause);
+  if (isForbidden && check.may_be_forbidden) return { identity: null };
   const instance = ownInstance(spec, fields);
   const elsewhere = instance && `${shortAddress(instance)} does not answer as ${spec.label} does. Check the address.`;
   if (reading.kind === 'failed') {
@@ -37,6 +40,8 @@ export async function identify(
     const lead = reading.cure ?? advice[reading.cause] ?? elsewhere ?? `${spec.label} could not confirm the sign-in.`;
     throw new Refusal('rejected', `${lead} It said: ${reading.message}`);
   }
+  const [, objection] = Object.entries(check.refuses ?? {}).find(([path]) => textAt(reading.data, path)) ?? [];
+  if (objection) throw new Refusal('rejected', objection);
   const named = check.label?.includes('{') ? fillPlain(check.label, fields) : textAt(reading.data, check.label);
   const id = textAt(reading.data, check.id) ?? named;
   // With another client, whose id is a part of the key, or a further host beside its instance, it is still the same account.

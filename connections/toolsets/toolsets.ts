@@ -25,6 +25,8 @@ export interface Tools {
   toolset: Toolset;
   /** Why the spec's document could not be read. The bundled operations work all the same. */
   unavailable?: string;
+  /** That is because a server hangs or cannot be reached. */
+  isSilent?: boolean;
 }
 
 /** Where a spec's document comes from. Those with the same `key` are compiled once, whichever workspace asks. */
@@ -90,15 +92,21 @@ export class Toolsets {
       return this.#once(document, spec, () => toolsetOf(spec, limits, document));
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
-      return { toolset: this.bundled(spec), unavailable: error.message };
+      const isSilent = error.code === 'unreachable' || error.code === 'no_answer';
+      return { toolset: this.bundled(spec), unavailable: error.message, isSilent };
     }
   }
 
   /** The cheapest toolset that has the operation. */
   async having(spec: Spec, operation: string, credential?: Credential): Promise<Toolset> {
     if (this.bundled(spec).get(operation)) return this.bundled(spec);
-    const { toolset, unavailable } = await this.whole(spec, credential);
+    const { toolset, unavailable, isSilent } = await this.whole(spec, credential);
     if (toolset.get(operation)) return toolset;
+    if (isSilent) {
+      this.#parts.log.warn({ app: spec.label, reason: unavailable }, 'a list of tools could not be fetched');
+      const next = 'Ask again in a few minutes. If it goes on, my operator’s log says why.';
+      throw new Refusal('unavailable', `I got no list of ${spec.label}’s tools, so I couldn’t run ${operation}. ${next}`);
+    }
     if (unavailable && spec.mcp) throw new Refusal('unavailable', unavailable);
     if (unavailable) throw new Refusal('unavailable', `${spec.label}'s API document could not be read. ${unavailable}`);
     throw new Refusal('unknown_tool', `${spec.label} has no operation named ${operation}. Search its tools for the right name.`);

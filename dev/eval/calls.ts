@@ -83,7 +83,7 @@ const OPERATIONS: Record<string, (params: Params, body: Params) => Described> = 
   drive_permissions_create: (_, { emailAddress, role }) => ['files.share', { to: emailAddress, role }],
   conversations_history: () => ['chat.read', {}],
   chat_post_message: (_, { channel, text }) => ['chat.post', { channel: textOf(channel)?.replace(/^#/, ''), text }],
-  users_profile_set: (_, { value }) => ['chat.status', { text: value }],
+  users_profile_set: (_, { profile }) => ['chat.status', { text: JSON.parse(String(profile ?? '{}')).status_text }],
 };
 
 /** The labels' finer names for reads that make the same calls, which only their answers tell apart. */

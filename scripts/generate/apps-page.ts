@@ -25,12 +25,12 @@ export const VERIFIED: Record<string, Verification> = {
   gmail: { document: 'google-gmail-v1.discovery.json', service: 'stand-in' },
   googlecalendar: { document: 'google-calendar-v3.discovery.json', service: 'stand-in' },
   googledrive: { document: 'google-drive-v3.discovery.json', service: 'stand-in' },
-  googlemeet: { document: 'google-meet-v2.discovery.json' },
+  googlemeet: { document: 'google-meet-v2.discovery.json', service: 'stand-in', extent: 'calls and participants' },
   linear: { document: 'linear.graphql', service: 'stand-in' },
-  notion: { document: 'notion.openapi.json' },
-  shopify: { document: 'shopify-admin-2026-10.introspection.json' },
-  slack: { document: 'slack.swagger2.json', service: 'emulator', extent: 'without search' },
-  stripe: { document: 'stripe-2023-09.openapi.yaml', service: 'emulator', extent: 'customers and payments only' },
+  notion: { document: 'notion.openapi.json', service: 'stand-in', extent: 'search and blocks' },
+  shopify: { document: 'shopify-admin-2026-10.introspection.json', service: 'stand-in', extent: 'orders, stock and refunds' },
+  slack: { document: 'slack.swagger2.json', service: 'stand-in' },
+  stripe: { document: 'stripe-2023-09.openapi.yaml', service: 'stand-in', extent: 'customers, payments and refunds' },
   youtube: { document: 'google-youtube-v3.discovery.json' },
 };
 

@@ -79,7 +79,7 @@ describe('a question', () => {
 });
 
 describe('behind two reads of a hanging service and a write', () => {
-  let release, write;
+  let release, write, draft;
   /** Resolves with the answer, while the service still hangs. */
   async function passes(text: string, saying?: object) {
     const event = ada.sends(text, saying);
@@ -93,7 +93,7 @@ describe('behind two reads of a hanging service and a write', () => {
   }
 
   beforeEach(async () => {
-    await ada.says('make a letters called draft');
+    draft = await ada.says('make a letters called draft');
     release = undefined;
     world.service.intercept = () => new Promise((resolve) => (release = resolve));
     write = ['list my widgets', 'count my widgets', 'make a widgets called bolt'].map((text) => ada.sends(text))[2];
@@ -130,6 +130,19 @@ describe('behind two reads of a hanging service and a write', () => {
     expect(await passes('no')).toMatch(/^Dropped[\s\S]+called draft/);
     await serviceRecovers();
     expect(made()).toEqual([]);
+    expect(JSON.stringify(dm.editsOf(dm.approvals[0]).at(-1))).toContain('Withdrawn. Nothing was done.');
+  });
+
+  test('deleting a request withdraws its card too, where the approved write has not begun', async () => {
+    ada.sends('yes');
+    await world.until(() => dm.editsOf(dm.approvals[0]).length > 0);
+    const deleted = ada.redacts(draft);
+    await world.until(() => dm.editsOf(dm.approvals[0]).length > 1);
+    await serviceRecovers();
+    await deleted;
+    expect(made()).toEqual(['bolt']);
+    expect(JSON.stringify(dm.editsOf(dm.approvals[0]).at(-1))).toContain('Withdrawn. Nothing was done.');
+    expect(dm.texts.join()).not.toContain('You deleted');
   });
 
   test('a lowered level holds for the write', async () => {
@@ -181,4 +194,16 @@ test('they are exempt from the limit on messages', async () => {
   expect(await ada.asks('!cancel all')).toMatch(/nothing to cancel/);
   await ada.says('!signout');
   expect(await browsers()).toEqual([]);
+});
+
+test('deleting a request whose write is in flight says that it may have been done', async () => {
+  let release;
+  world.service.intercept = () => new Promise((resolve) => (release = resolve));
+  const request = ada.sends('make a widgets called gone');
+  await world.until(() => release);
+  const deleted = ada.redacts(request);
+  await world.until(() => world.store.db.selectFrom('endings').select('id').where('kind', '=', 'redacted').executeTakeFirst());
+  release();
+  await deleted;
+  expect(dm.texts).toEqual([expect.stringMatching(/^You deleted a request after I had sent its change/)]);
 });

@@ -49,7 +49,12 @@ function surplus(ours: any, theirs: any, definitions: any, at: string): string[]
       .map((value) => `${at} cannot be ${value}`),
     ...(ours.items && theirs.items ? surplus(ours.items, theirs.items, definitions, `${at}[]`) : []),
     ...Object.entries(ours.properties ?? {}).flatMap(([key, inner]) =>
-      surplus(inner, theirs.properties?.[key], definitions, `${at}.${key}`),
+      surplus(
+        inner,
+        theirs.properties?.[key] ?? (theirs.type === 'object' && !theirs.properties ? inner : undefined),
+        definitions,
+        `${at}.${key}`,
+      ),
     ),
     ...(ours.properties ? (theirs.required ?? []) : [])
       .filter((key) => !ours.required?.includes(key))
@@ -121,8 +126,16 @@ async function adapterCalls(name: string) {
   return calls;
 }
 
+/** Bundled for `!call` and for agents. */
+const ONLY_BY_NAME = ['users_list'];
+
 test.each(apps.filter(({ spec }) => spec.adapter))('$name’s adapter calls each bundled operation', async ({ name, spec }) => {
-  const called = new Set([spec.check!.tool, ...UNDOING, ...(await adapterCalls(name)).map(({ operation }) => operation)]);
+  const called = new Set([
+    spec.check!.tool,
+    ...UNDOING,
+    ...ONLY_BY_NAME,
+    ...(await adapterCalls(name)).map(({ operation }) => operation),
+  ]);
   expect(bundledOf(spec).flatMap((operation) => (called.has(operation.name) ? [] : operation.name))).toEqual([]);
 });
 
@@ -197,13 +210,15 @@ describe.each(apps.filter(({ spec }) => !spec.graphql))('$name', ({ name, spec, 
     test('its adapter sends only what the document describes, and all that it requires', async () => {
       for (const { operation, params } of await adapterCalls(name)) {
         const theirs = document.operations.find((one) => one.name === operation) as HttpOperation;
-        const placed = theirs.parameters.filter((one) => one.in !== 'header');
+        const placed = theirs.parameters.filter((one) => one.in !== 'header' && one.name !== 'token');
         const properties = { ...Object.fromEntries(placed.map((one) => [one.name, one.schema])), body: theirs.body?.schema };
         const required = placed.filter((one) => one.required).map((one) => one.name);
         // A mail goes to the upload path as it is, which the test above holds against the document.
         const sent =
           typeof params.body === 'string' || params.body?.parts ? { ...params, body: undefined, uploadType: undefined } : params;
-        expect(surplus(schemaOf(sent), { type: 'object', properties, required }, document.definitions, operation)).toEqual([]);
+        // Slack takes any method's arguments as a form too.
+        const given = name === 'slack' && theirs.method === 'GET' ? params.body : sent;
+        expect(surplus(schemaOf(given), { type: 'object', properties, required }, document.definitions, operation)).toEqual([]);
       }
     });
   }
@@ -264,3 +279,14 @@ test.each(apps.filter(({ spec }) => spec.graphql))(
     expect(whole.operations.filter(({ method, effect }) => method === 'mutation' && effect === 'read')).toEqual([]);
   },
 );
+
+test('the Shopify mutations that want an idempotency key get one, in a valid request', async () => {
+  const { spec, file } = apps.find(({ name }) => name === 'shopify')!;
+  const document = await readDocument(corpusFile(file), { limits });
+  expect(document.operations.filter((one) => one.kind === 'graphql' && one.keyed)).toHaveLength(16);
+  const request = toolsetOf(spec, limits, document).request('refund_create', { input: { orderId: '1' } }, { shop: 'acme' });
+  const { query } = JSON.parse(request.body!);
+  expect(query).toMatch(/refundCreate\(input: \$input\) @idempotent\(key: "[\w-]{36}"\)/);
+  const json = JSON.parse(textOf(file));
+  expect(validate(buildClientSchema(json.data ?? json), parse(query))).toEqual([]);
+});

@@ -18,6 +18,9 @@ const OF_ADAPTER: Record<Adapter, string> = {
     'query mutation viewer assignedIssues issue issueCreate commentCreate searchIssues projects teams nodes first input success ' +
     'pageInfo hasNextPage id identifier title url state name type key description priorityLabel assignee teamId issueId term ' +
     'String orderBy updatedAt targetDate status',
+  slack: 'public_channel private_channel true timestamp status_text status_expiration',
+  notion: 'object page paragraph text',
+  stripe: 'email',
 };
 
 /** JSON with the words that the bot itself sends to the app, whoever asks. They hold nobody's data. */

@@ -121,6 +121,8 @@ export async function onApprovalSettled(context: Context, job: JobOf<'approval_s
   if (!request && state === 'approved') return runForAgent(context, approval, lease);
   await lease.finish(async (tx) => {
     await lockWorkspace(tx, approval.workspace);
+    // Its request may have been stopped since it was read.
+    if ((await approvalById(tx.db, id))?.state !== state) return;
     const task = request ? await openTask(tx.db, request) : undefined;
     const plan = task && planOf(task);
     const goesOn = state === 'approved' || (state !== 'withdrawn' && plan?.kind === 'agent' && plan.goesOn === true);

@@ -7,6 +7,7 @@ import { approvalLine, summaryOf } from '../../cards/wording.ts';
 import { cardById, type StoredCard, unfinishedCards } from '../../state/cards.ts';
 import { clearPrompt, promptFor } from '../../state/prompts.ts';
 import { earlierTasks, mayHaveActed, type Task } from '../../state/tasks.ts';
+import { withdrawUnsent } from '../../state/unsent-approvals.ts';
 import { openWaits, type Wait } from '../../state/waits.ts';
 import { cardApp, leadingApps, unknownApp } from '../app-names.ts';
 import { cardAt, openApprovalCards, withdrawApprovalsOf } from '../approvals/approval.ts';
@@ -98,6 +99,7 @@ export async function stop(tx: Tx, requests: readonly Task[]): Promise<string> {
   for (const request of requests) {
     const { id, text } = request;
     ((await mayHaveActed(tx.db, id)) ? begun : untouched).push(md`- ${clipped(text, LONGEST_QUOTE)}`);
+    await withdrawUnsent(tx, id);
     await closeTask(tx, id, 'cancelled');
     await withdrawApprovalsOf(tx, request);
   }

@@ -32,6 +32,10 @@ interface Saved {
   retired: { device: string; token?: string };
   /** This database came from a backup. For an application service, what was said before `started_at` is history. */
   restored: { started_at?: number };
+  /** Signs the copy of the pins in the account data. */
+  pins_key: string;
+  /** That copy may be newer than this database, and has not been read yet. */
+  pins_behind: true;
 }
 
 export async function load<Key extends keyof Saved>(db: Db, key: Key): Promise<Saved[Key] | undefined> {

@@ -16,6 +16,7 @@ export async function retireDevice(db: Db): Promise<void> {
   await forget(db, 'sync');
   await forget(db, 'hosted_since');
   await save(db, 'restored', {});
+  await save(db, 'pins_behind', true);
   for (const table of ['account_claim', 'matrix_rooms', 'matrix_inbox', 'matrix_locked'] as const)
     await db.deleteFrom(table).execute();
 }

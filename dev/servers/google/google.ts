@@ -7,6 +7,7 @@ import { driveApi } from './drive.ts';
 import { Drive } from './drive-files.ts';
 import { gmailApi } from './gmail.ts';
 import { Mailbox } from './gmail-mailbox.ts';
+import { type MeetCall, meetApi } from './meet.ts';
 import { googleOAuth, userinfoApi } from './oauth.ts';
 import { GOOGLE_ACCOUNTS, type GoogleSeed, googleSamples } from './samples.ts';
 
@@ -18,6 +19,7 @@ export interface Google extends Recorded {
   /** By access token. */
   grants: Map<string, Grant>;
   quirks: Quirks;
+  calls: MeetCall[];
   /** Every account's files. */
   drive: Drive;
   mailboxOf(account?: string): Mailbox;
@@ -45,8 +47,15 @@ export async function startGoogle({
   for (const { account, calendar, ...event } of seed.events) calendarsOf(account).save(event, calendar);
   const drive = new Drive();
   for (const file of seed.files) drive.add(file);
+  const calls: MeetCall[] = [];
   const apis = served(
-    [driveApi(drive, quirks), userinfoApi(), calendarApi(calendarsOf, quirks), gmailApi(mailboxOf, quirks)],
+    [
+      driveApi(drive, quirks),
+      userinfoApi(),
+      calendarApi(calendarsOf, quirks),
+      gmailApi(mailboxOf, quirks),
+      meetApi(calls, quirks),
+    ],
     grants,
     quirks,
   );
@@ -66,6 +75,7 @@ export async function startGoogle({
     accounts: GOOGLE_ACCOUNTS,
     grants,
     quirks,
+    calls,
     drive,
     mailboxOf,
     calendarsOf,

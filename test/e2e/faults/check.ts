@@ -10,9 +10,7 @@ interface Violation {
 
 const DOUBT = /can.t tell whether it went through/;
 /** What may stand in an answer's place when the egress died or the service hung. */
-const NOTE = new RegExp(
-  `${DOUBT.source}|egress took the request and gave no answer|egress cannot be reached|gave no whole answer`,
-);
+const NOTE = new RegExp(`${DOUBT.source}|I got no answer from|I can.t reach`);
 
 /** A request that a process had sent may reach the provider this long after the process is seen to be dead. */
 const IN_FLIGHT = 500;

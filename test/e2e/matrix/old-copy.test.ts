@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { copyRows } from '../../../app/operator/snapshot.ts';
 import { retireDevice } from '../../../bot/matrix/crypto/retire.ts';
 import { nextStamp } from '../../../bot/outbox/stamp.ts';
+import { acceptIdentity, codeOf, noteKeys, readProtection, turnOff, turnOn } from '../../../bot/trust/pins.ts';
 import { Store } from '../../../store/store.ts';
 import { text, until, useRig } from './rig.ts';
 
@@ -99,4 +100,101 @@ test('a bot that was down while it was replaced leaves no device, and then does 
   expect(proxy.seen).toEqual([]);
   expect(await devices()).toEqual(before);
   expect(restored.fatal).toEqual([]);
+});
+
+describe('a restored database', () => {
+  const identityOf = (name: string) => ({ master: `${name} master`, selfSigning: name });
+  const [FIRST, SECOND, THIEF] = ['first', 'second', 'thief'].map(identityOf);
+  const owner = (name: string) => `@${name}:example.org`;
+
+  async function pins(store: Store, name: string, identity) {
+    await store.write(async (tx) => {
+      const pin = await noteKeys(tx, owner(name), { identity, devices: [] }, { signedBy: [identity.selfSigning] } as any);
+      if (pin?.changed) await acceptIdentity(tx, owner(name), codeOf(identity));
+    });
+  }
+
+  async function recordOf(bot) {
+    const { access_token } = await rig.newToken(bot.account);
+    const path = `/user/${encodeURIComponent(bot.id)}/account_data/matrix-connect-bot.pins`;
+    return {
+      holding: (part: string) =>
+        until(async () => {
+          const record = await rig.api(access_token, 'GET', path).catch(() => undefined);
+          return record?.pins?.includes(part) && record;
+        }),
+      write: (record: object) => rig.api(access_token, 'PUT', path, record),
+    };
+  }
+
+  async function starts(bot, store: Store, isRestored = true) {
+    if (isRestored) await store.write(({ db }) => retireDevice(db));
+    const next = await bot.successor({ store });
+    next.intake.isOwner = (user: string) => user !== owner('stranger');
+    return next.start();
+  }
+
+  async function held(store: Store, ...names: string[]) {
+    const states = await Promise.all(names.map((name) => readProtection(store.db, owner(name))));
+    return Object.fromEntries(
+      states.map((each, at) => [names[at], each.state === 'on' ? each.identity.selfSigning : each.state]),
+    );
+  }
+
+  test('gets back the pins that were made or changed since, and turns none off', async () => {
+    const bot = await rig.startBot();
+    for (const name of ['changed', 'off']) await pins(bot.store, name, FIRST);
+    await bot.store.write((tx) => turnOff(tx, owner('on')));
+    const backup = await copyOf(bot);
+    bot.clock.skip(1000);
+    await bot.store.write((tx) => turnOff(tx, owner('off')));
+    await bot.store.write((tx) => turnOn(tx, owner('on')));
+    for (const name of ['changed', 'on', 'stranger', 'new']) await pins(bot.store, name, SECOND);
+    await (await recordOf(bot)).holding('@new');
+    await starts(bot, backup);
+    await backup.write((tx) => noteKeys(tx, owner('new'), { identity: THIEF, devices: [] }, { signedBy: ['thief'] } as any));
+    expect(await held(backup, 'new', 'changed', 'on', 'off', 'stranger')).toEqual({
+      new: 'second',
+      changed: 'second',
+      on: 'second',
+      off: 'first',
+      stranger: 'none',
+    });
+  });
+
+  test('keeps its pin against a record that is forged or older', async () => {
+    const bot = await rig.startBot();
+    const record = await recordOf(bot);
+    await pins(bot.store, 'ada', FIRST);
+    const older = await record.holding('first');
+    bot.clock.skip(1000);
+    await pins(bot.store, 'ada', SECOND);
+    const forged = {
+      ...(await record.holding('second')),
+      pins: JSON.stringify([{ owner: owner('ada'), at: 9e15, identity: THIEF }]),
+    };
+    let last = bot;
+    for (const content of [older, forged, { pins: '{', mac: 7 }]) {
+      const backup = await copyOf(last);
+      await last.transport.stop();
+      await record.write(content);
+      last = await starts(last, backup);
+      expect(await held(backup, 'ada')).toEqual({ ada: 'second' });
+    }
+  });
+
+  test('takes an unsigned record only where it holds nothing, and an ordinary start takes none', async () => {
+    const bot = await rig.startBot();
+    const record = await recordOf(bot);
+    const unsigned = { pins: JSON.stringify([{ owner: owner('ada'), at: 1, identity: FIRST }]) };
+    await bot.transport.stop();
+    await record.write(unsigned);
+    const restarted = await starts(bot, bot.store, false);
+    expect(await held(bot.store, 'ada')).toEqual({ ada: 'none' });
+    await record.holding('[]');
+    await restarted.transport.stop();
+    await record.write(unsigned);
+    await starts(restarted, bot.store);
+    expect(await held(bot.store, 'ada')).toEqual({ ada: 'first' });
+  });
 });

@@ -35,9 +35,12 @@ function asWord(reader: Reader, path: Path): Path[] {
   const following = sentence.words[at + 1]?.key;
   // A list says how many there are, and "a new issue" is "an issue".
   const counts = reads && ((key === 'how' && following === 'many') || (key === 'many' && path.last === 'how'));
+  // But right where a text may start, they are its first words.
+  const opensText =
+    path.last !== '^' && openTexts(reader, path).some((name) => grammar.neighbours.get(name)?.before.has(path.last));
   const isNew = key === 'new' && !reads && (path.last === 'create' || path.last === '^');
   const isLight = LIGHT.has(key) || (!action.literal && PREPOSITIONS.has(key) && key !== 'but');
-  const isFiller = ARTICLES.has(key) || counts || isNew || (reads && isLight);
+  const isFiller = ARTICLES.has(key) || (counts && !opensText) || isNew || (reads && isLight);
   const isOwn = grammar.vocabulary.has(key) && !(slipped && action.literal && !reads);
   const goesOn = debt !== undefined && grammar.pairs.has(pairOf(path.last, key));
   const isPassed = ARTICLES.has(key) || key === 'me';

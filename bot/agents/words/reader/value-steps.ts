@@ -78,6 +78,7 @@ function asValue(reader: Reader, path: Path, name: string, slot: Slot): Path[] {
       return freeTexts(reader, path, name, slot);
     case 'period':
     case 'time':
+      if (slot.lead && path.last !== `{${name}}` && !slot.lead.split(',').includes(heard.corrected[at] ?? '')) return [];
       return asTime(reader, path, name, inPlace);
     case 'item':
       return pointedAt(reader, path, name, slot).map(({ to, value, among }) => ({ ...filled(to, value, COST.item), among }));

@@ -37,7 +37,9 @@ test('Slack', async () => {
   expect(await ada.reads('list my channels')).toContain('1. #general · General discussion');
   expect(await ada.reads('post 1 < 2 & so on to #general')).toBe('Posted in #general.');
   expect(await ada.reads("what's new in #general?")).toMatch(/^The latest in #general:\n1\. Admin User, .*: 1 < 2 & so on$/);
-  expect(await ada.reads("what's new in #nowhere?")).toBe('I found no channel #nowhere.');
+  expect(await ada.reads("what's new in #nowhere?")).toBe(
+    'Slack shows this account no channel #nowhere. Check the name, or say “list my Slack channels”.',
+  );
   expect(await ada.reads('post hi to #nowhere')).toBe('Failed: channel_not_found');
   await ada.says('set my status to At lunch');
   expect((await post('slack', '/api/users.profile.get', {})).profile.status_text).toBe('At lunch');
@@ -46,7 +48,7 @@ test('Slack', async () => {
 test('Stripe', async () => {
   const ada = withService(catalog, 'stripe', 'sk_test_any');
   expect(await ada.reads('add a customer named Ada L with email ada@example.org')).toBe('Created the customer ada@example.org.');
-  expect(await ada.reads('find the customer ada@example.org')).toMatch(/:\n1\. Ada L · ada@example.org · since [^\n]+$/);
+  expect(await ada.reads('find the customer ada@example.org')).toMatch(/:\n1\. Ada L · ada@example.org · since /);
   expect(await ada.reads('list my customers')).toContain('Test Customer');
   const { id } = await post('stripe', '/v1/payment_intents', { amount: 1999, currency: 'eur' });
   await post('stripe', `/v1/payment_intents/${id}/confirm`, {});

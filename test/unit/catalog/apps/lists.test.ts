@@ -125,6 +125,33 @@ test('a refund sends the amount that its card shows', async () => {
   expect(ada.requests.at(-1).body).toBe('charge=ch_1&amount=900');
 });
 
+test.each([
+  ['lunch until 2pm', 'today 14:00'],
+  ['lunch until 2', 'today 14:00'],
+  ['lunch till Friday', 'Fri 26 Mar 00:00'],
+  ['lunch for an hour', 'today 11:00'],
+])('the status "%s" is cleared %s', async (said, until) => {
+  const ada = withSamples(catalog, 'slack');
+  await ada.says(`set my Slack status to ${said}`);
+  expect(ada.card).toBe(`Set your status\nStatus: lunch\nUntil: ${until}`);
+});
+
+test('"how many" is kept at the start of what is searched for', async () => {
+  const ada = withSamples(catalog, 'notion');
+  await ada.says('search Notion for how many seats');
+  expect(ada.calls[0].params).toMatchObject({ body: { query: 'how many seats' } });
+});
+
+test('one match is not taken for the only one while pages remain', async () => {
+  const first = [{ as: 'one', tool: 'list', params: { page: '{cursor}' }, pick: 'result.all', cursor: 'result.next' }];
+  const ada = new Owner(
+    catalogOf({ acme: `label: Acme\nrecipes: ${JSON.stringify([{ say: 'paint it', first, tool: 'paint' }])}` }),
+    ['acme'],
+  );
+  ada.service = ({ params }: any) => ({ kind: 'ok', data: { all: params.page ? [] : [1], next: 'n' } });
+  expect(await ada.reads('paint it')).toContain('can’t tell that only one fits');
+});
+
 test('a payment that is refunded already gets no card', async () => {
   const ada = answered('stripe', { ...CHARGE, amount_refunded: CHARGE.amount });
   expect(await ada.reads('refund ch_1')).toBe('That payment has been refunded in full already.');

@@ -7,10 +7,22 @@ const catalog = await shipped();
 
 test.each([
   ['googlemeet', 'start a video call', 'Here is your meeting: https://meet.google.com/abc-mnop-xyz'],
-  ['googlemeet', 'list my video calls', 'Your latest calls:\n1. Tue 23 Mar 10:00–10:30'],
-  ['googlemeet', 'who joined my last call?', 'In the call of Tue 23 Mar 10:00:\n1. Ada, from 10:00\n2. Guest, from 10:00'],
-  ['googlemeet', 'show my last recording', 'The call of Tue 23 Mar 10:00:\n1. Recording, from 10:00'],
-  ['googlemeet', 'show my last transcript', 'The call of Tue 23 Mar 10:00:\n1. Transcript, from 10:00 (not ready yet)'],
+  ['googlemeet', 'list my video calls', 'Calls that you organised in the last 30 days:\n1. Tue 23 Mar 10:00–10:30'],
+  [
+    'googlemeet',
+    'who joined my last call?',
+    'In the last call that you organised within 30 days, Tue 23 Mar 10:00:\n1. Ada, from 10:00\n2. Guest, from 10:00',
+  ],
+  [
+    'googlemeet',
+    'show my last recording',
+    'The last call that you organised within 30 days, Tue 23 Mar 10:00:\n1. Recording, from 10:00',
+  ],
+  [
+    'googlemeet',
+    'show my last transcript',
+    'The last call that you organised within 30 days, Tue 23 Mar 10:00:\n1. Transcript, from 10:00 (not ready yet)',
+  ],
   ['youtube', 'search YouTube for cats', 'Videos for “cats”:\n1. Cats & dogs · Pets'],
   ['youtube', 'list my liked videos', 'Videos that you liked:\n1. Cats & dogs · Pets'],
   ['youtube', 'list my playlists', 'Your playlists:\n1. Later · 2 videos'],
@@ -20,7 +32,11 @@ test.each([
   ['slack', 'search Slack for b', 'Messages with “b”, newest first:\n1. ada in #general, Tue 23 Mar 10:00: a < b'],
   ['notion', 'list my pages', 'Edited most recently:\n1. PAGE · Tue 23 Mar 10:00'],
   ['notion', 'read the page called page', 'PAGE\nPlan\nFirst *this*.\n- ☑ Pack\n- Socks'],
-  ['notion', 'add milk to the page Pag', 'No page that is shared with this connection is called “Pag”.\n- PAGE'],
+  [
+    'notion',
+    'add milk to the page Pag',
+    'No Notion page that is shared with this connection is called “Pag”. Give its whole title, or share it in Notion.\n- PAGE',
+  ],
   ['notion', 'create a page titled Trip under Page', 'Created Trip under Page.'],
   ['linear', 'search Linear for login', 'Issues with the words “login”: 1\n1. Login · ENG-1 · Todo'],
   ['linear', 'list my projects', 'Projects that you lead or are a member of:\n1. Launch · Planned · due Thu 1 Apr'],

@@ -94,6 +94,8 @@ export const SAMPLES: Record<string, Record<string, unknown>> = {
   },
   slack: {
     conversations_list: { channels: [{ id: 'C1', name: 'general' }] },
+    conversations_history: { messages: [{ user: 'U1', ts: `${EPOCH}.000100`, text: 'hi' }] },
+    users_info: { user: { name: 'ada' } },
     search_messages: {
       messages: { matches: [{ username: 'ada', channel: { name: 'general' }, ts: `${EPOCH}.000100`, text: 'a &lt; b' }] },
     },
@@ -141,7 +143,7 @@ export const SAMPLES: Record<string, Record<string, unknown>> = {
               createdAt: TEN,
               displayFinancialStatus: 'PARTIALLY_PAID',
               displayFulfillmentStatus: 'UNFULFILLED',
-              totalPriceSet: { shopMoney: PRICE },
+              currentTotalPriceSet: { shopMoney: PRICE },
             },
           ],
           pageInfo: { hasNextPage: true, endCursor: 'o1' },

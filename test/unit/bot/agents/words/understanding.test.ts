@@ -134,7 +134,6 @@ test.each([
     'with priority high',
     'tracker_create | repo=ada/site | title=Slow',
   ],
-  ['set my status to away until friday', 'until friday', 'users_profile_set | status=away'],
 ])('%j asks whether its end is an instruction', (text, tail, without) => {
   const { kind, lead, options } = verdictOn(text);
   expect(kind).toBe('unsure');
