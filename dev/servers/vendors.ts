@@ -30,11 +30,14 @@ export async function startVendor(
     emulator.revoked.push(access_token);
     return new Response(null, { status: 204 });
   };
-  const emulator: Emulator = await startEmulator(name, token, { oauth_apps }, (request, forward) =>
-    request.method === 'DELETE' && request.url.endsWith(`/applications/${client.client_id}/grant`)
-      ? deleteGrant(request)
-      : standIn?.(request, forward),
-  );
+  const emulator: Emulator = await startEmulator(name, token, { oauth_apps }, (request, forward) => {
+    if (request.method === 'DELETE' && request.url.endsWith(`/applications/${client.client_id}/grant`))
+      return deleteGrant(request);
+    // The emulator names the app's bot for a user's token too, which Slack does not.
+    if (request.url.endsWith('/auth.test') && request.headers.get('authorization')?.startsWith('Bearer xoxp-'))
+      return forward(new URL(request.url)).then(async (answer) => Response.json({ ...(await answer.json()), bot_id: undefined }));
+    return standIn?.(request, forward);
+  });
   const { url } = emulator;
   return { ...emulator, settings: { ...client, base_url: url, authorize_url: url + authorize, token_url: url + token } };
 }
