@@ -1,7 +1,8 @@
 import { md } from '../../core/markdown.ts';
 import type { Answer } from '../action.ts';
-import { destinationIn, movedSpan } from '../time/move.ts';
-import { spanLabel } from '../time/span.ts';
+import { destinationIn, movedSpan, resizedSpan } from '../time/move.ts';
+import type { SaidTime } from '../time/resolve.ts';
+import { type Span, spanLabel } from '../time/span.ts';
 import { calendarAction, type Found } from './calendar.ts';
 import { clashesWith, UNCHECKED } from './clashes.ts';
 import { toldLabel } from './commit.ts';
@@ -15,14 +16,25 @@ const MOVE = '(move|push|shift|bump|bring|pull|delay)';
 
 export const moveEvent = calendarAction({
   id: 'calendar_move',
-  about: 'Move an event. It keeps its length, and its day or hour where only the other is given.',
+  about: 'Move an event, or change its length. A move keeps the length, and the day or hour where only the other is given.',
   sample: 'reschedule lunch to Friday at 1pm',
   effect: 'write',
   merges: true,
   gives: 'event',
   slots: {
     to: { type: 'time', sets: true, parse: destinationIn, about: 'the new time, or "30 minutes later"' },
-    way: { type: 'choice', sets: true, about: 'to an earlier time', choices: { earlier: 'earlier,sooner,forward,up' } },
+    way: {
+      type: 'choice',
+      sets: true,
+      about: 'to an earlier time, or only its end',
+      choices: { earlier: 'earlier,sooner,forward,up', longer: 'extend,lengthen,longer', shorter: 'shorten,shorter' },
+    },
+    lasts: {
+      type: 'choice',
+      sets: true,
+      about: 'the time is its new length',
+      choices: { lasts: 'make the,make my,make our,make it,make that' },
+    },
     ...WHICH_EVENT,
   },
   examples: [
@@ -34,17 +46,24 @@ export const moveEvent = calendarAction({
     `move {name} (in|on) my [{calendar}] ${CALENDAR} to {to}`,
     `${MOVE} {item} [to {to}]`,
     'change {item} to {to}',
+    '(extend|lengthen|shorten) {item} to {to}',
     '(move|reschedule) [whole|entire] [{name}] series [to {to}]',
   ],
   vague: [
     `${MOVE} [back] {name} to {to}`,
     'move {name}',
+    '(extend|lengthen|shorten) {name} to {to}',
+    'make [{name}] to {to} {lasts}',
     `${MOVE} {when} [{name}] to {to}`,
     'change [the time of] {name} to {to}',
   ],
-  isLikely: ({ name = '', to }, keys) =>
-    isOccasion(name) || (to !== undefined && !keys.has('change') && !/\b(?:alarm|timer|reminder)s?\b/i.test(name)),
-  also: 'back by from of out instead',
+  isLikely: ({ name = '', item, to }, keys) =>
+    isOccasion(name) ||
+    item !== undefined ||
+    (to !== undefined && !keys.has('change') && !keys.has('create') && !/\b(?:alarm|timer|reminder)s?\b/i.test(name)),
+  also: 'back by from of out instead long',
+  // "Move it to the garden" has no time in it, and "make lunch at 1" no length.
+  fits: ({ name = '', when, to, lasts }) => (to ? !lasts || (!when && /^by /i.test(to.text)) : !/ to /i.test(name)),
   missing: ({ name, item, when, which, to }) =>
     !(name || item || when || which) ? WHICH : to ? undefined : { slot: 'to', question: 'To when?' },
   promise: ({ name }) => (name ? `move “${name}” in your calendar` : 'move it in your calendar'),
@@ -53,10 +72,13 @@ export const moveEvent = calendarAction({
     if ('markdown' in picked) return picked;
     const [event] = picked.events;
     refuseOthers(event, 'changes');
+    const { way, lasts, to: said = { text: '' } } = values;
+    const resolve = (time: SaidTime): Span => run.span(time, 'planned', { slot: 'to' });
+    const resizes = way === 'earlier' ? undefined : (way ?? lasts);
     const span =
-      movedSpan(event, values.to ?? { text: '' }, values.way !== undefined, (said) =>
-        run.span(said, 'planned', { slot: 'to' }),
-      ) ?? run.fail(`“${event.title}” takes the whole day, so I can move it only by days, or to a time that you name.`);
+      (resizes ? resizedSpan(event, said, resizes, resolve) : movedSpan(event, said, way !== undefined, resolve)) ??
+      run.fail(`“${event.title}” takes the whole day, so I can move it only by days, or to a time that you name.`);
+    if (span.end <= span.start && resizes) run.fail(`“${event.title}” would then end before it has begun, so I changed nothing.`);
     const time = `${spanLabel(span, run.now)}${span.timed ? '' : ', all day'}`;
     if (+span.start === +event.start && +span.end === +event.end)
       return { markdown: md`${event.title} is at that time already: ${time}.` };

@@ -1,3 +1,4 @@
+import { wordsOf } from '../../catalog/names.ts';
 import { md } from '../../core/markdown.ts';
 import { capitalised } from '../../core/text.ts';
 import type { Answer } from '../action.ts';
@@ -84,7 +85,9 @@ export const createEvent = calendarAction({
     const title = named + (topic ? ` about ${topic}` : '');
     const lean = /\bbreakfast\b/i.test(title) ? 'morning' : /\b(dinner|supper|drinks)\b/i.test(title) ? 'evening' : undefined;
     const { recurrence, ...span }: Planned = run.span(when, 'planned', { lean });
-    const names = people ?? (addresses.length > 0 ? [] : namesIn(said ?? '', zoneSaid(when)));
+    const isGiven = (name: string): boolean =>
+      wordsOf(name).some((word) => addresses.some((address) => address.toLowerCase().includes(word)));
+    const names = people ?? namesIn(said ?? '', zoneSaid(when)).filter((name) => !isGiven(name));
     const isMeeting = isBare || [...addresses, ...names, ...invitees].length > 0;
     if (!span.timed && isMeeting && !/all.day|whole day/i.test(when.text)) run.ask('At what time? Or say “all day”.', 'when');
     const everyone: Person[] = [

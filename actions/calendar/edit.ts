@@ -8,8 +8,14 @@ import { CALENDAR_SLOT, eventLabel } from './events.ts';
 import { SCOPE_SLOT, scopeLabel } from './pick.ts';
 
 export const ONE_EVENT = '(event|meeting|appointment)';
+/** "site#4" is an issue. */
+export const NAME_SLOT = {
+  type: 'name',
+  about: 'the event’s name',
+  parse: (said) => (/^[\w./-]+#\d/.test(said) ? undefined : said),
+} as const satisfies Slot;
 export const WHICH_EVENT = {
-  name: { type: 'name', about: 'the event’s name' },
+  name: NAME_SLOT,
   item: { type: 'item', of: 'event', implied: true, about: 'the event' },
   when: { type: 'period', about: 'when it is now' },
   which: { type: 'choice', about: 'only the next', choices: { next: 'next' } },

@@ -119,7 +119,9 @@ export const findTime = calendarAction({
     const gaps = hoursOf(span, run.now)
       .filter(({ start }) => !skipsWeekends || start.weekday < 6)
       .flatMap((hours) => gapsIn(hours, busy, minutes));
-    const looked = `${label}${skipsWeekends ? ', on weekdays' : ''}${isNarrow(span) ? '' : `, ${WORKING_HOURS}`}`;
+    const startsLate = +span.start === +span.start.startOf('day') && span.end > span.start.set({ hour: WORKING_DAY.from });
+    const within = !isNarrow(span) ? `, ${WORKING_HOURS}` : startsLate ? `, from 0${WORKING_DAY.from}:00` : '';
+    const looked = `${label}${skipsWeekends ? ', on weekdays' : ''}${within}`;
     if (gaps.length === 0) return { markdown: md`You have no ${minutes} minutes free: ${looked}.` };
     const lines = gaps.slice(0, MOST_GAPS).map((each) => md`- ${dayLabel(each.start, run.now)}, ${hoursLabel(each, run.now)}`);
     const later = gaps.length > MOST_GAPS && 'There are later ones too.';

@@ -66,7 +66,7 @@ export const answerInvitation = calendarAction({
       about: 'the owner’s answer',
       choices: {
         accepted: 'accept,yes',
-        declined: 'decline,no,reject,turn down',
+        declined: "decline,no,reject,turn down,can't make,cannot make,I can't make",
         maybe: 'maybe,tentative,tentatively accept',
       },
     },
@@ -86,6 +86,8 @@ export const answerInvitation = calendarAction({
   vague: [
     '(accept|decline|reject|turn down|tentatively accept) [{when}] {name}',
     '(accept|decline) {when}',
+    "(can't|cannot|I can't) make {name}",
+    'maybe (to|for) {name}',
     '(say|answer|respond) {answer} to {name}',
   ],
   isLikely: ({ name, when }) => (isOccasion(name) && !/\bcalls?$/i.test(name ?? '')) || when !== undefined,

@@ -2,6 +2,8 @@
 import { md } from '../../core/markdown.ts';
 import type { Answer } from '../action.ts';
 import { paragraphs } from '../layout.ts';
+import { likeness } from '../names.ts';
+import { personLabel } from '../people.ts';
 import type { Run } from '../run.ts';
 import type { Item, Slot } from '../slots.ts';
 import type { SaidTime } from '../time/resolve.ts';
@@ -89,6 +91,10 @@ export async function pick(run: Run, accounts: readonly Account[], said: Said, p
     const what = `${purpose.fits ? 'invitation' : 'event'}${name ? ` like “${name}”` : ''}`;
     return { markdown: paragraphs(md`I found no ${what}, so I ${done} nothing: ${agenda.label}.`, there) };
   }
+  // "Remove Kim from the retro" must not end in removing the retro.
+  const [, person] = (isStrict && !first && /^(.+?) (?:from|off) /i.exec(name ?? '')) || [];
+  if (person && offered.some(({ guests }) => likeness(person, guests, { name: personLabel }).close.length > 0))
+    return { markdown: `I can’t take a guest off an event, so I ${done} nothing.` };
   const question = first ? `Which one shall I ${verb}?` : `No event is called just “${name}”. Do you mean this?`;
   const options = offered.map((event) => ({ label: eventLabel(event, run.now), values: { item: itemOf(event) } }));
   return run.ask(`${agenda.gap ? 'I could not read all of your calendars. ' : ''}${question}`, undefined, options);

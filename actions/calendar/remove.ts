@@ -5,6 +5,7 @@ import type { Run } from '../run.ts';
 import { Stopped } from '../stop.ts';
 import { calendarAction, type Found, type Scope } from './calendar.ts';
 import { commit, toldLabel } from './commit.ts';
+import { NAME_SLOT } from './edit.ts';
 import { CALENDAR, CALENDAR_SLOT, eventLabel, isOccasion } from './events.ts';
 import { pick, SCOPE_SLOT, scopeLabel, scopeOf } from './pick.ts';
 
@@ -17,7 +18,7 @@ export const deleteEvent = calendarAction({
   effect: 'write',
   merges: true,
   slots: {
-    name: { type: 'name', about: 'the event’s name' },
+    name: NAME_SLOT,
     item: { type: 'item', of: 'event', implied: true, about: 'the event' },
     when: { type: 'period', about: 'when' },
     which: {
@@ -41,7 +42,7 @@ export const deleteEvent = calendarAction({
     `${REMOVE} {item}`,
     '(cancel|delete|remove) [whole|entire] [{name}] series',
   ],
-  vague: [`${REMOVE} [next] {name}`, '(cancel|clear|drop) {when}', `${REMOVE} {when} {name}`],
+  vague: [`${REMOVE} [next] {name}`, '(cancel|clear|drop) {when}', 'skip {name} {when}', `${REMOVE} {when} {name}`],
   isLikely: ({ name, when }, keys) => isOccasion(name) || (when !== undefined && (keys.has('cancel') || !name)),
   also: 'scheduled planned upcoming completely of for this that',
   missing: ({ name, item, when, which }) => {

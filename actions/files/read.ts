@@ -82,7 +82,7 @@ export const readFile = filesAction({
     `=(read|what is in|what is written in) {name} ${NOUN}`,
     `=(read|what is in) ${NOUN} [titled] {name}`,
   ],
-  vague: ['=read {name}', '=what does {name} say'],
+  vague: ['=read {name}', '=what (does|do) {name} say'],
   isLikely: ({ name = '' }, keys) => ENDING.test(name) || (keys.has('say') && !NO_FILES.test(name)),
   also: 'out my google',
   missing: (values) => whichFile(values),

@@ -13,7 +13,7 @@ export const MAIL = '(email|mail|message)';
 /** What tells one mail from the others. */
 export const WHICH = {
   from: { type: 'person', many: true, possessive: true, about: 'the senders, by name or address' },
-  topic: { type: 'name', about: 'words to look for' },
+  topic: { type: 'name', noun: 'email,mail,thread', about: 'words to look for' },
   when: { type: 'period', past: true, about: 'when' },
 } as const satisfies Record<string, Slot>;
 

@@ -99,6 +99,7 @@ export const listMail = mailAction({
     '=(anything|something|reply|word|heard|hear back|heard back) from {from}',
     '=(anything|something) from {from} about {topic}',
     '=what did {from} send',
+    '=what did I (send|write) [to] {to}',
     '=what came in',
     '=who (emailed|wrote|written) me',
     'unread [from {from}]',

@@ -90,6 +90,7 @@ export const forwardMail = mailAction({
     'forward to {to} (with the note|with a note|with) {text}',
     ...writingExamples('forward to {to}'),
   ],
+  vague: ['send the {topic} (email|mail) to {to}'],
   missing: ({ to, ...which }) =>
     missingMail(which) ?? (to ? undefined : { slot: 'to', question: 'To whom? Give a name or an address.' }),
   promise: ({ to }) => `forward the mail${to ? ` to ${to.join(' and ')}` : ''}`,

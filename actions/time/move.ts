@@ -4,6 +4,7 @@ import { readShift, type Shift } from './shift.ts';
 import { clockText, type Span } from './span.ts';
 
 const IS_LENGTH = new RegExp(`^${LENGTH}$`, 'i');
+const SAME_TIME = /^(?:to )?(.*?),? ?(?:at )?(?:the )?same time(.*)$/i;
 
 /** "By 30 minutes" is later, unless `earlier` was said elsewhere in the request. */
 export function shiftIn(text: string, earlier = false): Shift | undefined {
@@ -13,7 +14,11 @@ export function shiftIn(text: string, earlier = false): Shift | undefined {
 
 /** What is a time only where something is moved: "to 3", "by an hour", "a day earlier". */
 export function destinationIn(said: string): SaidTime | undefined {
-  const [, rest = ''] = /^to (.+)$/i.exec(said) ?? [];
+  const [, before = '', after = ''] = SAME_TIME.exec(said) ?? [];
+  const day = `${before}${after}`.trim();
+  if (/^next week$/i.test(day)) return { text: 'a week later' };
+  if (day) return readTime(day)?.days && !readTime(day)?.clock ? { text: day } : undefined;
+  const [, rest = ''] = /^(?:to|until) (.+)$/i.exec(said) ?? [];
   if (IS_LENGTH.test(rest)) return { text: `for ${rest}` };
   if (/^\w+$/.test(rest) && readTime(`at ${rest}`)?.clock) return { text: `at ${rest}` };
   const text = [said, `by ${said}`].find((each) => shiftIn(each));
@@ -23,6 +28,27 @@ export function destinationIn(said: string): SaidTime | undefined {
 /** "An hour" as a length of time, with no "for" before it. */
 export function lengthIn(said: string): SaidTime | undefined {
   return IS_LENGTH.test(said) ? { text: `for ${said}` } : undefined;
+}
+
+/** The span with another end: later or earlier by an amount, after that amount if it `lasts` so long, or at a time. */
+export function resizedSpan(
+  span: Span,
+  to: SaidTime,
+  way: 'longer' | 'shorter' | 'lasts',
+  resolve: (said: SaidTime) => Span,
+): Span | undefined {
+  const shift = shiftIn(to.text, way === 'shorter');
+  if (shift)
+    return span.timed || 'days' in shift
+      ? { start: span.start, timed: span.timed, end: (way === 'lasts' ? span.start : span.end).plus(shift) }
+      : undefined;
+  if (!span.timed) return undefined;
+  const moved = movedSpan(span, { ...to, text: to.text.replace(/^(?:until|till) /i, 'at ') }, false, resolve);
+  // A length, another day, or both ends.
+  const isWhole =
+    moved &&
+    (/^for /i.test(to.text) || !moved.start.hasSame(span.start, 'day') || +moved.end - +moved.start !== +span.end - +span.start);
+  return isWhole ? moved : moved && { start: span.start, end: moved.start, timed: true };
 }
 
 /** Where the span goes. It keeps its length, and its day or its hour where only the other was said. */

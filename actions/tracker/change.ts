@@ -111,6 +111,7 @@ export const closeIssue = trackerAction({
     text: { type: 'message', about: 'a comment to leave', laterLines: true },
   },
   examples: [...naming('(close|resolve)'), 'close ({item}|{keys}) {reason} (saying|with the comment|with comment) {text}'],
+  vague: ['close {project} {numbers}'],
   fits: (values, app) => fitsApp(values, app) && (!values.original || values.reason === 'duplicate'),
   missing: (values, app) => missingIssue(values, app),
   promise: () => 'close the issue',
@@ -128,6 +129,7 @@ export const reopenIssue = trackerAction({
   gives: 'issue',
   slots: ISSUE_SLOTS,
   examples: naming('reopen'),
+  vague: ['reopen {project} {numbers}'],
   fits: fitsApp,
   missing: missingIssue,
   promise: () => 'reopen the issue',
@@ -200,7 +202,7 @@ function differing(verb: string, what: 'labels' | 'assignees', sample: string, e
   const adds = !verb.startsWith('un');
   const people = {
     assignees: ASSIGNEES,
-    me: meSlot(adds ? 'to me,to myself,assign me,assign myself' : 'unassign me,unassign myself,take me,remove me'),
+    me: meSlot(adds ? "to me,to myself,assign me,assign myself,I'll take" : 'unassign me,unassign myself,take me,remove me'),
   };
   const slots = { ...ISSUE_SLOTS, ...(what === 'labels' ? { labels: LABELS } : people) } as typeof ISSUE_SLOTS &
     typeof people & { labels: typeof LABELS };
@@ -225,6 +227,8 @@ export const assignIssue = differing('assign', 'assignees', 'assign issue 1 in o
   ...naming('assign'),
   'assign ({item}|{keys}) (to {assignees}|{me}|{me} and {assignees})',
   'assign {assignees} to (issue {numbers}|{keys}|{item})',
+  '(give|hand|reassign) ({item}|{keys}) to {assignees}',
+  "I'll take ({item}|{keys})",
 ]);
 export const unassignIssue = differing('unassign', 'assignees', 'unassign issue 1 in owner/repo', [
   ...naming('unassign'),

@@ -54,7 +54,7 @@ export const createIssue = trackerAction({
     'create an issue titled {title} [and] {me}',
     'create an issue with label {labels} [and] ({me}|assign it to {assignees}|titled {title}|in {repo}|with description {body})',
     'create an issue (from|out of|for) {source}',
-    '(turn|convert) {source} into an (issue|ticket)',
+    '(turn|convert|make) {source} [into] an (issue|ticket)',
   ],
   operation: ({ operations }) => operations.create,
   fits: fitsApp,

@@ -90,8 +90,9 @@ function takeChatFile({ values }: Choice, { slots }: Action): void {
 
 export function asking(plan: Plan, question: Question): Outcome {
   const isPrivate = question.private || plan.private || plan.recalled?.private;
-  // Its numbers take the place of the last list's.
-  const memory = question.options.length > 0 ? { choices: [], items: [], private: true } : undefined;
+  // Its numbers take the place of the last list's. A guess that is not taken up leaves "it" as it was.
+  const focus = question.about === 'reading' ? plan.recalled?.focus : undefined;
+  const memory = question.options.length > 0 ? { choices: [], items: [], focus, private: true } : undefined;
   return {
     kind: 'answer',
     memory,

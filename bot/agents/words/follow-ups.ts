@@ -22,7 +22,7 @@ const MORE =
 const CORRECTS =
   /^(?:(?:no|nope|wait|oh|oops|sorry|yes|yeah|ok|okay|but|actually|rather|better|only|just|please|can you|i mean|i meant|(?:create|do|put|set|move|change) (?:it|that)(?: to)?|(?:call|name|send) it|change the (?:time|day|date|title|subject) to) )+/;
 /** They add people to a card, and take none away. */
-const JOINS_IN = /^(?:(?:yes|and|also|please) )*(?:cc|bcc|invite) /;
+const JOINS_IN = /^(?:(?:yes|and|also|please|actually|oh|wait|ok|okay) )*(?:cc|bcc|invite) /;
 const ADDS = /^(?:(?:and|also|now|then|what about|how about|only|just|same for) )+/;
 
 /** An item that has all its details with it, such as a file or an entry of any API's list. */
@@ -129,12 +129,18 @@ export function changedValues(
     named?.[1].type === 'person' && !other && /about $/.test(lead) ? answerFor(rest, hearing, action, named[0]) : undefined;
   const found = isHour
     ? { [timeSlot]: { text: `at ${keysIn(rest)}` } }
-    : (valuesIn(rest, hearing, action, follows, !isPlain) ?? renamed());
+    : (valuesIn(rest, hearing, JOINS_IN.test(said) ? withNoneLate(action) : action, follows, !isPlain) ?? renamed());
   if (!found) return undefined;
   for (const [name, value] of Object.entries(manner === 'correction' && JOINS_IN.test(said) ? found : {})) {
     if (Array.isArray(value)) found[name] = [...((values[name] ?? []) as string[]), ...(value as string[])];
   }
   return withValues(action, values, found, hearing.moment.sentAt);
+}
+
+/** A card already has the values that a late one waits for. */
+function withNoneLate(action: Action): Action {
+  const slots = Object.entries(action.slots).map(([name, slot]) => [name, { ...slot, late: undefined }]);
+  return { ...action, slots: Object.fromEntries(slots) };
 }
 
 /** `mayRepeat`: the action's own words may be said again, as in "and the closed issues?". */

@@ -8,6 +8,9 @@ export interface Lack {
   nearest: string;
 }
 
+/** A key has no dot. */
+const FILE = '(?:file|folder|document|spreadsheet|\\w+(?:pdf|png|jpe?g|docx|xlsx|pptx|txt|csv))';
+
 /** Each is tried on the keys of a sentence, from its first word that is no politeness. */
 const LACKS: [pattern: string, cannot: string, nearest: string][] = [
   [
@@ -21,11 +24,35 @@ const LACKS: [pattern: string, cannot: string, nearest: string][] = [
     'mail_list',
   ],
   ['unsubscribe', 'unsubscribe you', 'mail_archive'],
-  ['move\\b.*\\b(?:file|folder|document)', 'move a file', 'files_create'],
+  [
+    'move\\b.*\\b(?:e?mails?|messages?)\\b.*\\b(?:to|into) (?!.*\\b(?:inbox|trash|bin)\\b).*',
+    'move mail to a folder',
+    'mail_label',
+  ],
+  [`move\\b.*\\b${FILE}`, 'move a file', 'files_create'],
+  [`(?:delete|remove|trash|rename) (?:\\w+ ){0,3}${FILE}(?:$| to\\b)`, 'delete or rename a file', 'files_list'],
+  [
+    '(?:unshare|stop sharing|(?:revoke|remove) (?:\\w+ ){0,2}access|who has access)',
+    'show or take back access to a file',
+    'files_share',
+  ],
+  ['(?:rename|retitle) (?:the )?(?:issue|ticket)', 'rename an issue', 'tracker_comment'],
+  ['move\\b.*\\bto (?:my|the) \\w+ calendar$', 'move an event to another calendar', 'calendar_create'],
+  [
+    '(?:move\\b.*\\bto room \\w+$|(?:change|set|update) the (?:room|location|venue|place))',
+    'change an event’s place',
+    'calendar_move',
+  ],
+  ['(?:uninvite|disinvite)', 'take a guest off an event', 'calendar_invite'],
   [
     '(?:is|when is|see if|check if) (?!my|the|i\\b|it\\b|there|\\w*day|to\\w+|next|this)\\w+(?: is)? (?:free|busy|available)',
     'see whether somebody else is free',
     'calendar_free',
+  ],
+  [
+    'find\\b.*\\b(?:time|slot|mins?|minutes|hours?)\\b.*\\b(?:with|me and|and me)',
+    'see whether somebody else is free',
+    'calendar_find_time',
   ],
 ];
 export const REPEATING: Lack = { cannot: 'repeat something, or do it on a schedule', nearest: 'calendar_create' };

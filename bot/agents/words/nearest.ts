@@ -1,11 +1,26 @@
 import type { Action } from '../../../actions/action.ts';
 import { md } from '../../../core/markdown.ts';
+import type { Hearing } from './rank.ts';
 import { grammarOf } from './reader/grammar.ts';
 import type { Heard } from './reader/heard.ts';
-import { isSmall, QUALIFIERS, singular } from './reader/lexicon.ts';
+import { isSmall, POINTERS, QUALIFIERS, singular } from './reader/lexicon.ts';
+import type { Sentence } from './reader/words.ts';
+import { understand } from './understand.ts';
 
 const MOST_WORDS = 60;
 const NAMED_APP = 3;
+const LONGEST_POINTING = 12;
+
+export const NO_ITEM = 'I can’t tell what you are pointing at. Name it, or ask me to show it first.';
+
+/** Whether "archive it" would be a request after the right answer. It does not look at the last one, which may be private. */
+export function lacksOnlyAnItem(sentence: Sentence, hearing: Hearing): boolean {
+  if (sentence.words.length > LONGEST_POINTING || !sentence.words.some(({ key }) => POINTERS.has(key))) return false;
+  return [...new Set(hearing.actions.flatMap(({ gives }) => gives ?? []))].some((kind) => {
+    const memory = { choices: [], items: [], focus: { kind, id: '', label: '', app: '' }, private: false };
+    return 'plan' in understand(sentence, { ...hearing, memory });
+  });
+}
 
 /** Depends on the text and the catalog alone, never on what is connected: a shared room may see it. */
 export function nearestAnswer(heard: Heard, actions: readonly Action[], mentioned: readonly string[]): string {

@@ -115,7 +115,7 @@ function candidateOf(heard: Heard, action: Action, said: Reading, { memory }: He
 }
 
 /** The request that the first candidate makes, with any of other apps that fit as well. */
-export function requestOf([best, ...others]: readonly Candidate[], { accounts, configured }: Hearing): Request {
+export function requestOf([best, ...others]: readonly Candidate[], { accounts, configured, memory }: Hearing): Request {
   if (!best) return { choices: [] };
   const isRival = ({ reading, vague, action }: Candidate): boolean =>
     reading.unused.length === best.reading.unused.length && vague === best.vague && action.effect === best.action.effect;
@@ -144,12 +144,24 @@ export function requestOf([best, ...others]: readonly Candidate[], { accounts, c
       app: offer.app.name,
       values,
       accountPart,
+      account: accountPart || action.merges ? undefined : accountListed(action, offer, values, memory),
       everywhere: action.merges && everywhere,
     })),
     revealing: new Set(fitting.map(({ offer, reading: { values } }) => offer.missing(values)?.question)).size > 1 || undefined,
     careful: reading.slipped || reading.signature.vague || reading.unused.length > 0 || item !== undefined || undefined,
     query: options && { kind: 'question', question: 'Which one?', options },
   };
+}
+
+/** "Reply to Kim" is about the account whose list has just shown Kim, whichever is the default. */
+function accountListed({ slots }: Action, { app }: Offer, values: Values, memory: Memory | undefined): string | undefined {
+  const kind = Object.values(slots).find(({ type }) => type === 'item')?.of;
+  const names = Object.entries(slots).flatMap(([slot, { type, sets }]) =>
+    (type === 'person' || type === 'name' || type === 'word') && !sets && values[slot] ? saidOf(values[slot]) : [],
+  );
+  if (names.length === 0 || !kind) return undefined;
+  const items = memory?.items.filter((each): each is Item => each?.kind === kind && each?.app === app.name) ?? [];
+  return likeness(names.join(' '), items, { name: ({ label }) => label }).close[0]?.account;
 }
 
 /** Of apps that fit equally well, one that the operator has set up gets the card. With none such, the owner is asked. */

@@ -11,7 +11,7 @@ import type { AgentTask, AgentTools, Certainty, Outcome, Responder } from '../..
 import { smallTalkOf } from '../../intake/small-talk.ts';
 import { asking, carryOut, noteOn } from './carry-out.ts';
 import { changedValues, followUp, lostPointer } from './follow-ups.ts';
-import { nearestAnswer } from './nearest.ts';
+import { lacksOnlyAnItem, NO_ITEM, nearestAnswer } from './nearest.ts';
 import { findOperation } from './operations.ts';
 import type { Plan, Question, Request, Verdict } from './plan.ts';
 import { answered, isRefusal, type Lookup, numbered, picked } from './questions.ts';
@@ -175,6 +175,7 @@ export class WordsResponder implements Responder {
     const notes = mentioned.map((app) => noteOn(app, false));
     if (notes[0] && notes.every(Boolean))
       return { kind: 'answer', markdown: notes.join('\n\n'), private: true, notUnderstood: true };
+    if (lacksOnlyAnItem(sentence, hearing)) return { kind: 'answer', markdown: NO_ITEM, notUnderstood: true };
     const heard = new Heard(sentence, { ...hearing, pointing: () => [] });
     return {
       kind: 'answer',

@@ -7,7 +7,7 @@ import { type Lack, lackIn, REPEATING } from './lacks.ts';
 import type { Request, Verdict } from './plan.ts';
 import { type Candidate, describe, type Hearing, rank, requestOf } from './rank.ts';
 import { EDGE, Heard } from './reader/heard.ts';
-import { isSmall, NEGATIONS, OPENS_A_READ } from './reader/lexicon.ts';
+import { EXCLUDERS, isSmall, NEGATIONS, OPENS_A_READ } from './reader/lexicon.ts';
 import type { Pointing } from './reader/spans.ts';
 import type { Vocabulary } from './reader/vocabulary.ts';
 import { type Sentence, sentenceOf, trimEnd, typedOf, unquote, type Word, wordsOf } from './reader/words.ts';
@@ -115,7 +115,9 @@ class Message {
       if (!next || !mayFollow(head, next, start > end)) continue;
       if (isRequest(next) && (head.clean || next.clean)) return [head, ...rest];
       const { words, from: first, to } = next.heard.sentence;
-      if (head.clean && start > end && to - first > 1 && !isSmall(words[first]?.key ?? '')) fallback = [head, ...rest];
+      // "For me and Kim next week" goes on with the same request.
+      const isPair = this.#sentence.words[end - 1]?.key === 'me' && head.clean?.action.effect === 'read';
+      if (head.clean && !isPair && start > end && to - first > 1 && !isSmall(words[first]?.key ?? '')) fallback = [head, ...rest];
     }
     return whole.clean || !fallback ? [whole] : fallback;
   }
@@ -141,7 +143,7 @@ class Message {
     const isRival = ({ reading: { signature, unused } }: Candidate): boolean =>
       signature.head === heard.corrected[heard.sentence.from] &&
       (signature.vague || unused[0]?.from !== heard.sentence.from) &&
-      hasArticleNext(heard);
+      (hasArticleNext(heard) || (signature.vague && heard.corrected[heard.sentence.from + 1] === 'the'));
     const isOrder = best?.action.effect === 'read' && candidates.some(isRival);
     const fits = best && best.reading.unused.length === 0 && !best.vague && !isOrder;
     // An operator's recipe may do what no kind does, and an item's own kind what another cannot.
@@ -221,6 +223,18 @@ class Message {
     return { label: labels.join('. Then: '), requests: this.requestsOf(parts).map((request) => ({ ...request, careful: true })) };
   }
 
+  /** What follows in "don't reply, just archive it" is offered, since the "don't" may cover it too. */
+  #forbidden(): Verdict {
+    const { words } = this.#sentence;
+    const join = this.#joins.find(({ end, start }) => start === end || words[end]?.key === 'but');
+    const rest = join ? this.split(join.start) : [];
+    if (!join || !rest.every(({ clean }) => clean)) {
+      const lead = join ? 'All right, I won’t. I haven’t done anything else either.' : 'All right, I won’t.';
+      return { kind: 'unsupported', lead, options: [] };
+    }
+    return { kind: 'unsure', lead: 'All right, I won’t. Shall I do the rest?', options: [this.#optionOf(rest)] };
+  }
+
   /** For a message that no action accounts for in full. */
   verdictOn({ heard, candidates, lack: named }: Part): Verdict {
     const { sentence } = heard;
@@ -235,8 +249,7 @@ class Message {
       requests: [{ ...requestOf([candidate], this.#hearing), careful: true }],
     });
     const opening = sentence.words.slice(sentence.from, sentence.from + 2).map(({ key }) => key);
-    if (/^(?:dont|never|do not)\b/.test(opening.join(' ')))
-      return { kind: 'unsupported', lead: 'All right, I won’t.', options: [] };
+    if (/^(?:dont|never|do not)\b/.test(opening.join(' '))) return this.#forbidden();
     const whole = candidates.filter(({ reading }) => reading.unused.length === 0);
     if (lack) {
       const sample = this.#hearing.actions.find(({ id }) => id === lack.nearest)?.sample;
@@ -259,7 +272,8 @@ class Message {
     if (isNoOrder || unused.length > telling + Number(order !== undefined)) return { kind: 'unknown' };
     const said = typedOf(sentence, unused[0]?.from ?? 0, unused.at(-1)?.to ?? 0);
     const lead = md`I can’t take “${clipped(trimEnd(said, '.,;!?'), 200)}” into account, so I haven’t done anything.`;
-    if (keys.some((key) => NEGATIONS.has(key)))
+    // Without its "except", a request would be the opposite of what was asked.
+    if (keys.some((key) => NEGATIONS.has(key) || EXCLUDERS.has(key)))
       return { kind: 'unsupported', lead: lead + md` The nearest that I can do is “${best.action.sample}”.`, options: [] };
     return { kind: 'unsupported', lead: `${lead} This is the nearest that I can do.`, options: [optionOf(best)] };
   }
@@ -301,6 +315,9 @@ function mayFollow({ clean, heard }: Part, next: Part, hasJoiningWord: boolean):
   if (clean.action.slots[open.slot]?.type === 'message' || !next.clean)
     return clean.action.effect === 'read' && next.lack !== undefined;
   const { action, offers, reading } = next.clean;
+  // A name is short, so an order with values of its own is no part of it.
+  if (clean.action.slots[open.slot]?.type === 'name' && action.effect === 'write' && Object.keys(reading.values).length > 1)
+    return true;
   if (!hasJoiningWord && clean.action.effect === 'write') return false;
   if (offers.every((offer) => offer.missing(reading.values))) return false;
   // "titled Docs and issues" would otherwise end at "Docs", since "issues" alone asks for the list.

@@ -8,15 +8,19 @@ import {
   isSmall,
   NEGATIONS,
   NOUNS_TOO,
+  OPENS_A_DESCRIPTION,
   POINTERS,
   PREPOSITIONS,
   QUALIFIERS,
+  SELECTING,
+  singular,
   TEXT_OPENERS,
 } from './lexicon.ts';
 import { COST, type Path } from './path.ts';
 import { startsLine, trimEnd, typedOf, unquote } from './words.ts';
 
 const LONGEST_NAME = 8;
+const LONGEST_DESCRIPTION = 3;
 const LONGEST_TITLE = 200;
 
 export interface Reader {
@@ -42,6 +46,8 @@ export function freeTexts(reader: Reader, path: Path, name: string, slot: Slot):
   const entry = entryCost(reader, path, name, slot);
   const isQuoted = heard.sentence.words[at]?.quoted && (entry !== undefined || mayBeQuoted(reader, path, name, slot));
   const paths = isQuoted ? filled(at + 1, unquote(typedOf(heard.sentence, at, at + 1)), entry ?? COST.quotation, {}) : [];
+  const noun = nounAfter(reader, at, slot);
+  if (noun) paths.push(...filled(noun, typedOf(heard.sentence, at, noun), COST.describing * (noun - at), {}));
   if (entry === undefined) return paths;
 
   const extents = slot.type === 'name' ? namesFrom(reader, at) : textsFrom(reader, path, slot);
@@ -62,6 +68,20 @@ export function freeTexts(reader: Reader, path: Path, name: string, slot: Slot):
     );
   }
   return paths;
+}
+
+/** Where the slot's noun stands, if the words up to it say what that thing is about: "the boiler email". */
+function nounAfter({ heard, grammar }: Reader, from: number, { noun }: Slot): number | undefined {
+  if (!noun || !OPENS_A_DESCRIPTION.has(heard.corrected[from - 1] ?? '')) return undefined;
+  for (const [offset, { key, quoted }] of heard.sentence.words.slice(from, from + LONGEST_DESCRIPTION + 1).entries()) {
+    const at = from + offset;
+    if (offset > 0 && noun.split(',').includes(singular(key))) return at;
+    const isOwn = grammar.vocabulary.has(grammar.fold(key)) || grammar.choices.has(key);
+    const isOther =
+      isSmall(key) || QUALIFIERS.has(key) || SELECTING.has(key) || heard.isTime(at) || heard.pointersAt(at).length > 0;
+    if (quoted || isOwn || isOther || /['’]s$|[,;:]$/.test(typedOf(heard.sentence, at, at + 1))) return undefined;
+  }
+  return undefined;
 }
 
 /** A name has no time and no clause in it, and no small word at either end. */

@@ -37,6 +37,12 @@ export const QUALIFIERS = new Set([
 ]);
 /** "Where is" and "where's" are one, so the "is" after these counts for nothing. */
 export const CONTRACTING = set('what who when where how');
+export const OPENS_A_DESCRIPTION = set('the all last latest newest unread');
+/** Before a noun they pick some things out, and are no words to look for. */
+export const SELECTING = set(
+  `last latest newest recent next previous earlier other old older oldest same above remaining whole entire full top few several many
+  two three four five six seven eight nine ten read unread new important urgent spam junk promotional unwanted deleted unanswered big large`,
+);
 export const POINTERS = set('it that this');
 
 export const isSmall = (key: string): boolean =>

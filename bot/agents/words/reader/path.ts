@@ -44,6 +44,8 @@ export const COST = {
   politeness: 0.05,
   quotation: 0.1,
   freeWord: 0.3,
+  /** Less than a person's name, since "the boiler email" may be from anybody. */
+  describing: 0.25,
   /** Less, so that a message starts at the first word that could open it. */
   messageWord: 0.285,
   outOfPlace: 0.4,

@@ -31,6 +31,7 @@ const SYNONYMS = new Map(
     titled: 'called named entitled',
     repository: 'repo',
     repositories: 'repos',
+    with: 'w',
     please: 'pls plz',
     thanks: 'thx',
   }).flatMap(([word, others]) => others.split(' ').map((other) => [other, word] as const)),
