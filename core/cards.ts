@@ -72,7 +72,7 @@ export interface ConnectCard {
   link: string;
   /** Completes "Connect it and I'll ...". */
   promise?: string;
-  reconnect?: { account: string; cause: ReconnectCause | 'asked' | 'spec' };
+  reconnect?: { account: string; cause: ReconnectCause | 'asked' | 'spec'; reason?: string };
   /** An outside agent's own opening, in place of ours. Plain text. */
   intro?: string;
   /** A resumed request found the app disconnected again. */

@@ -54,6 +54,10 @@ export class EgressClient implements Egress {
     return (await this.#order<Credential>('reseal', order)).value;
   }
 
+  async compare(order: Order<'compare'>): Promise<boolean[]> {
+    return (await this.#order<boolean[]>('compare', order)).value;
+  }
+
   async ping(): Promise<void> {
     await this.#order('ping', {}, PING_PATIENCE);
   }

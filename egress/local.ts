@@ -3,9 +3,10 @@ import { LRUCache } from 'lru-cache';
 import { type Clock, MINUTE } from '../core/clock.ts';
 import { MOST_ENCODED_BYTES } from '../core/files.ts';
 import type { ServiceResponse } from '../core/http.ts';
+import { digest } from '../core/ids.ts';
 import type { Limits } from '../core/limits.ts';
 import type { Log } from '../core/log.ts';
-import { Refusal } from '../core/refusal.ts';
+import { ifRefused, Refusal } from '../core/refusal.ts';
 import { Dialler } from './guard/dialler.ts';
 import { Guard, type Lookup } from './guard/guard.ts';
 import { type Allowance, Outbound, type Outgoing, type Route } from './guard/outbound.ts';
@@ -105,6 +106,12 @@ export class LocalEgress implements Egress {
       const issued = new Map(secret ? [['client_secret', secret]] : []);
       return { credential: await sealSecrets(account.key, JSON.stringify(binding), issued) };
     }
+    if (grant.type === 'token') {
+      const { token } = account.binding;
+      if (!token) throw new Refusal('invalid', `${account.binding.name} has no token exchange.`);
+      await this.#tokens.get(idOf(workspace, credential), account, token, this.#outbound.allowance('answer_bytes'));
+      return { credential };
+    }
     const provider = new OAuthExchange(account, this.#clients, this.#outbound);
     if (grant.type === 'revoke') {
       await provider.revoke();
@@ -129,6 +136,15 @@ export class LocalEgress implements Egress {
   async reseal({ workspace, credential }: Order<'reseal'>): Promise<Credential> {
     const { secrets } = await this.#open(workspace, credential);
     return sealSecrets(await this.#keyring.current(workspace), credential.binding, secrets);
+  }
+
+  async compare({ workspace, credential, others }: Order<'compare'>): Promise<boolean[]> {
+    const fingerprintOf = async (each: Credential): Promise<string> => {
+      const { binding, secrets } = await this.#open(workspace, each);
+      return digest(JSON.stringify([binding.connection, Object.entries(binding.fields).sort(), [...secrets].sort()]));
+    };
+    const own = await fingerprintOf(credential);
+    return Promise.all(others.map(async (other) => (await fingerprintOf(other).catch(ifRefused('sealed'))) === own));
   }
 
   async ping(): Promise<void> {}

@@ -37,6 +37,8 @@ export interface Egress {
   fetch(url: string): Promise<ServiceResponse>;
   /** The same secrets and binding, sealed under the current master key. */
   reseal(order: Order<'reseal'>): Promise<Credential>;
+  /** For each of the others, whether it is of the same connection and has the same fields and secrets. */
+  compare(order: Order<'compare'>): Promise<boolean[]>;
   /** Resolves if the egress answers. */
   ping(): Promise<void>;
 }

@@ -97,6 +97,8 @@ export const orderSchemas = {
         together: z.array(credential).max(10).optional(),
       }),
       z.object({ type: z.literal('refresh') }),
+      // Runs the binding's `token` exchange, to try its key. The token stays in the egress.
+      z.object({ type: z.literal('token') }),
       z.object({ type: z.literal('revoke') }),
       // Gives a credential whose binding names the new client, and whose only secret is that client's.
       z.object({
@@ -109,6 +111,7 @@ export const orderSchemas = {
   }),
   fetch: z.object({ url: text }),
   reseal: z.object({ workspace, credential }),
+  compare: z.object({ workspace, credential, others: z.array(credential).max(100) }),
 };
 
 /** Names the part that does not read, and never quotes it. */

@@ -84,6 +84,8 @@ async function carryOut(egress: Egress, method: string, json: string): Promise<F
       return toFrame(await egress.publicKey(parseJson(orderSchemas.publicKey, json, 'order').workspace));
     case 'reseal':
       return toFrame(await egress.reseal(parseJson(orderSchemas.reseal, json, 'order')));
+    case 'compare':
+      return toFrame(await egress.compare(parseJson(orderSchemas.compare, json, 'order')));
     case 'ping':
       return toFrame({});
     default:

@@ -18,6 +18,7 @@ import * as files from './migrations/0016-files.ts';
 import * as carried from './migrations/0017-carried.ts';
 import * as shares from './migrations/0018-shares.ts';
 import * as lastWrites from './migrations/0019-last-writes.ts';
+import * as keyTrials from './migrations/0020-key-trials.ts';
 import type { Tables } from './tables.ts';
 
 /** Once released, a migration is never edited: a change is a new one. */
@@ -41,6 +42,7 @@ const MIGRATIONS: Record<string, Migration> = {
   '0017-carried': carried,
   '0018-shares': shares,
   '0019-last-writes': lastWrites,
+  '0020-key-trials': keyTrials,
 };
 
 /**

@@ -60,11 +60,14 @@ const ENDINGS: Record<WaitEnding, string> = {
 };
 
 function reconnectWording(title: string, reconnect: ConnectCard['reconnect']): Record<'text' | 'action' | 'step', string> {
-  const { account = 'you', cause = 'credential' } = reconnect ?? {};
+  const { account = 'you', cause = 'credential', reason } = reconnect ?? {};
   const again = { action: `Reconnect ${title}`, step: 'Sign in again' };
   const added = `I can do more in ${title} than when you connected it, and that needs a part which you haven’t allowed yet.`;
   return {
-    credential: { ...again, text: `${title} has signed ${account} out.` },
+    credential: {
+      ...again,
+      text: reason ? `${title} did not accept the key of ${account}. It said: ${reason}` : `${title} has signed ${account} out.`,
+    },
     scope: { ...again, text: `${title} needs more access for that than ${account} has given me.` },
     asked: { ...again, text: `Let’s renew the sign-in of ${account} to ${title}.` },
     spec: { text: `There is a new spec for ${title}.`, action: `Review ${title}`, step: 'Look at what differs' },

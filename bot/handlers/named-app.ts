@@ -17,9 +17,14 @@ export async function findNamedApp({ context, workspace }: Turn, text: string): 
     own.map(async (connection) => connections.specs.of(connection)).map((spec) => spec.catch(ifRefused())),
   );
   const apps = [...own.flatMap(({ name }, at) => (specs[at] ? { name, spec: specs[at] } : [])), ...catalog.all()];
-  const [app, other] = apps.filter(({ name, spec }) =>
-    [name, spec.label].some((each) => said.includes(` ${wordsOf(each).join(' ')} `)),
+  const heard = apps.flatMap((each) =>
+    [each.name, each.spec.label]
+      .map((name) => ({ each, name: ` ${wordsOf(name).join(' ')} ` }))
+      .filter(({ name }) => said.includes(name)),
   );
+  // "Gitea API" names one app, though "Gitea" is another's name.
+  const whole = heard.filter(({ name }) => !heard.some((longer) => longer.name !== name && longer.name.includes(name)));
+  const [app, other] = new Set(whole.map(({ each }) => each));
   if (!app || other) return undefined;
   const stored = (await listAccounts(store.db, workspace.id, app.name)).find(({ is_default }) => is_default);
   if (!stored && introspects(app.spec)) return { app };

@@ -1,5 +1,6 @@
 import { aliasIn } from '../../catalog/spec/instance.ts';
 import { accountsAt, listAccounts } from '../../connections/accounts/accounts.ts';
+import { untestedNote } from '../../connections/accounts/refusals.ts';
 import { lockOwner, workspaceById } from '../../connections/workspaces.ts';
 import type { JobOf } from '../../core/jobs.ts';
 import { md } from '../../core/markdown.ts';
@@ -54,7 +55,9 @@ async function report(tx: Tx, turn: Turn, apps: string[]): Promise<Reply | undef
     );
     const account = active.find(({ is_default }) => is_default) ?? active[0];
     if (!account) return startWait(tx, turn, { mode: 'connect', apps });
-    lines.push(md`${alias ?? (await cardApp(context, tx.db, workspace.id, name)).label} is connected as **${account.label}**.`);
+    const label = alias ?? (await cardApp(context, tx.db, workspace.id, name)).label;
+    lines.push(md`${label} is connected as **${account.label}**.`);
+    if (account.untested) lines.push(md`${untestedNote(label)}`);
   }
   return { reach: 'unseen', alert: true, markdown: lines.join('\n'), key: task.wait ? `${task.wait}:answer` : undefined };
 }

@@ -1,19 +1,25 @@
 import { Refusal } from '../../core/refusal.ts';
+import { type Draft, draftOf } from '../directory/draft.ts';
 import { indexDocument } from '../search/index-tools.ts';
 import type { CompiledDocument } from './compiled.ts';
-import { type DocumentRules, readDocument } from './read.ts';
+import { type DocumentRules, parseRoot, readDocument } from './read.ts';
 
 export interface Order {
   bytes: Uint8Array;
   rules: DocumentRules;
+  /** Asks for the draft of a spec, for a document that is served there, in place of the document. */
+  draftAt?: string;
 }
 
-export type Outcome = { document: CompiledDocument } | ReturnType<Refusal['toJSON']>;
+export type Outcome = { made: CompiledDocument | Draft } | ReturnType<Refusal['toJSON']>;
 
-async function outcomeOf({ bytes, rules }: Order): Promise<Outcome> {
+async function outcomeOf({ bytes, rules, draftAt }: Order): Promise<Outcome> {
   try {
     const document = await readDocument(bytes, rules);
-    return { document: { ...document, postings: indexDocument(document) } };
+    if (!draftAt) return { made: { ...document, postings: indexDocument(document) } };
+    if (document.format !== 'openapi' && document.format !== 'swagger')
+      throw new Refusal('invalid', 'That is not an OpenAPI or Swagger document.');
+    return { made: draftOf(await parseRoot(new TextDecoder().decode(bytes), rules.limits.nesting), document, new URL(draftAt)) };
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
     return error.toJSON();

@@ -8,6 +8,7 @@ import { digest } from '../../core/ids.ts';
 import { KeyedMutex } from '../../core/keyed-mutex.ts';
 import { packagePath } from '../../core/paths.ts';
 import { Refusal } from '../../core/refusal.ts';
+import type { Draft } from '../directory/draft.ts';
 import type { Order, Outcome } from './compile-process.ts';
 import type { CompiledDocument } from './compiled.ts';
 import { checkDocumentSize, type DocumentRules } from './read.ts';
@@ -34,7 +35,13 @@ export function compilerVersion(): string {
  */
 export async function compileDocument(bytes: Uint8Array, rules: DocumentRules): Promise<CompiledDocument> {
   checkDocumentSize(bytes.length, rules.limits);
-  return mutex.take('compiler', () => inProcess({ bytes, rules }));
+  return mutex.take('compiler', () => inProcess<CompiledDocument>({ bytes, rules }));
+}
+
+/** Drafts a spec from the document that is served at `url`, in the same way. */
+export async function draftFromDocument(bytes: Uint8Array, limits: DocumentRules['limits'], url: string): Promise<Draft> {
+  checkDocumentSize(bytes.length, limits);
+  return mutex.take('compiler', () => inProcess<Draft>({ bytes, rules: { limits }, draftAt: url }));
 }
 
 async function startReader(): Promise<ChildProcess> {
@@ -50,17 +57,17 @@ async function startReader(): Promise<ChildProcess> {
   return child;
 }
 
-async function inProcess(order: Order): Promise<CompiledDocument> {
+async function inProcess<Made>(order: Order): Promise<Made> {
   const child = await startReader().catch(({ code }: NodeJS.ErrnoException) => {
     throw new Refusal('unavailable', `The process that reads API documents cannot start (${code}).`);
   });
   let timer: NodeJS.Timeout;
-  return new Promise<CompiledDocument>((resolve, reject) => {
+  return new Promise<Made>((resolve, reject) => {
     const exhausted = (what: string): void =>
       reject(new Refusal('too_large', `Reading the API document takes more than ${what}.`));
     timer = setTimeout(exhausted, LONGEST, 'a minute');
     child.on('message', (outcome: Outcome) =>
-      'document' in outcome ? resolve(outcome.document) : reject(new Refusal(outcome.error, outcome.detail)),
+      'made' in outcome ? resolve(outcome.made as Made) : reject(new Refusal(outcome.error, outcome.detail)),
     );
     child.on('exit', (code, signal) => {
       if (signal === 'SIGABRT') exhausted(`${HEAP_MB} MB`);

@@ -4,6 +4,7 @@ import { Refusal } from '../../core/refusal.ts';
 import { OUTLINE, outlineDigest } from '../directory/outline.ts';
 import { checkNesting, isObject, type JsonObject, listOf, objectOf } from '../json.ts';
 import type { CompiledDocument, Contents } from './compiled.ts';
+import { checkDigest } from './digest.ts';
 import { readDiscovery } from './discovery.ts';
 import { readOpenApi } from './openapi.ts';
 import { lineOf } from './prose.ts';
@@ -34,12 +35,7 @@ export async function readDocument(bytes: Uint8Array, rules: DocumentRules): Pro
 export function decodeDocument(bytes: Uint8Array, { digest: pinned, limits }: DocumentRules): DocumentText {
   checkDocumentSize(bytes.length, limits);
   const digest = digestOf(bytes);
-  if (pinned !== undefined && !pinned.startsWith(OUTLINE) && pinned.toLowerCase() !== digest) {
-    throw new Refusal(
-      'unavailable',
-      `The API document's digest is ${digest}, and the spec pins ${pinned}. If the change is expected, pin the new one.`,
-    );
-  }
+  checkDigest(digest, pinned);
   return { text: new TextDecoder().decode(bytes), sha256: digest, digest: pinned, limits };
 }
 

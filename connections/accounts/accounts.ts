@@ -105,6 +105,8 @@ export interface SignedIn {
   credential: Credential;
   expiresAt: number | null;
   scopes?: readonly string[];
+  /** The spec offered nothing that proves the key. */
+  isUntested?: boolean;
 }
 
 /** Stores a sign-in as a new account, or in place of `existing`'s. Returns the account's id. */
@@ -121,6 +123,9 @@ export async function saveAccount(tx: Tx, signedIn: SignedIn, existing: Account 
     signed_in_at: tx.now,
     expires_at: signedIn.expiresAt,
     refreshing_until: null,
+    untested: Number(signedIn.isUntested ?? false),
+    accepted: null,
+    refusal: null,
   } as const;
   if (existing) {
     await tx.db.updateTable('accounts').set(fresh).where('id', '=', existing.id).execute();

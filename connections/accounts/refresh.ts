@@ -5,14 +5,16 @@ import type { Tx } from '../../store/store.ts';
 import type { Parts } from '../parts.ts';
 import { lockWorkspace } from '../workspaces.ts';
 import { type Account, bindingOf, credentialOf, listAccounts } from './accounts.ts';
+import { acceptedBy } from './refusals.ts';
 import type { Resealer } from './reseal.ts';
 
 /** A token this close to its end is renewed before it is used. */
 const MARGIN = MINUTE;
 /** A process that has lost its lock in the middle of a refresh may have lost only its connection, and still store the tokens. */
 const GRACE = 5 * SECOND;
+const MOST_ACCEPTED = 200;
 
-type Change = Partial<Pick<Account, 'credential' | 'revision' | 'status' | 'expires_at'>>;
+type Change = Partial<Pick<Account, 'credential' | 'revision' | 'status' | 'expires_at' | 'refusal'>>;
 
 /** Keeps accounts' tokens alive. Refresh tokens may rotate, so there is one refresh at a time, and it is stored before it is used. */
 export class Refresher {
@@ -44,9 +46,28 @@ export class Refresher {
   }
 
   /** Marks the account signed out, unless it has had a newer credential meanwhile: then that one is returned. */
-  async signOut(stale: Account): Promise<Account | undefined> {
-    await this.#parts.store.write((tx) => update(tx, stale, { status: 'signed_out' }));
+  async signOut(stale: Account, refusal?: string): Promise<Account | undefined> {
+    await this.#parts.store.write((tx) => update(tx, stale, { status: 'signed_out', refusal }));
     return this.#current(stale);
+  }
+
+  /** Keeps the service's reason for a Reconnect card, and leaves the account usable. */
+  doubt(account: Account, refusal: string): Promise<void> {
+    return this.#note(account, { refusal });
+  }
+
+  /** With no `check`, only this tells a key that has been revoked from an operation that wants another kind of key. */
+  async noteAccepted(account: Account, operation: string): Promise<void> {
+    const before = acceptedBy(account);
+    if (before.includes(operation)) return;
+    const accepted = JSON.stringify([...before, operation].slice(-MOST_ACCEPTED));
+    await this.#note(account, { accepted, untested: 0, refusal: null });
+  }
+
+  async #note({ id, sign_in }: Account, change: Partial<Pick<Account, 'accepted' | 'untested' | 'refusal'>>): Promise<void> {
+    await this.#parts.store.write(({ db }) =>
+      db.updateTable('accounts').set(change).where('id', '=', id).where('sign_in', '=', sign_in).execute(),
+    );
   }
 
   async #refresh(stale: Account): Promise<void> {

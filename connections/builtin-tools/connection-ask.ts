@@ -1,12 +1,16 @@
 import { z } from 'zod';
 import { stringifyJson } from '../../catalog/json.ts';
 import { checkName, slugOf } from '../../catalog/names.ts';
+import { differencesOf } from '../../catalog/spec/differences.ts';
 import { aliasIn } from '../../catalog/spec/instance.ts';
 import { readSpec } from '../../catalog/spec/read.ts';
 import { SECOND } from '../../core/clock.ts';
 import { Refusal } from '../../core/refusal.ts';
 import { accountsNamed, listAccounts } from '../accounts/accounts.ts';
+import { liveConnection } from '../accounts/connections.ts';
+import { needsSignIn } from '../accounts/refusals.ts';
 import { detailsOf } from '../gate/approval-details.ts';
+import { asAgents } from '../sign-in/drafts.ts';
 import { createLink, LINK_LIFE, type Link, type LinkApp, mintPath } from '../sign-in/links.ts';
 import { withdrawOffers } from '../sign-in/offers.ts';
 import { type BuiltinTool, type Commit, type Plan, type ToolContext, words } from './builtin-tool.ts';
@@ -30,7 +34,9 @@ const input = z
     name: words
       .min(1)
       .optional()
-      .describe("With spec: the connection's name, in lower-case letters, digits and dashes. By default, from the label."),
+      .describe(
+        "With spec: the connection's name, in lower-case letters, digits and dashes. By default, from the label. With the name of a connection that has a spec, the owner is asked to approve the change.",
+      ),
   })
   .refine(({ service, spec }) => service !== undefined || spec !== undefined, 'needs a service or a spec');
 
@@ -86,7 +92,7 @@ async function forService(context: ToolContext, { service = '', account, name }:
   const accounts = await listAccounts(context.connections.store.db, context.caller.workspace, found.name);
   const [again, ...others] = account
     ? accountsNamed(accounts, account)
-    : accounts.filter(({ is_default, status }) => is_default && status !== 'active');
+    : accounts.filter((each) => each.is_default && needsSignIn(each));
   if (account && (!again || others.length > 0)) {
     const labels = accounts.map((each) => each.label).join(', ') || 'none';
     throw new Refusal('invalid', `account must name one of ${label}'s accounts: ${labels}.`);
@@ -101,16 +107,22 @@ async function forService(context: ToolContext, { service = '', account, name }:
 
 async function forSpec({ connections, caller }: ToolContext, given: Input): Promise<Plan<Invitation>> {
   if (given.account !== undefined) throw new Refusal('invalid', 'account goes with a service that is connected already.');
-  const source = typeof given.spec === 'string' ? given.spec : stringifyJson(given.spec);
+  const source = typeof given.spec === 'string' ? asAgents(given.spec) : stringifyJson(given.spec);
   const { label, hosts, coming_soon, openapi, discovery, graphql, mcp } = readSpec(source, connections);
   const fetched = [openapi, discovery, graphql, graphql?.schema, mcp].flatMap((part) => part?.url ?? []);
   if (coming_soon || hosts.length === 0) throw new Refusal('invalid', 'The spec needs hosts, and cannot be coming_soon.');
   const name = given.name ?? given.service ?? slugOf(label);
   checkName(name);
-  await checkNameFree(connections.store.db, connections.catalog, caller.workspace, name);
+  const { db } = connections.store;
+  const live = await liveConnection(db, caller.workspace, name);
+  const isChange =
+    live?.origin === 'agent' &&
+    differencesOf(connections.specs.tryOf(live), connections.specs.of({ name, spec: source })).length > 0;
+  if (!isChange) await checkNameFree(db, connections.catalog, caller.workspace, name);
+  const account = (await listAccounts(db, caller.workspace, name)).find(({ is_default }) => is_default)?.id;
   return {
-    params: { purpose: 'connect', app: { name, spec: source }, label },
-    summary: `Make a link on which you can connect ${label}, from a spec that an agent wrote`,
+    params: { purpose: isChange ? 'reconnect' : 'connect', app: { name, spec: source, account }, label },
+    summary: `Make a link on which you can ${isChange ? 'change' : 'connect'} ${label}, from a spec that an agent wrote`,
     details: [
       { name: 'name', value: name },
       { name: 'hosts', value: hosts.length > 10 ? `${hosts.length} hosts` : hosts.join(', ').slice(0, 2000) },

@@ -6,6 +6,7 @@ import { LEVELS } from '../../core/levels.ts';
 import { Refusal } from '../../core/refusal.ts';
 import type { Db } from '../../store/store.ts';
 import { type Account, bindingOf, credentialOf, listAccounts } from '../accounts/accounts.ts';
+import { listArchived } from '../accounts/archived.ts';
 import { archiveConnection, type Connection, liveConnection, liveConnections } from '../accounts/connections.ts';
 import type { Disconnected } from '../accounts/disconnect.ts';
 import { disconnect } from '../accounts/disconnect.ts';
@@ -15,7 +16,7 @@ import type { Specs } from '../toolsets/specs.ts';
 import { type BuiltinTool, type Commit, type Plan, type ToolContext, words } from './builtin-tool.ts';
 
 /** A live connection, or an app of the catalog that has none. */
-type Service = Pick<Connection, 'name' | 'origin' | 'spec'>;
+type Service = Pick<Connection, 'name' | 'origin' | 'spec'> & Partial<Pick<Connection, 'archived_at'>>;
 
 const MOST_LISTED = 50;
 
@@ -45,7 +46,9 @@ export const connectionSearch: BuiltinTool<{ keyword: string }, string> = {
       return apps.some(({ name }) => name === connection.name) || wanted.some((word) => text.includes(word));
     };
     const unconnected = apps.filter((app) => !live.some(({ name }) => name === app.name)).slice(0, MOST_LISTED);
-    const services = [...live.filter(fits), ...unconnected.map(catalogService)];
+    const current = [...live.filter(fits), ...unconnected.map(catalogService)];
+    const archived = (await listArchived(store.db, caller.workspace)).filter(fits);
+    const services = [...current, ...archived].filter((each, at, all) => all.findIndex(({ name }) => name === each.name) === at);
     return async () => ({ connections: services.map((service) => outlineOf(connections.specs, service, accounts)) });
   },
 };
@@ -57,13 +60,14 @@ export const connectionShow: BuiltinTool<{ name: string }, string> = {
   effect: 'read',
 
   async plan(context: ToolContext, given: { name: string }): Promise<Plan<string>> {
-    const { name } = await serviceNamed(context, given.name);
+    const { name } = await shownNamed(context, given.name);
     return { params: name, summary: `Show the connection ${name} and its accounts`, details: [] };
   },
 
   async run(context: ToolContext, name: string): Promise<Commit> {
     const { connections, caller } = context;
-    const service = await serviceNamed(context, name);
+    const service = await shownNamed(context, name);
+    const archived = (await listArchived(connections.store.db, caller.workspace)).filter((each) => each.name === name);
     const spec = connections.specs.tryOf(service);
     const accounts = await listAccounts(connections.store.db, caller.workspace, name);
     const bound = accounts.flatMap((account) => bindingOf(credentialOf(account)).hosts);
@@ -72,7 +76,10 @@ export const connectionShow: BuiltinTool<{ name: string }, string> = {
       ...outlineOf(connections.specs, service, accounts),
       hosts: bound.length > 0 ? [...new Set(bound)] : spec?.hosts,
       help: spec?.help,
-      accounts: accounts.map(({ id, label, status, is_default }) => ({ id, label, status, default: is_default === 1 })),
+      accounts: accounts.map(({ id, label, status, is_default, untested, refusal }) => {
+        return { id, label, status, default: is_default === 1, ...(untested && { tested: false }), ...(refusal && { refusal }) };
+      }),
+      ...(archived.length > 0 && { archived: archived.slice(0, MOST_LISTED).map((each) => recordOf(connections.specs, each)) }),
       tools: Object.fromEntries(LEVELS.map((level) => [level, tools.filter((tool) => tool.level === level).length])),
       unavailable: unavailable[0]?.reason,
     });
@@ -140,6 +147,23 @@ export async function serviceNamed({ connections, caller }: ToolContext, typed: 
   throw new Refusal('unknown_app', `There is no app or connection named ${typed}.${nearest} Any other service needs a spec.`);
 }
 
+/** As `serviceNamed`, but a name that only an archived connection has counts too. */
+async function shownNamed(context: ToolContext, typed: string): Promise<Service> {
+  const { connections, caller } = context;
+  const name = typed.toLowerCase();
+  const isCurrent = connections.catalog.get(name) ?? (await liveConnection(connections.store.db, caller.workspace, name));
+  const archived = isCurrent ? [] : await listArchived(connections.store.db, caller.workspace);
+  return archived.find((each) => each.name === name) ?? serviceNamed(context, typed);
+}
+
+function recordOf(specs: Specs, connection: Connection): Record<string, unknown> {
+  const [connected_at, archived_at] = [connection.created_at, connection.archived_at].map((at) =>
+    new Date(at ?? 0).toISOString(),
+  );
+  const spec = specs.tryOf(connection);
+  return { label: spec?.label, origin: connection.origin, hosts: spec?.hosts, connected_at, archived_at };
+}
+
 export async function checkNameFree(db: Db, catalog: Catalog, workspace: string, name: string): Promise<void> {
   if (catalog.get(name)) {
     throw new Refusal('taken', `The name "${name}" is an app's in the catalog. Connect that app, or choose another name.`);
@@ -158,5 +182,11 @@ function outlineOf(specs: Specs, service: Service, accounts: readonly Account[])
   const own = accounts.filter(({ app }) => app === service.name);
   const signedIn = own.some(({ status }) => status === 'active') ? 'connected' : 'signed_out';
   const status = !spec ? 'unavailable' : own.length > 0 ? signedIn : spec.coming_soon ? 'coming_soon' : 'not_connected';
-  return { name: service.name, label: spec?.label, about: spec?.about, origin: service.origin, status };
+  return {
+    name: service.name,
+    label: spec?.label,
+    about: spec?.about,
+    origin: service.origin,
+    status: service.archived_at ? 'archived' : status,
+  };
 }

@@ -10,6 +10,7 @@ import { Refusal } from '../../core/refusal.ts';
 import { type Egress, RedirectRefusal } from '../../egress/protocol.ts';
 import { type Account, bindingOf, credentialOf } from '../accounts/accounts.ts';
 import { isRenewable, type Refresher } from '../accounts/refresh.ts';
+import { meaningOf } from '../accounts/refusals.ts';
 import type { Finished, NeedsApp } from './call.ts';
 
 /** A call that has passed the gate. */
@@ -91,6 +92,7 @@ async function attempt({ egress, refresher, log }: Senders, call: Readied): Prom
       const reading = download && status < 300 ? downloaded(download, response) : toolset.read(operation.name, response);
       sending = false;
       if (reading.kind === 'ok') {
+        if (!spec.check) await refresher.noteAccepted(account, operation.name);
         const headers = Object.fromEntries(Object.entries(response.headers).filter(([name]) => KEPT_HEADERS.has(name)));
         return {
           status,
@@ -105,14 +107,29 @@ async function attempt({ egress, refresher, log }: Senders, call: Readied): Prom
       if (reading.cause !== 'credential') return { status, result: failureOf(call, response, reading) };
       const renews = renewals === 0 && isRenewable(account);
       if (!renews && (await passesCheck(egress, call, account))) return { status, result: failureOf(call, response, reading) };
-      account = await (renews ? refresher.renew(account) : refresher.signOut(account));
+      if (renews) {
+        account = await refresher.renew(account);
+        continue;
+      }
+      const meaning = meaningOf(spec, account, {
+        operation: operation.name,
+        response,
+        reading,
+        isRenewed: renewals > 0 && isRenewable(account),
+      });
+      if (meaning === 'this_call')
+        return { status, result: failureOf(call, response, { ...reading, cure: reading.cure ?? refusedAlone(account) }) };
+      if (meaning === 'doubted') await refresher.doubt(account, reading.message);
+      const reason = spec.check || bindingOf(credentialOf(account)).oauth ? undefined : reading.message;
+      account = meaning === 'doubted' ? undefined : await refresher.signOut(account, reason);
     }
     return { status, result: reconnect('credential') };
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
     // The master key is another, or the token exchange turned the key down: only a new sign-in helps.
     if (error.code === 'sealed' || error.code === 'rejected') {
-      if (error.code === 'rejected') await refresher.signOut(call.account);
+      if (error.code === 'rejected')
+        await refresher.signOut(call.account, bindingOf(credentialOf(call.account)).token && error.message);
       return { result: reconnect('credential') };
     }
     const sent = error instanceof RedirectRefusal || error.code === 'no_answer' || error.code === 'too_large';
@@ -120,6 +137,10 @@ async function attempt({ egress, refresher, log }: Senders, call: Readied): Prom
     if (doubtful) log.warn({ app: call.account.app, operation: operation.name, reason: error.message }, 'a write got no answer');
     return { result: doubtful ? unknownOutcome(spec.label) : { kind: 'failed', code: error.code, message: error.message } };
   }
+}
+
+function refusedAlone({ app }: Account): string {
+  return `It has taken this sign-in for other requests. If those fail too, say “reconnect ${app}”.`;
 }
 
 function downloaded({ name, type, field }: Download, { headers, body }: ServiceResponse): Reading {

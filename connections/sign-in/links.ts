@@ -9,7 +9,7 @@ const REVOKED = -1;
 
 export interface LinkApp {
   name: string;
-  /** The text of an agent's spec, for an app that is not the catalog's and has no connection yet. */
+  /** The text of an agent's spec, for an app that is not the catalog's and has no connection yet. On a link to reconnect, its new spec. */
   spec?: string;
   /** The id of the account that must sign in again. */
   account?: string;

@@ -1,26 +1,24 @@
 import { hash, randomBytes } from 'node:crypto';
 import { own } from '../../catalog/json.ts';
-import type { Operation } from '../../catalog/operation.ts';
 import type { OAuthSpec } from '../../catalog/spec/spec.ts';
-import { SECOND } from '../../core/clock.ts';
 import { digest, randomToken } from '../../core/ids.ts';
 import { Refusal } from '../../core/refusal.ts';
 import type { Binding, Credential, Exchanged, WorkspaceKey } from '../../egress/protocol.ts';
 import type { Db } from '../../store/store.ts';
 import { bindingOf } from '../accounts/accounts.ts';
-import { scopesGiven, shortScope } from '../accounts/scopes.ts';
 import type { Parts } from '../parts.ts';
 import { Discovery } from '../remote-mcp/discovery.ts';
 import type { LevelChoice } from '../toolsets/levels.ts';
 import type { Specs } from '../toolsets/specs.ts';
-import type { Toolsets } from '../toolsets/toolsets.ts';
+import { introspects, type Toolsets } from '../toolsets/toolsets.ts';
 import { lockWorkspace } from '../workspaces.ts';
-import { addedScopes, authorizeUrl, clientFor, consentRefusal, scopesFor, withheldOf } from './authorization.ts';
+import { addedScopes, authorizeUrl, clientFor, consentRefusal, scopesFor } from './authorization.ts';
 import { checkSealed, keyBinding, oauthBinding, takesKey } from './binding.ts';
-import { identify } from './identify.ts';
 import { LINK_LIFE, linkById, linkByToken, mintPath } from './links.ts';
+import { patiently, prove } from './prove.ts';
 import type { Session } from './sessions.ts';
-import { type Connected, type Proven, storeLevels, storeSignIn } from './store-sign-in.ts';
+import { checkRevision, isChange, readToolChanges, repinned, withSource } from './spec-change.ts';
+import { type Connected, type Proven, storeApproval, storeLevels, storeSignIn } from './store-sign-in.ts';
 import { readVisit, type Step, type Visit, type VisitParts } from './visit.ts';
 
 /** The plain part of the page's form. */
@@ -33,6 +31,7 @@ export interface Form {
   clientId?: string;
   /** As the step had it. */
   shown?: string;
+  revision?: string;
   /** The other apps that the page showed as sharing this sign-in. */
   together?: string[];
 }
@@ -54,6 +53,9 @@ interface Attempt {
   together?: Credential[];
   levels: LevelChoice;
   discovered?: OAuthSpec['discovered'];
+  /** The spec that the owner saw, and the one that it is to replace. */
+  source?: string;
+  replaces?: string;
 }
 
 interface Prepared extends WorkspaceKey {
@@ -67,8 +69,6 @@ interface Prepared extends WorkspaceKey {
 type Callback = Connected | { kind: 'refused'; message: string; retry?: string };
 
 const OWN_CLIENT = { client_secret: { label: 'Client secret', secret: true, optional: true } };
-/** How long a sign-in waits for a vendor's document when the bundled operations can answer the request. */
-const DOCUMENT_PATIENCE = 5 * SECOND;
 
 /** Everything behind the connect page. A method that throws a `Refusal` leaves the link usable. */
 export class SignIn {
@@ -94,8 +94,8 @@ export class SignIn {
     const visit = await readVisit(db, this.#visiting, found?.link, (found?.expiresAt ?? 0) <= clock.now(), session);
     // The document is fetched while the owner looks for their key.
     for (const step of visit.kind === 'step' ? [visit, ...visit.together].filter(({ asksLevels }) => asksLevels) : [])
-      this.#operations(step).catch((err: unknown) => this.#parts.log.warn({ err }, 'a document failed'));
-    return visit.kind === 'step' ? this.#discovery.complete(visit) : visit;
+      this.#toolsets.whole(step.spec).catch((err: unknown) => this.#parts.log.warn({ err }, 'a document failed'));
+    return visit.kind === 'step' ? this.#discovery.complete(await this.#withDocument(visit)) : visit;
   }
 
   /** What the page seals the secrets to. The binding depends on the plain fields, so this comes after they are typed. */
@@ -113,27 +113,33 @@ export class SignIn {
 
   async submitKey(token: string, session: Session, form: SealedForm): Promise<Connected> {
     const step = stepOf(await this.visit(token, session), form.app);
+    checkRevision(step, form.revision);
     const binding = JSON.stringify(bindingFor(step, { ...form, method: 'key' }));
     const credential: Credential = { v: 1, key: form.key, binding, secrets: checkSealed(step.spec.fields, form.secrets) };
     return this.#complete(step, session, { credential }, form.levels);
   }
 
-  /** For a link that asks about an app's new tools, with no new sign-in. Returns the path of its next page, if it has one. */
+  /** For a link that asks about an app's new tools or its new spec, with no new sign-in. Returns the path of its next page, if it has one. */
   async submitLevels(
     token: string,
     session: Session,
-    { app, levels }: Pick<SealedForm, 'app' | 'levels'>,
+    { app, levels, revision }: Pick<SealedForm, 'app' | 'levels' | 'revision'>,
   ): Promise<string | undefined> {
-    const { workspace, link } = stepOf(await this.visit(token, session), app);
-    return this.#parts.store.write(async (tx) => {
-      await lockWorkspace(tx, workspace);
-      return storeLevels(tx, stepOf(await this.#revisit(tx.db, link.id, session), app), levels);
+    const { store } = this.#parts;
+    const step = stepOf(await this.visit(token, session), app);
+    checkRevision(step, revision);
+    const changes = isChange(step) ? await readToolChanges(store.db, this.#toolsets, step) : undefined;
+    return store.write(async (tx) => {
+      await lockWorkspace(tx, step.workspace);
+      const current = this.#asSeen(stepOf(await this.#revisit(tx.db, step.link.id, session), app), seenOf(step));
+      return changes ? storeApproval(tx, current, changes.added, levels) : storeLevels(tx, current, levels);
     });
   }
 
   /** Returns the provider's URL for the browser to go to. */
   async beginOAuth(token: string, session: Session, form: SealedForm): Promise<string> {
     const step = stepOf(await this.visit(token, session), form.app, form.together ?? []);
+    checkRevision(step, form.revision);
     const credentialFor = (each: Step, sealed: Record<string, string> = {}): Credential => ({
       v: 1,
       key: form.key,
@@ -149,6 +155,7 @@ export class SignIn {
       together: step.together.map((other) => credentialFor(other, own(form.secretsOf ?? {}, other.name))),
       levels: form.levels,
       discovered,
+      ...seenOf(step),
     };
     const state = randomToken();
     await this.#parts.store.write(({ db, now }) =>
@@ -192,9 +199,17 @@ export class SignIn {
       };
     }
     try {
-      const { app, verifier, credential, together: others = [], levels, discovered } = JSON.parse(row.attempt) as Attempt;
+      const {
+        app,
+        verifier,
+        credential,
+        together: others = [],
+        levels,
+        discovered,
+        ...seen
+      } = JSON.parse(row.attempt) as Attempt;
       const names = others.map((other) => bindingOf(other).name);
-      const step = stepOf(await this.#revisit(store.db, row.link, session), app, names);
+      const step = this.#asSeen(stepOf(await this.#revisit(store.db, row.link, session), app, names), seen);
       const together = step.together.map(({ name }) => others[names.indexOf(name)] as Credential);
       // RFC 9207: a server could send the browser to an honest issuer, and have the code redeemed at its own.
       if (discovered && (query.iss === undefined ? discovered.namesIssuer && query.code : query.iss !== discovered.issuer))
@@ -232,13 +247,13 @@ export class SignIn {
     const steps = [step, ...step.together];
     const outcomes = await Promise.all(
       [credential, ...together].map((each, at) =>
-        this.#prove(steps[at] as Step, { ...grant, credential: each }).catch(refusalIn),
+        prove({ ...this.#parts, toolsets: this.#toolsets }, steps[at] as Step, { ...grant, credential: each }).catch(refusalIn),
       ),
     );
     const result = await this.#parts.store.write(async (tx) => {
       await lockWorkspace(tx, step.workspace);
       // The link may have been used or withdrawn while the service was being asked.
-      const current = stepOf(await this.#revisit(tx.db, step.link.id, session), step.name);
+      const current = this.#asSeen(stepOf(await this.#revisit(tx.db, step.link.id, session), step.name), seenOf(step));
       const paired = outcomes.map((outcome, at): [Step, Proven | Refusal] => {
         const same = [current, ...current.together].find(({ connection }) => connection === steps[at]?.connection);
         if (!same) throw new Refusal('invalid', 'This connection changed meanwhile. Reload the page.');
@@ -250,36 +265,29 @@ export class SignIn {
     return result;
   }
 
-  async #prove(step: Step, { credential, expiresIn, scopes: named }: Exchanged): Promise<Proven> {
-    const { store, egress, catalog } = this.#parts;
-    const expiresAt = expiresIn === undefined ? null : store.clock.now() + expiresIn * SECOND;
-    const scopes = bindingOf(credential).oauth && scopesGiven(scopesFor(step), named);
-    const withheld = scopes && withheldOf(step, scopes, catalog);
-    if (withheld?.all) {
-      const boxes = withheld.scopes.map(shortScope).join(', ');
-      throw new Refusal(
-        'rejected',
-        `${step.spec.label} needs ${boxes}, which you did not grant. Sign in again, and leave that ticked.`,
-      );
-    }
-    const who = await identify({ egress, toolsets: this.#toolsets }, step, credential);
-    const operations = step.asksLevels ? await this.#operations(step, credential) : [];
-    return { ...who, credential, expiresAt, scopes, withheld: withheld?.scopes, operations };
+  /** The step with the digest that its document has now, where the spec that an agent wrote pins another. */
+  async #withDocument(step: Step): Promise<Step> {
+    if (step.origin !== 'agent' || introspects(step.spec)) return step;
+    const found = (await patiently(this.#parts.store.clock, this.#toolsets.whole(step.spec)))?.otherDigest;
+    return found ? repinned(this.#visiting.specs, step, found) : step;
   }
 
-  async #operations({ spec }: Step, credential?: Credential): Promise<readonly Operation[]> {
-    const bundled = this.#toolsets.bundled(spec).operations;
-    const whole = this.#toolsets.whole(spec, credential).then(({ toolset }) => toolset.operations);
-    if (bundled.length === 0) return whole;
-    return new Promise((resolve, reject) => {
-      const cancel = this.#parts.store.clock.after(DOCUMENT_PATIENCE, () => resolve(bundled));
-      whole.then(resolve, reject).finally(cancel);
-    });
+  /** A step that was read again, with the spec that the owner saw. */
+  #asSeen(step: Step, { source, replaces }: Seen): Step {
+    if (source !== undefined && step.stored?.source !== replaces)
+      throw new Refusal('invalid', 'This connection changed meanwhile. Reload the page.');
+    return withSource(this.#visiting.specs, step, source);
   }
 
   async #revisit(db: Db, link: string, session: Session | undefined): Promise<Visit> {
     return readVisit(db, this.#visiting, await linkById(db, link), false, session);
   }
+}
+
+type Seen = Pick<Attempt, 'source' | 'replaces'>;
+
+function seenOf({ source, stored }: Step): Seen {
+  return { source, replaces: stored?.source };
 }
 
 function refusalIn(error: unknown): Refusal {

@@ -3,10 +3,12 @@ import { Refusal } from '../../core/refusal.ts';
 import { addJob } from '../../store/jobs/add-job.ts';
 import type { Tx } from '../../store/store.ts';
 import { type Account, countAsSignedIn, makeDefault, type SignedIn, saveAccount } from '../accounts/accounts.ts';
+import { untestedNote } from '../accounts/refusals.ts';
 import { shortScope } from '../accounts/scopes.ts';
 import { recordEvent } from '../gate/events.ts';
 import { applyChoice, type LevelChoice } from '../toolsets/levels.ts';
 import { mintPath } from './links.ts';
+import { isChange, keptAccount, storeChange } from './spec-change.ts';
 import type { Step } from './visit.ts';
 
 export interface Connected {
@@ -23,8 +25,10 @@ export interface Connected {
 }
 
 /** One app's part of a sign-in, once its service has accepted it. */
-export interface Proven extends Pick<SignedIn, 'identity' | 'credential' | 'expiresAt' | 'scopes'> {
+export interface Proven extends Pick<SignedIn, 'identity' | 'credential' | 'expiresAt' | 'scopes' | 'isUntested'> {
   label?: string;
+  /** The id of the account that has the same key. */
+  sameKey?: string;
   operations: readonly Operation[];
   /** Scopes that were asked for and not granted. */
   withheld?: readonly string[];
@@ -47,6 +51,7 @@ export async function storeSignIn(
     const account = proven instanceof Refusal ? proven : await storeAccount(tx, step, proven, levels);
     if (account instanceof Refusal) refusals.push(account);
     else stored.push({ step, account });
+    if (typeof account === 'string' && 'isUntested' in proven && proven.isUntested) caveats.push(untestedNote(step.spec.label));
     if (typeof account === 'string' && 'withheld' in proven && proven.withheld?.length)
       caveats.push(
         `You did not grant ${proven.withheld.map(shortScope).join(', ')}, so some requests to ${step.spec.label} will ask you to sign in again.`,
@@ -78,6 +83,20 @@ export async function storeLevels(tx: Tx, step: Step, levels: LevelChoice): Prom
   return moveLinkOn(tx, step, [step.name]);
 }
 
+/** Approves a spec that needs no new sign-in. `added` are its tools that have no level. */
+export async function storeApproval(
+  tx: Tx,
+  step: Step,
+  added: readonly Operation[],
+  levels: LevelChoice,
+): Promise<string | undefined> {
+  const account = keptAccount(step);
+  if (!account) throw new Refusal('invalid', `${step.spec.label} needs a sign-in. Open the link from your chat again.`);
+  await storeChange(tx, step, added, levels);
+  await countAsSignedIn(tx, account.id);
+  return moveLinkOn(tx, step, [step.name]);
+}
+
 async function applyToNewTools(
   tx: Tx,
   { newTools, connection, workspace, owner, name }: Step,
@@ -105,10 +124,13 @@ async function moveLinkOn(tx: Tx, { link, app, later, owner }: Step, done: reado
 /** Returns the account's label. */
 async function storeAccount(tx: Tx, step: Step, proven: Proven, levels: LevelChoice): Promise<string | Refusal> {
   const { link, app, accounts, workspace, connection, owner, spec } = step;
-  const same = accounts.find(({ identity }) => identity !== null && identity === proven.identity);
+  const same = accounts.find(({ id, identity }) => id === proven.sameKey || (identity !== null && identity === proven.identity));
   const asked = accounts.find(({ id }) => id === app.account);
-  if (asked?.identity && proven.identity && asked !== same) {
-    const other = proven.label === asked.label ? `another account that is called ${asked.label} too` : proven.label;
+  // Under another spec, the service may know the same account by another name.
+  const isComparable = asked?.identity && proven.identity && !isChange(step);
+  if (asked && asked !== same && (isComparable || proven.sameKey)) {
+    const other =
+      proven.label === asked.label ? `another account that is called ${asked.label} too` : (proven.label ?? same?.label);
     return new Refusal(
       'rejected',
       `That is ${other ?? 'another account'}, but ${asked.label} is the one to reconnect. Sign in as before, or add this account in Settings.`,
@@ -116,16 +138,23 @@ async function storeAccount(tx: Tx, step: Step, proven: Proven, levels: LevelCho
   }
   await tx.db
     .insertInto('connections')
-    .values({ id: connection, workspace, name: step.name, origin: step.origin, spec: app.spec, created_at: tx.now })
+    .values({ id: connection, workspace, name: step.name, origin: step.origin, spec: step.source, created_at: tx.now })
     .onConflict((conflict) => conflict.column('id').doNothing())
     .execute();
+  if (isChange(step)) await storeChange(tx, step, proven.operations, levels);
   const existing = same ?? asked;
   const label = labelFor(proven.label, existing, accounts);
-  const id = await saveAccount(tx, { ...proven, workspace, connection, label }, existing);
+  // Typing a key again does not undo what has shown it to work.
+  const isUntested = proven.isUntested && (!proven.sameKey || same?.untested === 1);
+  const id = await saveAccount(tx, { ...proven, isUntested, workspace, connection, label }, existing);
   // The new credential is kept even so: some providers end the old one when they issue it.
   // A wait is ready only with a new account, while Switch in Settings takes any but the default.
   if (link.purpose === 'switch' && same?.status === 'active' && (link.wait || same.is_default)) {
-    return new Refusal('rejected', `${label} is connected already. To switch, sign in with another ${spec.label} account.`);
+    const lead = proven.sameKey ? 'That is the same key, and so the same account. ' : '';
+    return new Refusal(
+      'rejected',
+      `${lead}${label} is connected already. To switch, sign in with another ${spec.label} account.`,
+    );
   }
 
   const noDefault = !accounts.some(({ is_default }) => is_default);

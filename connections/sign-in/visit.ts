@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
+import { sharesSignIn } from '../../catalog/spec/differences.ts';
 import type { Spec } from '../../catalog/spec/spec.ts';
 import { digest } from '../../core/ids.ts';
 import { isOwner } from '../../core/people.ts';
@@ -35,6 +36,14 @@ export interface Step extends Target {
   client?: { provider: string; id: string };
   /** Stands for the sign-in that an MCP server described. The page sends it back, so that the owner gets the one that they saw. */
   shown?: string;
+  /** The text of `spec`, where that is not the catalog's. */
+  source?: string;
+  /** What the connection has now, if that can change. Its `spec` is missing where it no longer reads. */
+  stored?: { source: string; spec?: Spec };
+  /** A secret would go where it goes under `stored`. */
+  keepsBinding: boolean;
+  /** The document is not the one that was pinned, and `spec` now pins the one that was found. */
+  digests?: { pinned: string; found: string };
 }
 
 export type Visit =
@@ -87,10 +96,15 @@ async function readStep(
   app: LinkApp,
 ): Promise<Visit> {
   const existing = await liveConnection(db, link.workspace, app.name);
-  // Another spec has taken the name since. Signing in here would put this key under that spec's levels and tools.
-  if (app.spec && existing) return { kind: 'unusable', why: existing.spec === app.spec ? 'used' : 'revoked' };
+  const accounts = all.filter((account) => account.app === app.name);
+  const stored =
+    existing?.origin === 'agent' && existing.spec ? { source: existing.spec, spec: specs.tryOf(existing) } : undefined;
+  if (app.spec && existing?.spec === app.spec) return { kind: 'unusable', why: 'used' };
+  // A change is for the connection that it was offered to, and a new spec for a name that is still free.
+  const isChangeable = stored && (!app.account || accounts.some(({ id }) => id === app.account));
+  if (app.spec && (link.purpose === 'reconnect' ? !isChangeable : existing)) return { kind: 'unusable', why: 'revoked' };
   if (!existing && !app.spec && !catalog.listed(app.name)) return { kind: 'unusable', why: 'revoked' };
-  const spec = specs.of(existing ?? app);
+  const spec = specs.of(app.spec ? app : (existing ?? app));
   const origin = existing?.origin ?? (app.spec ? 'agent' : catalog.get(app.name) ? 'catalog' : 'directory');
   return {
     kind: 'step',
@@ -105,7 +119,10 @@ async function readStep(
     spec,
     appDomains,
     origin,
-    accounts: all.filter((account) => account.app === app.name),
+    accounts,
+    source: app.spec ?? stored?.source,
+    stored,
+    keepsBinding: sharesSignIn(stored?.spec, spec),
     asksLevels: !existing || !(await hasLevels(db, existing.id)),
     newTools: existing?.origin === 'catalog' ? await listNewTools(db, existing, toolsets.bundled(spec).operations) : [],
     together: [],

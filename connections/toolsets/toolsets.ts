@@ -4,19 +4,22 @@ import {
   compilerVersion,
   introspectionRequest,
 } from '../../catalog/documents/compile.ts';
+import { checkDigest, OtherDigest } from '../../catalog/documents/digest.ts';
 import { listOf, parseJson } from '../../catalog/json.ts';
 import { type McpTool, mcpToolsOf } from '../../catalog/mcp/tools.ts';
 import { mcpToolsetOf } from '../../catalog/mcp/toolset.ts';
 import type { Toolset } from '../../catalog/operation.ts';
+import { readResponse } from '../../catalog/responses/parse-response.ts';
 import { fillPlain } from '../../catalog/spec/fields.ts';
 import type { Spec } from '../../catalog/spec/spec.ts';
 import { toolsetOf } from '../../catalog/toolset.ts';
 import { DAY, MINUTE } from '../../core/clock.ts';
 import type { ServiceResponse } from '../../core/http.ts';
+import { digest } from '../../core/ids.ts';
 import { Refusal } from '../../core/refusal.ts';
 import type { Credential, Egress } from '../../egress/protocol.ts';
-import { type Account, bindingOf } from '../accounts/accounts.ts';
-import type { Refresher } from '../accounts/refresh.ts';
+import { type Account, bindingOf, credentialOf } from '../accounts/accounts.ts';
+import { isRenewable, type Refresher } from '../accounts/refresh.ts';
 import type { Parts } from '../parts.ts';
 import { isMcp, Servers } from '../remote-mcp/servers.ts';
 import { Cache, type Entry } from './cache.ts';
@@ -27,6 +30,8 @@ export interface Tools {
   unavailable?: string;
   /** That is because a server hangs or cannot be reached. */
   isSilent?: boolean;
+  /** That is because the document has this digest, and the spec pins another. */
+  otherDigest?: string;
 }
 
 /** Where a spec's document comes from. Those with the same `key` are compiled once, whichever workspace asks. */
@@ -67,7 +72,28 @@ export class Toolsets {
   /** The account, fit to list the spec's operations with: listing is a call too, and needs a live token. `undefined` means signed out. */
   async lister(spec: Spec, account: Account): Promise<Account | undefined> {
     if (isMcp(spec)) return this.servers.ready(spec, account);
-    return introspects(spec) ? this.#refresher.ready(account) : account;
+    if (!introspects(spec)) return account;
+    let ready = await this.#refresher.ready(account);
+    for (let renewals = 0; ready && renewals <= 1; renewals++) {
+      const refusal = await this.#refusalOf(spec, ready);
+      if (refusal === undefined) break;
+      ready = await (renewals === 0 && isRenewable(ready)
+        ? this.#refresher.renew(ready)
+        : this.#refresher.signOut(ready, refusal));
+    }
+    return ready;
+  }
+
+  /** The service's reason, if it will not be introspected with the account's credential. */
+  async #refusalOf(spec: Spec, account: Account): Promise<string | undefined> {
+    const source = this.#sourceOf(spec, credentialOf(account));
+    try {
+      if (source) await this.#document(source);
+      return undefined;
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      return error.code === 'rejected' ? error.message : undefined;
+    }
   }
 
   /** Needs no network. */
@@ -93,7 +119,12 @@ export class Toolsets {
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
       const isSilent = error.code === 'unreachable' || error.code === 'no_answer';
-      return { toolset: this.bundled(spec), unavailable: error.message, isSilent };
+      return {
+        toolset: this.bundled(spec),
+        unavailable: error.message,
+        isSilent,
+        otherDigest: error instanceof OtherDigest ? error.found : undefined,
+      };
     }
   }
 
@@ -144,7 +175,12 @@ export class Toolsets {
       key: request.url,
       credential,
       life: DAY,
-      load: () => egress.call({ workspace, credential, request, effect: 'read' }),
+      load: async () => {
+        const response = await egress.call({ workspace, credential, request, effect: 'read' });
+        const reading = response.status === 401 ? readResponse(response, this.#parts.limits.nesting) : undefined;
+        if (reading?.kind === 'failed') throw new Refusal('rejected', reading.message);
+        return response;
+      },
     };
   }
 
@@ -167,6 +203,7 @@ export class Toolsets {
     if (stored) return compileDocument(stored.bytes, { digest: pinned, limits });
     const { status, body } = await load();
     if (status !== 200) throw new Refusal('unavailable', `Asking for it gave HTTP ${status}.`);
+    checkDigest(digest(body), pinned);
     const document = await compileDocument(body, { digest: pinned, limits });
     if (pinned) {
       await store.write(({ db }) =>

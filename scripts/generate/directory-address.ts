@@ -1,21 +1,11 @@
 import { isIP } from 'node:net';
+import { isPlaceholder, LeftOut, urlOf } from '../../catalog/directory/servers.ts';
 import { type JsonObject, listOf, objectOf, textOf } from '../../catalog/json.ts';
 import { classifyAddress } from '../../egress/guard/address.ts';
 
-/** Why a document gets no listing. */
-export class LeftOut extends Error {}
-
 const INTERNAL_NAME = /^[^.]*$|\.(local|localhost|localdomain|internal|intranet|lan|home|corp|test|invalid|arpa)\.?$/;
-/** A stand-in for the customer's own host. Whoever registers that name would be sent the key. */
-const PLACEHOLDER =
-  /(^|\.)(example|your[\w-]*|my-?(company|domain|account)|accountname|hostname|virtserver|demo|staging\d*)(\.|$)/;
 /** These hosts give a name to the next customer once its owner has left, and some of the documents are years old. */
 const REASSIGNED = /\.(herokuapp\.com|azurewebsites\.net)$/;
-const CREDENTIAL = /key|token|secret|passw|auth|signature|credential|session|app_?id|client_?id/i;
-
-export function looksLikeCredential(name: string): boolean {
-  return CREDENTIAL.test(name);
-}
 
 /** Judges the spelling alone. Where a public name leads is the egress's to check, each time it dials. */
 export function isInternal(url: string): boolean {
@@ -24,18 +14,10 @@ export function isInternal(url: string): boolean {
   return isIP(hostname) ? classifyAddress(hostname) !== 'public' : INTERNAL_NAME.test(hostname);
 }
 
-/** The server's URL with its variables at their defaults. */
-export function urlOf(server: unknown): string {
-  const { url, variables } = objectOf(server);
-  return textOf(url)
-    .trim()
-    .replace(/\{([^{}]+)\}/g, (slot, name: string) => String(objectOf(objectOf(variables)[name]).default ?? slot));
-}
-
 /** An https URL that is the same for every customer. */
 export function isUsable(url: string): boolean {
   const parsed = /^https:\/\/[^\s{}@\\]+$/.test(url) ? URL.parse(url) : null;
-  return parsed !== null && !PLACEHOLDER.test(parsed.hostname) && !REASSIGNED.test(parsed.hostname);
+  return parsed !== null && !isPlaceholder(parsed.hostname) && !REASSIGNED.test(parsed.hostname);
 }
 
 /** The first of the document's servers that a key can be sent to. */

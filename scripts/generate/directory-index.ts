@@ -5,17 +5,18 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { DIRECTORY_INDEX, type Listing } from '../../catalog/directory/directory.ts';
 import { OUTLINE, outlineDigest } from '../../catalog/directory/outline.ts';
+import { LeftOut, rawOperationsOf, urlOf } from '../../catalog/directory/servers.ts';
+import { signInOf } from '../../catalog/directory/sign-in.ts';
 import type { HttpOperation } from '../../catalog/documents/compiled.ts';
 import { readOpenApi } from '../../catalog/documents/openapi.ts';
 import { lineOf } from '../../catalog/documents/prose.ts';
-import { isObject, type JsonObject, listOf, objectOf, textOf } from '../../catalog/json.ts';
+import { type JsonObject, listOf, objectOf, textOf } from '../../catalog/json.ts';
 import { checkName, keyOf, slugOf } from '../../catalog/names.ts';
 import { readSpec } from '../../catalog/spec/read.ts';
 import { digest } from '../../core/ids.ts';
 import { DEFAULT_LIMITS as limits } from '../../core/limits.ts';
 import { Refusal } from '../../core/refusal.ts';
-import { baseUrlOf, isInternal, LeftOut, urlOf } from './directory-address.ts';
-import { signInOf } from './directory-sign-in.ts';
+import { baseUrlOf, isInternal, isUsable } from './directory-address.ts';
 
 const REGISTRY = /docker|artifactregistry/;
 const PATH_PART = /^\w[\w.+~-]*$/;
@@ -25,9 +26,7 @@ export function listingOf(root: JsonObject): Listing {
   const info = objectOf(root.info);
   const [provider, service] = [textOf(info['x-providerName']), textOf(info['x-serviceName'])];
   const items = Object.values(objectOf(root.paths)).map(objectOf);
-  const raw = items.flatMap((item) =>
-    Object.entries(item).flatMap(([method, one]) => (isObject(one) && 'responses' in one ? { ...one, method } : [])),
-  );
+  const raw = rawOperationsOf(root);
   if (addressesOf(root, [...items, ...raw]).some(isInternal)) throw new LeftOut('it names an internal address');
 
   const base_url = baseUrlOf(root);
@@ -35,7 +34,7 @@ export function listingOf(root: JsonObject): Listing {
   const operations = contents.operations as HttpOperation[];
   if (operations.length === 0) throw new LeftOut('it has no operations');
   const parameters = operations.flatMap((operation) => operation.parameters.map(({ name }) => name));
-  const signIn = signInOf(root, raw, parameters);
+  const signIn = signInOf(root, raw, parameters, (url) => (isUsable(url) ? url : undefined));
 
   const folders = [provider, ...(service ? [service] : []), textOf(info.version)];
   // The package's converter writes `servers` last, while APIs.guru writes it before `paths`.

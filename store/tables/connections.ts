@@ -44,6 +44,12 @@ export interface ConnectionTables {
     signed_in_at: number;
     expires_at: number | null;
     refreshing_until: number | null;
+    /** Nothing has shown yet that its key works. */
+    untested: Generated<number>;
+    /** JSON: the operations that have taken this sign-in, where the spec has no `check`. */
+    accepted: string | null;
+    /** The service's reason, from when it turns the key down until it takes it or another. */
+    refusal: string | null;
     created_at: number;
   };
   levels: {

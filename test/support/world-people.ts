@@ -109,6 +109,8 @@ interface SigningIn {
   fields?: Record<string, string>;
   /** They sign in on a stand-in's own page, as `account`. */
   oauth?: boolean;
+  /** As the page had it, where it showed a change of spec or digest. */
+  revision?: string;
 }
 
 /** Somebody in Matrix, with a browser. Each act waits until the bot has done all that follows from it. */
@@ -237,12 +239,13 @@ export class Person {
       fields = {},
       oauth,
       account,
+      revision,
       ...given
     }: SigningIn = {},
   ) {
     const { signIn } = this.#world.connections;
     const session = await this.browser();
-    const form = { app, method: oauth ? ('oauth' as const) : ('key' as const), fields, levels: levels as any };
+    const form = { app, method: oauth ? ('oauth' as const) : ('key' as const), fields, revision, levels: levels as any };
     const { key, publicKey, binding } = await signIn.prepare(token, session, form);
     if (oauth) {
       const authorize = await signIn.beginOAuth(token, session, { ...form, key, secrets: {} });

@@ -152,7 +152,7 @@ export class World {
       },
       stop: async () => {},
     };
-    const egress: any = mortal(this.egress, ['publicKey', 'call', 'exchange', 'fetch', 'reseal', 'ping']);
+    const egress: any = mortal(this.egress, ['publicKey', 'call', 'exchange', 'fetch', 'reseal', 'compare', 'ping']);
     this.#life = life;
     this.bot = new Bot({ config, store, log: this.#log, catalog, egress, transport, ahead: this.options.agent });
     await this.bot.start();

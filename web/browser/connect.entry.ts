@@ -21,6 +21,7 @@ function plainForm(): Form {
     fields: Object.fromEntries(fields),
     clientId: clientId && typedIn(clientId),
     shown: form.dataset.shown,
+    revision: form.dataset.revision,
     together: form.dataset.together?.split(' ').filter(Boolean),
   };
 }

@@ -49,7 +49,7 @@ export function unusablePage(why: Why): [Html, 403 | 404 | 410] {
 export function connectedPage({ tone, text }: Note, fromChat: boolean): Html {
   const next = fromChat
     ? 'Go back to your chat: the bot takes it from here.'
-    : 'It is ready to use, and you can close this page.';
+    : `${tone === 'good' ? 'It is ready to use, and you' : 'You'} can close this page.`;
   return messagePage({
     icon: tone === 'good' ? 'check' : 'warning',
     title: 'Connected',

@@ -62,7 +62,7 @@ function levelChoice(step: Step): Html {
   </section>`;
 }
 
-function levelRow(name: string, title: string, about: string, chosen: Level | undefined): Html {
+export function levelRow(name: string, title: string, about: string, chosen: Level | undefined): Html {
   const choices = Object.entries({ deny: 'Deny', ask: 'Ask', allow: 'Allow' }).map(
     ([level, words]) =>
       html`<label><input type="radio" name="${name}" value="${level}" ${level === chosen && 'checked'}>${words}</label>`,

@@ -5,9 +5,13 @@ import { splitUrl } from '../../catalog/spec/address.ts';
 import { instanceField, shortAddress, usualInstance } from '../../catalog/spec/instance.ts';
 import type { Field, Spec } from '../../catalog/spec/spec.ts';
 import { scopesFor } from '../../connections/sign-in/authorization.ts';
+import { isDrafted } from '../../connections/sign-in/drafts.ts';
+import { cannotTryKey } from '../../connections/sign-in/key-trial.ts';
+import { isChange, revisionOf, type ToolChanges } from '../../connections/sign-in/spec-change.ts';
 import type { Step } from '../../connections/sign-in/visit.ts';
 import type { Note } from '../cookies.ts';
 import { banner, copyable, type Html, icon, noteBanner, outsideLink, page, tile } from '../layout.ts';
+import { addedTools, differences, digestCaution } from './change.ts';
 import { levelsOf, mayKeepSignIn } from './levels.ts';
 import { destinationsOf, type Method, type Offer } from './methods.ts';
 
@@ -16,12 +20,14 @@ interface Surroundings {
   later: string[];
   redirectUri: string;
   note: Note | undefined;
+  /** Where the spec is to replace another, and its tools are known. */
+  tools?: ToolChanges;
 }
 
 const NO_CRYPTO =
   'This page came over plain http, where browsers cannot seal a secret, so it takes none. Ask the bot’s operator to serve it over https, or open it as localhost on the bot’s own machine.';
 
-export function connectPage(step: Step, offer: Offer, { later, redirectUri, note }: Surroundings): Html {
+export function connectPage(step: Step, offer: Offer, { later, redirectUri, note, tools }: Surroundings): Html {
   const { spec } = step;
   const { title, lead } = headingOf(step);
   const method = offer.method === 'key' ? 'key' : 'oauth';
@@ -30,16 +36,20 @@ export function connectPage(step: Step, offer: Offer, { later, redirectUri, note
     ${noteBanner(note)}
     <header class="app">${tile(spec)}<div><h1>${title}</h1>${lead && html`<p class="muted">${lead}</p>`}</div></header>
     ${step.origin === 'agent' && spec.mcp && banner('caution', html`<strong>This MCP server is not from the bot’s catalog.</strong> Nobody has checked it. Go on only if you trust every host named below.`)}
-    ${step.origin === 'agent' && !spec.mcp && banner('caution', html`<strong>An agent wrote this connection.</strong> It is not from the bot’s catalog, and nobody has checked it. Go on only if you trust every host named below.`)}
+    ${isDrafted(step.source) && banner('caution', html`<strong>The bot drafted this connection</strong> from what that address says of itself. Nobody has checked it. Go on only if you trust every host named below.`)}
+    ${step.origin === 'agent' && !spec.mcp && !isDrafted(step.source) && banner('caution', html`<strong>An agent wrote this connection.</strong> It is not from the bot’s catalog, and nobody has checked it. Go on only if you trust every host named below.`)}
     ${step.origin === 'directory' && banner('caution', html`<strong>This connection was generated</strong> from a description in the APIs.guru directory. Nobody has checked it, and it may be out of date. Go on only if you trust every host named below.`)}
+    ${digestCaution(step)}
     <noscript>${banner('bad', 'This page needs JavaScript, because it seals your secrets before they leave the browser.')}</noscript>
     <div id="no-crypto" hidden>${banner('bad', NO_CRYPTO)}</div>
-    <form method="post" novalidate data-app="${step.name}" data-method="${method}" data-shown="${step.shown}" data-together="${step.together.map(({ name }) => name).join(' ')}" data-draft="${step.link.id} ${step.name}">
+    <form method="post" novalidate data-app="${step.name}" data-method="${method}" data-shown="${step.shown}" data-revision="${revisionOf(step)}" data-together="${step.together.map(({ name }) => name).join(' ')}" data-draft="${step.link.id} ${step.name}">
+      ${isChange(step) && differences(step, tools)}
       ${offer.method === 'client' && ownClient(step, offer, redirectUri)}
       ${inputs(spec, offer)}
       ${method === 'key' && spec.help && help(destination.help)}
+      ${method === 'key' && cannotTryKey(spec) && html`<p class="hint">This key can’t be tested here. The first request will show whether it works.</p>`}
       ${destinations(spec, method, destination.hosts)}
-      ${levelsOf(step)}
+      ${isChange(step) ? addedTools(tools) : levelsOf(step)}
       <div id="problem" hidden>${banner('bad', '')}</div>
       <button class="primary large" type="submit" disabled>Connect</button>
       ${method === 'oauth' && html`<p class="fine">Next, you sign in at ${offer.method === 'client' && instanceField(spec) ? 'that server' : providerOf(spec)}.</p>`}
@@ -52,7 +62,13 @@ export function connectPage(step: Step, offer: Offer, { later, redirectUri, note
   return page({ title, layout: 'narrow', script: 'connect', body });
 }
 
-function headingOf({ spec, link, app, accounts, together }: Step): { title: string; lead?: string } {
+function headingOf(step: Step): { title: string; lead?: string } {
+  const { spec, link, app, accounts, together } = step;
+  if (isChange(step) && !step.keepsBinding) {
+    const others = accounts.length > 1 ? ' Your other accounts will each need one too.' : '';
+    const lead = `It changes where your key goes, so it takes a new sign-in. Your levels stay.${others}`;
+    return { title: `Review ${step.stored?.spec?.label ?? step.name}’s new spec`, lead };
+  }
   const label = listed([app.alias ?? spec.label, ...together.map((other) => other.spec.label)]);
   const about = together.length > 0 ? 'They take one sign-in.' : spec.about;
   const active = listed(accounts.filter(({ status }) => status === 'active').map((account) => account.label));

@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { listed } from '../../bot/cards/wording.ts';
 import type { Connections } from '../../connections/connections.ts';
 import { mintPath } from '../../connections/sign-in/links.ts';
+import { isChange, keptAccount, readToolChanges } from '../../connections/sign-in/spec-change.ts';
 import type { Connected } from '../../connections/sign-in/store-sign-in.ts';
 import { LEVELS } from '../../core/levels.ts';
 import { Refusal } from '../../core/refusal.ts';
@@ -10,6 +11,7 @@ import type { Cookies } from '../cookies.ts';
 import { jsonOf } from '../guard.ts';
 import { isWebUrl, messagePage, SETTINGS_LINK } from '../layout.ts';
 import type { OwnerSession, Pairing } from '../pairing.ts';
+import { changePage } from './change.ts';
 import { connectedPage, savedPage, unusablePage } from './endings.ts';
 import { newToolsPage, takesOnlyLevels } from './levels.ts';
 import { destinationsOf, offerOf } from './methods.ts';
@@ -22,6 +24,7 @@ const formSchema = z.object({
   fields: texts,
   clientId: z.string().trim().max(500).optional(),
   shown: z.string().optional(),
+  revision: z.string().optional(),
   together: z.array(z.string()).optional(),
 });
 const level = z.enum(LEVELS).default('deny');
@@ -33,7 +36,7 @@ const sealedSchema = formSchema.extend({
   levels,
 });
 
-export function connectRoutes({ signIn, specs, store }: Connections, pairing: Pairing, cookies: Cookies): Hono {
+export function connectRoutes({ signIn, specs, store, toolsets }: Connections, pairing: Pairing, cookies: Cookies): Hono {
   async function sessionOf(c: Context): Promise<OwnerSession> {
     const session = await pairing.signedIn(c);
     if (!session) throw new Refusal('not_signed_in', 'This browser is not signed in. Reload the page.');
@@ -58,7 +61,9 @@ export function connectRoutes({ signIn, specs, store }: Connections, pairing: Pa
           return c.redirect(await store.write((tx) => mintPath(tx, visit.link)));
         case 'unusable':
           return c.html(...unusablePage(visit.why));
-        case 'step':
+        case 'step': {
+          const tools = isChange(visit) ? await readToolChanges(store.db, toolsets, visit) : undefined;
+          if (keptAccount(visit)) return c.html(changePage(visit, tools, c.req.path, cookies.takeNote(c)));
           if (takesOnlyLevels(visit, c.req.query('method'))) return c.html(newToolsPage(visit, c.req.path, cookies.takeNote(c)));
           return c.html(
             connectPage(visit, offerOf(visit, c.req.query('method')), {
@@ -67,8 +72,10 @@ export function connectRoutes({ signIn, specs, store }: Connections, pairing: Pa
                 .map((app) => specs.tryOf(app)?.label ?? app.name),
               redirectUri: signIn.redirectUri,
               note: cookies.takeNote(c),
+              tools,
             }),
           );
+        }
       }
     })
     .post('/connect/:token/hosts', async (c) => {
@@ -81,9 +88,9 @@ export function connectRoutes({ signIn, specs, store }: Connections, pairing: Pa
       c.json(await signIn.prepare(c.req.param('token'), await sessionOf(c), await jsonOf(c, formSchema))),
     )
     .post('/connect/:token/levels', async (c) => {
-      const form = levels.extend({ app: z.string() }).safeParse(await c.req.parseBody()).data;
+      const form = levels.extend({ app: z.string(), revision: z.string().optional() }).safeParse(await c.req.parseBody()).data;
       if (!form) throw new Refusal('invalid', 'Choose Deny, Ask or Allow.');
-      const next = await signIn.submitLevels(c.req.param('token'), await sessionOf(c), { app: form.app, levels: form });
+      const next = await signIn.submitLevels(c.req.param('token'), await sessionOf(c), { ...form, levels: form });
       return c.redirect(next ?? '/connected?saved=levels', 303);
     })
     .post('/connect/:token', async (c) => {

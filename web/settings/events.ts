@@ -13,7 +13,7 @@ const PAGE_SIZE = 50;
 const querySchema = z.object({ q: wordsSchema, decision: wordsSchema, before: z.coerce.number().int().min(1).optional() });
 
 /** The owner's own doing, or a question to them. Whatever else is not `allowed` or `connected` went wrong. */
-const NEUTRAL = /^(set_|token_|asked$|declined$|disconnected$|archived$)/;
+const NEUTRAL = /^(set_|token_|asked$|declined$|disconnected$|archived$|spec_changed$)/;
 
 export function eventRoutes(store: Parts['store']): Hono<Signed> {
   return new Hono<Signed>().get('/', async (c) => {

@@ -1,13 +1,16 @@
 import { Hono } from 'hono';
 import { html } from 'hono/html';
 import { z } from 'zod';
-import type { App } from '../../catalog/spec/spec.ts';
+import type { App, Spec } from '../../catalog/spec/spec.ts';
 import type { Account } from '../../connections/accounts/accounts.ts';
+import { type Archived, listArchived } from '../../connections/accounts/archived.ts';
 import type { Connections } from '../../connections/connections.ts';
 import { type Integration, listIntegrations, type SignInWish } from '../../connections/settings.ts';
+import { isDrafted } from '../../connections/sign-in/drafts.ts';
+import type { Workspace } from '../../connections/workspaces.ts';
 import { parsed } from '../guard.ts';
 import { banner, type Html, tile } from '../layout.ts';
-import { action, badge, type Signed, searchBox, settingsPage, wordsSchema } from './frame.ts';
+import { action, badge, dateOf, type Signed, searchBox, settingsPage, wordsSchema } from './frame.ts';
 
 export function integrationRoutes(connections: Connections): Hono<Signed> {
   const { catalog } = connections;
@@ -17,6 +20,7 @@ export function integrationRoutes(connections: Connections): Hono<Signed> {
     const connected = new Set(integrations.flatMap(({ accounts }) => accounts.map(({ app }) => app)));
     const found = catalog.search(q ?? '');
     const apps = q ? (found.length > 0 ? found : catalog.find(q).suggestions) : found.filter(({ name }) => !connected.has(name));
+    const archived = await listArchived(connections.store.db, c.var.workspace.id);
     const content = html`<section aria-label="Your connections">
         ${integrations.length > 0 ? integrations.map(integrationCard) : html`<p class="empty">Nothing is connected yet. Pick an app below, or just ask the bot for something in chat.</p>`}
       </section>
@@ -25,9 +29,22 @@ export function integrationRoutes(connections: Connections): Hono<Signed> {
         <form action="/settings#catalog" role="search" data-in-place>${searchBox('Search the catalog', q)}</form>
         <ul class="catalog">${apps.map((app) => catalogCard(app, connected.has(app.name)))}</ul>
         ${apps.length === 0 && html`<p class="empty">${q ? `No app in the catalog matches “${q}”.` : 'Every app in the catalog is connected.'}</p>`}
-      </section>`;
+      </section>
+      ${archived.length > 0 && html`<section id="archived"><h2>Archived</h2><ul class="card rows">${archived.map((each) => archivedRow(each, connections.specs.tryOf(each), c.var.workspace))}</ul></section>`}`;
     return settingsPage(c, 'Integrations', 'The apps that the bot can use for you.', content);
   });
+}
+
+function archivedRow({ name, created_at, archived_at }: Archived, spec: Spec | undefined, workspace: Workspace): Html {
+  const label = spec?.label ?? name;
+  const [from, until] = [created_at, archived_at].map((at) => dateOf(at, workspace, 'd LLL yyyy'));
+  return html`<li class="row">
+    <div>
+      <p>${label} ${badge('Archived')}</p>
+      <p class="hint">${[name, ...(spec?.hosts ?? []), `${from} to ${until}`].join(' · ')}</p>
+    </div>
+    <a class="button quiet" href="/settings/events?q=${name}" aria-label="Events of ${label}">Events</a>
+  </li>`;
 }
 
 function signInButton(words: string, label: string, wish: SignInWish, style?: string): Html {
@@ -49,7 +66,7 @@ function integrationCard(integration: Integration): Html {
   const about = {
     catalog: spec?.about,
     directory: `Generated from APIs.guru, as ${app}`,
-    agent: `Written by an agent, as ${app}`,
+    agent: `${isDrafted(connection.spec) ? 'Drafted from its address' : 'Written by an agent'}, as ${app}`,
     app: 'An app of your own',
   }[connection.origin];
   const [other, third] = accounts.filter(({ is_default, status }) => !is_default && status === 'active');
@@ -81,11 +98,11 @@ function integrationCard(integration: Integration): Html {
   </article>`;
 }
 
-function accountRow({ id, app, label, status, is_default }: Account, { spec, accounts }: Integration): Html {
+function accountRow({ id, app, label, status, is_default, untested, refusal }: Account, { spec, accounts }: Integration): Html {
   const signedOut = status === 'signed_out';
   const path = `/settings/accounts/${id}`;
   return html`<div class="row">
-    <p>${label} ${is_default === 1 && accounts.length > 1 && badge('Default', 'good')} ${signedOut && badge('Signed out', 'bad')}</p>
+    <p>${label} ${is_default === 1 && accounts.length > 1 && badge('Default', 'good')} ${signedOut ? badge('Signed out', 'bad') : refusal ? badge('Key refused', 'bad') : untested === 1 && badge('Not tested yet')}</p>
     <div class="actions">
       ${!is_default && !signedOut && action('Make default', { path: `${path}/default`, label: `Make default: ${label}`, style: 'quiet' })}
       ${spec && signInButton('Reconnect', `Reconnect ${label}`, { purpose: 'reconnect', app, account: id }, signedOut ? 'primary' : 'quiet')}

@@ -1,4 +1,5 @@
 import { accountsNamed, listAccounts, makeDefault } from '../../../connections/accounts/accounts.ts';
+import { needsSignIn } from '../../../connections/accounts/refusals.ts';
 import { appAt, mayHoldSecret, startsWithUrl } from '../../../connections/remote-mcp/typed-address.ts';
 import { md } from '../../../core/markdown.ts';
 import { Refusal } from '../../../core/refusal.ts';
@@ -39,8 +40,8 @@ export async function connect(turn: Turn, intent: Intent): Promise<unknown> {
     await updateTask(tx, turn.task.id, { plan: { kind: 'report', apps } });
     const accounts = await listAccounts(tx.db, turn.workspace.id, apps[0]);
     const asked = /\breconnect\b/i.test(turn.task.text) ? accounts.find(({ is_default }) => is_default) : undefined;
-    const out = apps.length === 1 ? (accounts.find(({ status }) => status === 'signed_out') ?? asked) : undefined;
-    const reconnect = out && ({ account: out.id, cause: out.status === 'active' ? 'asked' : 'credential' } as const);
+    const out = apps.length === 1 ? (accounts.find(needsSignIn) ?? asked) : undefined;
+    const reconnect = out && ({ account: out.id, cause: needsSignIn(out) ? 'credential' : 'asked' } as const);
     return startWait(tx, turn, {
       mode: reconnect ? 'reconnect' : 'connect',
       apps,

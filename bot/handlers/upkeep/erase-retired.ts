@@ -79,7 +79,7 @@ function emptied(card: Card): Card {
         ...card,
         promise: undefined,
         intro: undefined,
-        reconnect: card.reconnect && { ...card.reconnect, account: '' },
+        reconnect: card.reconnect && { ...card.reconnect, account: '', reason: undefined },
         lines,
       };
     }

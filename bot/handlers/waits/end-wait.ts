@@ -1,4 +1,5 @@
 import { listAccounts, makeDefault } from '../../../connections/accounts/accounts.ts';
+import { untestedNote } from '../../../connections/accounts/refusals.ts';
 import { closeJournal } from '../../../connections/gate/journal.ts';
 import { closeLink } from '../../../connections/sign-in/links.ts';
 import { findWorkspace, lockWorkspace, workspaceById } from '../../../connections/workspaces.ts';
@@ -68,6 +69,11 @@ export async function endWait(
         : undefined;
   // A card with no event in the DM says everything itself.
   const line = stored?.message ? undefined : resumes ? areConnected(labels) : ending === 'cancelled' ? 'Cancelled.' : note;
+  const accounts = resumes ? await listAccounts(tx.db, wait.workspace) : [];
+  for (const [at, need] of wait.needs.entries()) {
+    if (accounts.some((account) => account.untested && metAt(need, [account]) !== undefined))
+      await changeCard(tx, wait.id, { line: untestedNote(labels[at] ?? need.name), quietly: true });
+  }
   await changeCard(tx, wait.id, { status: ending, line, absorbedBy, quietly: ending === 'expired', answerFirst: resumes });
   // The others stay usable: an owner who is late, or on an older card, can still finish signing in.
   if (ending !== 'timeout' && ending !== 'superseded' && !keepLink) await closeLink(tx, wait.link, resumes ? 'used' : 'revoked');

@@ -2,6 +2,7 @@ import { own } from '../../../catalog/json.ts';
 import { aliasIn } from '../../../catalog/spec/instance.ts';
 import { type Account, accountsAt, listAccounts } from '../../../connections/accounts/accounts.ts';
 import { liveConnection } from '../../../connections/accounts/connections.ts';
+import { needsSignIn } from '../../../connections/accounts/refusals.ts';
 import { createLink } from '../../../connections/sign-in/links.ts';
 import type { CardApp, ConnectCard, WaitMode } from '../../../core/cards.ts';
 import { timedId } from '../../../core/ids.ts';
@@ -54,7 +55,11 @@ export async function startWait(tx: Tx, turn: Asker, demand: Demand): Promise<Re
   await checkNeeds(tx, context, workspace.id, needs);
   if (mayWait(task)) {
     const account = accounts.find(({ id }) => id === wanted.reconnect?.account);
-    const reconnect = wanted.reconnect && { account: account?.label ?? 'you', cause: wanted.reconnect.cause };
+    const reconnect = wanted.reconnect && {
+      account: account?.label ?? 'you',
+      cause: wanted.reconnect.cause,
+      reason: account?.refusal ?? undefined,
+    };
     await wait(tx, turn, needs, { mode: wanted.mode, promise: wanted.promise, intro: wanted.intro, reconnect }, wanted.lines);
     return undefined;
   }
@@ -81,8 +86,7 @@ async function changeIn(tx: Tx, workspace: string, demand: Demand, accounts: rea
 function demandOn(accounts: readonly Account[], demand: Demand): Demand {
   const its = accounts.filter(({ app }) => app === demand.apps[0]);
   const account = its.find(({ is_default }) => is_default);
-  if (demand.mode !== 'connect' || demand.apps.length > 1 || !account || its.some(({ status }) => status === 'active'))
-    return demand;
+  if (demand.mode !== 'connect' || demand.apps.length > 1 || !account || !its.every(needsSignIn)) return demand;
   return { ...demand, mode: 'reconnect', reconnect: { account: account.id, cause: 'credential' } };
 }
 

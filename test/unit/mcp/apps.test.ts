@@ -61,6 +61,6 @@ test('archiving the app archives the connection: at once for the operator, with 
   expect(await api('/api/apps/archive', { name: 'notes' })).toEqual(problem('unknown_app'));
   expect(await api('/api/apps/archive', { name: 'mine' }, agent.token)).toEqual(PENDING);
   expect(await api('/api/apps/archive', { name: 'mine' })).toEqual({ name: 'mine', archived: true });
-  expect(await agent.call('connection_show', { name: 'mine' })).toEqual(problem('unknown_app'));
+  expect(await agent.call('connection_show', { name: 'mine' })).toMatchObject({ status: 'archived', accounts: [] });
   expect(await api('/api/apps')).toEqual({ apps: [] });
 });

@@ -1,6 +1,7 @@
 import { stringify } from 'yaml';
 import { MINUTE } from '../../../core/clock.ts';
 import { PENDING, problem } from './client.ts';
+import { KEY } from './notes.ts';
 import { ADA, BOB, rig } from './rig.ts';
 
 test('a spec gives a link, and nothing is connected or fetched until the owner has used it', async () => {
@@ -56,7 +57,7 @@ test('an app is asked for by its label, and a second link adds an account that a
   await signsIn(await agent.call('connection_ask', { service: 'farm almanac' }));
   const second = await agent.call('connection_ask', { service: 'almanac' });
   expect(second.purpose).toBe('add');
-  await signsIn(second);
+  await signsIn(second, {}, `${KEY}2`);
   await exposes('almanac_*', 'allow');
   expect(await agent.runs('almanac_get_note', { id: 7 }, { account: 'Account 2' })).toEqual({ id: 7 });
   expect(await agent.runs('almanac_get_note', { id: 7 }, { account: 'Account' })).toEqual(
@@ -122,9 +123,10 @@ test('an approved link is stored nowhere, and its 15 minutes start when it is fe
 });
 
 test('a connection whose document has changed is unavailable, with the reason', async () => {
-  const { agent, notes, connects } = await rig();
-  notes.paths['/more'] = { get: {} };
+  const { agent, notes, connects, store } = await rig();
   await connects();
+  const spec = JSON.stringify({ ...notes.spec, openapi: { ...notes.spec.openapi, digest: 'a'.repeat(64) } });
+  await store.write(({ db }) => db.updateTable('connections').set({ spec }).execute());
   expect(await agent.call('tool_search', { keyword: 'notes' })).toEqual({
     tools: [],
     unavailable: [{ connection: 'notes', reason: expect.stringContaining('digest') }],

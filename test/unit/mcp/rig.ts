@@ -69,11 +69,11 @@ export async function rig({ owners = [ADA], appDomains = [] as string[], alsoPri
   }
 
   /** What the connect page does with a link. */
-  async function signsIn({ url: link, name }: { url: string; name: string }, fields: Record<string, string> = {}) {
+  async function signsIn({ url: link, name }: { url: string; name: string }, fields: Record<string, string> = {}, secret = KEY) {
     const session = { ...(await store.write((tx) => beginPairing(tx, 'A browser', null))).session, owner: ADA };
     const [token, form] = [link.split('/').at(-1)!, { app: name, method: 'key', fields } as const];
     const { key, publicKey, binding } = await connections.signIn.prepare(token, session, form);
-    const secrets = { api_key: await seal(publicKey, binding, 'api_key', KEY) };
+    const secrets = { api_key: await seal(publicKey, binding, 'api_key', secret) };
     return connections.signIn.submitKey(token, session, { ...form, key, secrets, levels: { reads: 'deny', writes: 'deny' } });
   }
 

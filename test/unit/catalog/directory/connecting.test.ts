@@ -86,12 +86,12 @@ test('an API is found without its document, which is fetched once, bare, when it
   expect(seen).toEqual(['/APIs/tides.io/2.1/swagger.yaml bare', `/v2/ports/brest ${KEY}`]);
 });
 
-test('a document that differs from its listing gives no tools', async () => {
+test('a document that differs from its listing is refused at the sign-in', async () => {
   const listed = converted();
   delete listed.paths['/alerts'];
   const { call, signsIn, seen } = await rig(listed);
-  await signsIn('allow');
-  expect(await call('tool_call', BREST)).toMatchObject({ code: 'unavailable', message: expect.stringContaining('index lists') });
+  await expect(signsIn('allow')).rejects.toMatchObject({ code: 'unavailable', message: expect.stringContaining('index lists') });
+  expect(await call('tool_call', BREST)).toMatchObject({ kind: 'needs_app' });
   expect(seen).toHaveLength(1);
 });
 

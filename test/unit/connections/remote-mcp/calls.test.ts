@@ -22,7 +22,7 @@ test.each(ERAS)('a server that needs no sign-in (%s): listed over pages once, ch
   expect(await call('search_issues', { limt: 1 })).toMatchObject(failed('invalid', 'The nearest is limit'));
   expect(await call('close')).toMatchObject(failed('denied'));
   expect(server.calls).toEqual([]);
-  expect(await call('search_issues')).toEqual({ kind: 'ok', data: [{ title: 'Printer on fire' }], visibility: 'private' });
+  expect(await call('search_issues')).toMatchObject({ kind: 'ok', data: [{ title: 'Printer on fire' }], visibility: 'private' });
   expect(server.count('tools/list')).toBe(listed);
   expect(server.seen.at(-1)?.headers.get('mcp-protocol-version')).toBe(era === 'stateless' ? '2026-07-28' : '2025-06-18');
   expect(await listEvents(world.store.db, caller.workspace, { limit: 100 })).toContainEqual(

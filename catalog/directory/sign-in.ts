@@ -1,5 +1,10 @@
-import { type JsonObject, listOf, objectOf, textOf } from '../../catalog/json.ts';
-import { isUsable, LeftOut, looksLikeCredential } from './directory-address.ts';
+import { type JsonObject, listOf, objectOf, textOf } from '../json.ts';
+import { LeftOut } from './servers.ts';
+
+/** The whole URL, if a secret may be sent there. */
+type Usable = (url: string) => string | undefined;
+
+const CREDENTIAL = /key|token|secret|passw|auth|signature|credential|session|app_?id|client_?id/i;
 
 /** A security requirement: the schemes that go together, each with its scopes. */
 type Requirement = Record<string, unknown>;
@@ -21,18 +26,19 @@ const OAUTH_HABITS: Record<string, JsonObject> = {
 };
 
 /** The keys of a spec that say how to sign in, from an OpenAPI 3 document's security schemes. */
-export function signInOf(root: JsonObject, operations: JsonObject[], parameters: string[]): JsonObject {
+export function signInOf(root: JsonObject, operations: JsonObject[], parameters: string[], usable: Usable): JsonObject {
   const schemes = objectOf(objectOf(root.components).securitySchemes);
   if (Object.keys(schemes).length === 0) return keyless(root, operations, parameters);
   const choices = operations.map(({ security }) => listOf(security ?? root.security).map(objectOf));
   const stated = choices.flat().filter((requirement) => Object.keys(requirement).length > 0);
-  const groups = stated.length > 0 ? stated.map(Object.keys) : Object.keys(schemes).map((name) => [name]);
+  const known = stated.map(Object.keys).filter((group) => group.every((id) => Object.hasOwn(schemes, id)));
+  const groups = stated.length > 0 ? known : Object.keys(schemes).map((name) => [name]);
   const wanted = byFrequency(groups.map((group) => JSON.stringify(group))).map((group) => JSON.parse(group) as string[]);
 
-  const key = wanted.map((group) => keyMethod(group, schemes, choices)).find(Boolean);
+  const key = wanted.map((group) => keyMethod(group, schemes, choices, usable)).find(Boolean);
   const oauth = wanted
     .flat()
-    .map((name) => oauthMethod(name, objectOf(schemes[name]), choices))
+    .map((name) => oauthMethod(name, objectOf(schemes[name]), choices, usable))
     .find(Boolean);
   if (!key && !oauth) throw new LeftOut('its only sign-in is one that the egress does not make');
   return { ...key, oauth };
@@ -43,7 +49,8 @@ function keyless({ info }: JsonObject, operations: JsonObject[], parameters: str
   const refuses = operations.some(({ responses }) => '401' in objectOf(responses) || '403' in objectOf(responses));
   const writes = operations.some(({ method }) => method !== 'get');
   const words = [textOf(objectOf(info).description), ...parameters];
-  if (refuses || writes || words.some(looksLikeCredential)) throw new LeftOut('it states no sign-in, and seems to need one');
+  if (refuses || writes || words.some((word) => CREDENTIAL.test(word)))
+    throw new LeftOut('it states no sign-in, and seems to need one');
   return {};
 }
 
@@ -53,7 +60,7 @@ function byFrequency(items: string[]): string[] {
   return [...counts].sort(([, one], [, other]) => other - one).map(([item]) => item);
 }
 
-function keyMethod(group: string[], schemes: JsonObject, choices: Requirement[][]): KeyMethod | undefined {
+function keyMethod(group: string[], schemes: JsonObject, choices: Requirement[][], usable: Usable): KeyMethod | undefined {
   const method: KeyMethod = { fields: {} };
   const header = (name: string, format: string): void => {
     method.headers = [...(method.headers ?? []), { name, format }];
@@ -70,10 +77,10 @@ function keyMethod(group: string[], schemes: JsonObject, choices: Requirement[][
     const scheme = objectOf(schemes[id]);
     const [field, name] = [position === 0 ? 'key' : `key_${position + 1}`, textOf(scheme.name)];
     const kind = [scheme.type, scheme.in, scheme.scheme].map(textOf).filter(Boolean).join(' ').toLowerCase();
-    const tokenUrl = textOf(objectOf(objectOf(scheme.flows).clientCredentials).tokenUrl);
+    const tokenUrl = usable(textOf(objectOf(objectOf(scheme.flows).clientCredentials).tokenUrl));
     // Amazon gives its request signatures as a key in a header.
     if (id === 'hmac') return undefined;
-    if (kind === 'apikey header') {
+    if (kind === 'apikey header' && !scheme.prefix) {
       const whole = /^authorization$/i.test(name);
       method.fields[field] = {
         label: whole ? 'Authorization header (with any prefix, such as Bearer)' : `Key (${name})`,
@@ -84,15 +91,15 @@ function keyMethod(group: string[], schemes: JsonObject, choices: Requirement[][
     } else if (kind === 'apikey query') {
       method.fields[field] = { label: `Key (${name})`, secret: true, optional };
       method.query = [...(method.query ?? []), { name, format: `{${field}}` }];
-    } else if (kind === 'http bearer') {
+    } else if (kind === 'http bearer' || kind === 'apikey header') {
       method.fields[field] = { label: 'Access token', secret: true };
-      header('Authorization', `Bearer {${field}}`);
+      header('Authorization', `${kind === 'http bearer' ? 'Bearer' : textOf(scheme.prefix)} {${field}}`);
     } else if (kind === 'http basic') {
       // Many services take their key as the user name, so that is sealed too.
       method.fields.username = { label: 'User name or key', secret: true };
       method.fields.password = { label: 'Password', secret: true, optional: true };
       method.basic = { username: '{username}', password: '{password}' };
-    } else if (isUsable(tokenUrl)) {
+    } else if (tokenUrl) {
       const scope = scopesFor(id, choices).join(' ');
       method.fields.app_id = { label: 'Client ID' };
       method.fields.app_secret = { label: 'Client secret', secret: true };
@@ -105,10 +112,10 @@ function keyMethod(group: string[], schemes: JsonObject, choices: Requirement[][
   return new Set(placed).size === placed.length ? method : undefined;
 }
 
-function oauthMethod(id: string, { flows }: JsonObject, choices: Requirement[][]): JsonObject | undefined {
+function oauthMethod(id: string, { flows }: JsonObject, choices: Requirement[][], usable: Usable): JsonObject | undefined {
   const { authorizationUrl, tokenUrl } = objectOf(objectOf(flows).authorizationCode);
-  const [authorize_url, token_url] = [textOf(authorizationUrl), textOf(tokenUrl)];
-  if (!isUsable(authorize_url) || !isUsable(token_url)) return undefined;
+  const [authorize_url, token_url] = [usable(textOf(authorizationUrl)), usable(textOf(tokenUrl))];
+  if (!authorize_url || !token_url) return undefined;
   return {
     authorize_url,
     token_url,
