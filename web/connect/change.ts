@@ -48,7 +48,7 @@ export function differences(step: Step, tools: ToolChanges | undefined): Html {
   );
   return html`<section class="differences">
     <h2>What differs</h2>
-    <ul>${rows}</ul>
+    <ul class="parts">${rows}</ul>
     ${toolList('Tools that change, and keep their level', changed)}
     ${toolList('Tools that go', tools?.removed.map(nameOf))}
   </section>`;
