@@ -74,7 +74,7 @@ export interface Slot {
   parse?(said: string): Value | undefined;
   /** Its form tells it apart, as with owner/name, so no word need introduce it. */
   distinct?: boolean;
-  /** It stands right before this word, as "work" does in "my work calendar". */
+  /** It stands right before this word, as "work" does in "my work calendar". A `name` may stand before any of several, between commas. */
   noun?: string;
   /** It comes right after one of these phrases, between commas, whose words mean nothing anywhere else: "not from". A time starts with one. */
   lead?: string;

@@ -136,7 +136,7 @@ export const reopenIssue = trackerAction({
   run: (values, app, run) => setStates(run, app, values, 'open'),
 });
 
-type Said = { labels?: string; assignees?: string[]; me?: string };
+type Said = { labels?: string; assignees?: string[]; me?: string; only?: string };
 
 const has = (all: readonly Named[], { id }: Named): boolean => all.some((each) => each.id === id);
 
@@ -158,7 +158,8 @@ async function differ(
     const wanted = said ? (known.get(issue.project) ?? (await named(run, app, issue.project, values))) : issue[what];
     known.set(issue.project, wanted);
     const add = adds ? wanted.filter((each) => !has(issue[what], each)) : [];
-    const remove = adds ? (isSingle && add.length > 0 ? issue[what] : []) : wanted.filter((each) => has(issue[what], each));
+    const replaces = values.only !== undefined || (isSingle && add.length > 0);
+    const remove = issue[what].filter((each) => (adds ? replaces && !has(wanted, each) : has(wanted, each)));
     changes.push({ issue, add, remove });
   }
   const due = changes.filter(({ add, remove }) => add.length + remove.length > 0);
@@ -198,10 +199,13 @@ async function differ(
   return { markdown: paragraphs(...lines) };
 }
 
+const ONLY = { type: 'choice', sets: true, about: 'take the others off', choices: { only: 'reassign' } } as const;
+
 function differing(verb: string, what: 'labels' | 'assignees', sample: string, examples: string[]): KindAction<TrackerApp> {
   const adds = !verb.startsWith('un');
   const people = {
     assignees: ASSIGNEES,
+    ...(adds && { only: ONLY }),
     me: meSlot(adds ? "to me,to myself,assign me,assign myself,I'll take" : 'unassign me,unassign myself,take me,remove me'),
   };
   const slots = { ...ISSUE_SLOTS, ...(what === 'labels' ? { labels: LABELS } : people) } as typeof ISSUE_SLOTS &
@@ -227,7 +231,7 @@ export const assignIssue = differing('assign', 'assignees', 'assign issue 1 in o
   ...naming('assign'),
   'assign ({item}|{keys}) (to {assignees}|{me}|{me} and {assignees})',
   'assign {assignees} to (issue {numbers}|{keys}|{item})',
-  '(give|hand|reassign) ({item}|{keys}) to {assignees}',
+  '(give|hand|reassign) ({item}|{keys}) (to {assignees}|{me})',
   "I'll take ({item}|{keys})",
 ]);
 export const unassignIssue = differing('unassign', 'assignees', 'unassign issue 1 in owner/repo', [

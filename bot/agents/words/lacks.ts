@@ -43,6 +43,16 @@ const LACKS: [pattern: string, cannot: string, nearest: string][] = [
     'change an event’s place',
     'calendar_move',
   ],
+  [
+    '(?:cancel|delete|remove|drop|move|reschedule|rename|decline)\\b.*\\b(?:from now on|going forward|onwards?|all future)',
+    'change a series from one day on, only one occurrence or all',
+    'calendar_delete',
+  ],
+  [
+    '(?:move|push|shift|postpone|reschedule|accept|decline) (?:everything|all)(?! occurrences|.*\\b(?:inbox|trash|bin)\\b)',
+    'move or answer several events at once, unless you say “series”',
+    'calendar_move',
+  ],
   ['(?:uninvite|disinvite)', 'take a guest off an event', 'calendar_invite'],
   [
     '(?:is|when is|see if|check if) (?!my|the|i\\b|it\\b|there|\\w*day|to\\w+|next|this)\\w+(?: is)? (?:free|busy|available)',

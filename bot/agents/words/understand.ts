@@ -273,7 +273,7 @@ class Message {
     const said = typedOf(sentence, unused[0]?.from ?? 0, unused.at(-1)?.to ?? 0);
     const lead = md`I can’t take “${clipped(trimEnd(said, '.,;!?'), 200)}” into account, so I haven’t done anything.`;
     // Without its "except", a request would be the opposite of what was asked.
-    if (keys.some((key) => NEGATIONS.has(key) || EXCLUDERS.has(key)))
+    if (keys.some((key) => NEGATIONS.has(key) || EXCLUDERS.has(key) || key === 'but'))
       return { kind: 'unsupported', lead: lead + md` The nearest that I can do is “${best.action.sample}”.`, options: [] };
     return { kind: 'unsupported', lead: `${lead} This is the nearest that I can do.`, options: [optionOf(best)] };
   }

@@ -47,6 +47,8 @@ describe('in a calendar', () => {
       ['move the rehearsal to room 9', 'change an event’s place'],
       ['move the rehearsal to my club calendar', 'move an event to another calendar'],
       ['find an hour for me and Kim next week', 'see whether somebody else is free'],
+      ['cancel the rehearsal from now on', 'change a series from one day on'],
+      ['push everything tomorrow back an hour', 'move or answer several events'],
       ['delete poster.jpg', 'delete or rename a file'],
       ['move the email from Kim to Taxes', 'move mail to a folder'],
     ])
@@ -94,6 +96,8 @@ describe('in mail', () => {
 
   test('an exception that is not understood is not offered as its opposite', async () => {
     expect(await reply('delete all emails except the one from Noor')).not.toContain('Say “yes”');
+    await ada.says('show my inbox');
+    expect(await reply('archive all but the first')).not.toContain('Say “yes”');
   });
 
   test('what follows a "don’t" is offered', async () => {

@@ -55,6 +55,8 @@ describe.each(Object.keys(TRACKERS))('%s', (app) => {
     expect(await titles(`open issues in ${project} labelled bug`)).toEqual(['Ant']);
     expect(await titles(`issues in ${project} assigned to ${tracker.kim.split(' ')[0]}`)).toEqual(['Ant']);
     expect(await titles(`unassigned issues in ${project}`)).toEqual(['Bee']);
+    await does(`reassign ${key(1)} to me`);
+    expect((await tracker.read(1)).assignees).toEqual([tracker.me]);
     await does(`remove the bug label from ${key(1)}`);
     await does('unassign it');
     expect(await tracker.read(1)).toMatchObject({ labels: [], assignees: [] });

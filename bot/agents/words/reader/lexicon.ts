@@ -32,7 +32,7 @@ export const EXCLUDERS = set('not never except unless without');
 export const QUALIFIERS = new Set([
   ...NEGATIONS,
   ...set(
-    'except without unless only if when where who how what i you we it is are was were will would can could should has have had do does did but between before after until since during',
+    'except without unless instead only if when where who how what i you we it is are was were will would can could should has have had do does did but between before after until since during',
   ),
 ]);
 /** "Where is" and "where's" are one, so the "is" after these counts for nothing. */
