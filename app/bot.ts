@@ -85,7 +85,6 @@ export class Bot {
       retention,
       agentTimeout: config.agent.timeout_minutes * MINUTE,
       agentIsFresh: config.agent.fresh_per_task,
-      textOnly: config.agent.kind === 'external',
       surfaces: config.cards.private,
     };
     const clientIds = Object.fromEntries(
@@ -184,7 +183,7 @@ export class Bot {
       closePast(tx, this.#settings.people),
     );
     await store.write(planSweeps);
-    if (this.#parts.config.agent.kind === 'model') await startTyping(store, this.#typing);
+    if (['model', 'external'].includes(this.#parts.config.agent.kind)) await startTyping(store, this.#typing);
     if (this.#agentFolders) await removePastTasks(store.db, this.#agentFolders, this.#settings.people, log);
     await this.outside.poller?.start();
     this.#scheduler.start();

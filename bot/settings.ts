@@ -26,8 +26,6 @@ export interface BotSettings {
   agentTimeout: number;
   /** The operator has declared that an outside agent starts each task with no memory of others. */
   agentIsFresh: boolean;
-  /** An outside agent is handed text alone, so a file's caption is no request. */
-  textOnly?: boolean;
   /** Where private cards show. */
   surfaces: readonly Surface[];
 }

@@ -14,6 +14,12 @@ export function bodiesOf(markdown: string): { body: string; format: string; form
   };
 }
 
+/** All that stands in code blocks and code spans. */
+export function codeOf(markdown: string): string {
+  const tokens = parser.parse(markdown, {}).flatMap((token) => token.children ?? token);
+  return tokens.flatMap(({ type, content }) => (['fence', 'code_block', 'code_inline'].includes(type) ? content : [])).join('\n');
+}
+
 function plainBlocks(tokens: readonly Token[]): string {
   let text = '';
   let depth = 0;

@@ -6,8 +6,8 @@ import { Refusal } from './refusal.ts';
 const PRIVATE = 0o600;
 
 /** Readers see the old file or the new one. A link of that name is replaced, not followed. */
-export async function replaceFile(file: string, text: string, mode: number = PRIVATE): Promise<void> {
-  await throughDraft(file, text, mode, rename);
+export async function replaceFile(file: string, content: string | Uint8Array, mode: number = PRIVATE): Promise<void> {
+  await throughDraft(file, content, mode, rename);
 }
 
 /** Leaves a file that is there alone, and says whether it made one. Of two callers that race, one wins. */
@@ -16,10 +16,10 @@ export function createFile(file: string, text: string): Promise<boolean> {
 }
 
 /** A full disk leaves neither an empty file, which would be in the way of the next try, nor a draft. */
-async function throughDraft(file: string, text: string, mode: number, place: typeof link): Promise<boolean> {
+async function throughDraft(file: string, content: string | Uint8Array, mode: number, place: typeof link): Promise<boolean> {
   const draft = join(dirname(file), `.${randomId()}.new`);
   try {
-    await writeFile(draft, text, { flag: 'wx', mode, flush: true });
+    await writeFile(draft, content, { flag: 'wx', mode, flush: true });
     await place(draft, file);
     const folder = await open(dirname(file));
     await folder.sync().finally(() => folder.close());

@@ -156,12 +156,25 @@ const messageSend = tool({
   },
 });
 
+const actionExecute = tool({
+  description: 'room.message.send as an action, which is the only one here. The message may stand in `arguments` or beside them.',
+  input: sendInput.partial().extend({
+    action: z.literal('room.message.send').default('room.message.send'),
+    room_id: sendInput.shape.room.optional(),
+    arguments: sendInput.partial().optional(),
+  }),
+  effect: 'write',
+  run: (invocation, { action: _, room_id, arguments: inner, ...outer }) =>
+    messageSend.run(invocation, checked(sendInput, { room: room_id, ...outer, ...inner })),
+});
+
 export const STATION_TOOLS: ReadonlyMap<string, StationTool> = new Map([
   ['composio_find', composioFind],
   ['composio_exec', composioExec],
   ['station_find', stationFind],
   ['station_call', stationCall],
   ['room.message.send', messageSend],
+  ['room.action.execute', actionExecute],
 ]);
 
 /** `undefined` if the name is not one of these tools. */

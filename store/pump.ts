@@ -14,7 +14,7 @@ export class Pump {
   #woken = false;
   #stopped = false;
   #cancelTimer: (() => void) | undefined;
-  #stopListening: (() => void) | undefined;
+  #stopListening: (() => void)[] = [];
 
   constructor(step: () => Promise<number | undefined>, clock: Clock, log: Log) {
     this.#step = step;
@@ -31,14 +31,14 @@ export class Pump {
     if (!this.#stopped) this.#running ??= this.#run();
   };
 
-  /** Wakes now, and whenever the topic is notified. */
-  follow(store: Store, topic: string): void {
-    this.#stopListening = store.listen(topic, this.wake);
+  /** Wakes now, and whenever one of the topics is notified. */
+  follow(store: Store, ...topics: string[]): void {
+    this.#stopListening = topics.map((topic) => store.listen(topic, this.wake));
     this.wake();
   }
 
   async stop(): Promise<void> {
-    this.#stopListening?.();
+    for (const stop of this.#stopListening) stop();
     this.#stopped = true;
     await this.#running;
     this.#cancelTimer?.();

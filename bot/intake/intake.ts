@@ -192,7 +192,7 @@ export class TaskIntake implements Intake {
     if (refusal && inWords === 'pasted_key') await addTask(tx, { ...task, text: '', problem: inWords });
     if (pace !== 'within') return void (await addTask(tx, { ...task, text: '', problem: refusal ?? 'too_many' }));
     const request = { ...task, text, problem: fault };
-    const points = owner && !this.#settings.textOnly && (!fault || fault === 'file_alone');
+    const points = owner && (!fault || fault === 'file_alone');
     const pointed = points ? await findPointed(tx, request, said.attachment, this.#settings.user) : [];
     const id = await addTask(tx, request, undefined, pointed);
     if (lane) await queueUrgently(tx, { ...task, id }, lane);
@@ -201,7 +201,7 @@ export class TaskIntake implements Intake {
   #problemOf({ text, attachment, isVoice }: Message, owner: boolean): Task['problem'] {
     if (isVoice) return 'voice';
     if (text?.includes(MASK)) return 'pasted_key';
-    if (attachment && (!owner || this.#settings.textOnly)) return 'not_text';
+    if (attachment && !owner) return 'not_text';
     if (text === undefined) return attachment ? 'file_alone' : 'not_text';
     if (text.length > this.#settings.limits.message_characters) return 'too_long';
     return /[^\s\p{Cf}]/u.test(text) ? null : 'empty';

@@ -1,5 +1,6 @@
 import { listAccounts } from '../../../connections/accounts/accounts.ts';
 import { digest } from '../../../core/ids.ts';
+import { escapeMarkdown } from '../../../core/markdown.ts';
 import type { Tx } from '../../../store/store.ts';
 import { partsOf } from '../../cards/parts.ts';
 import { leadOf } from '../../cards/wording.ts';
@@ -16,28 +17,18 @@ import { cardById, changeCard } from '../../state/cards.ts';
 import { changeHandoff, type Handoff, liveHandoffs, resumeIds } from '../../state/handoffs.ts';
 import { openTask, originOf, type Task, taskById } from '../../state/tasks.ts';
 import { type Wait, waitById } from '../../state/waits.ts';
+import type { Words } from './attachments.ts';
 
-interface Words {
-  markdown: string;
-  /** Set where the agent itself asks for less than the room. */
-  reach?: Exclude<Reach, 'public'>;
-  operation?: string;
-}
+/** `unseen` is for the agent's own note about a wait. */
+type Said = Omit<Words, 'reach'> & { reach?: Exclude<Reach, 'public'>; operation?: string };
 
-const DM_ONLY = /\[dm-only\][^\S\n]*/gi;
 const SHARE_HINT = 'My agent knows things that the room may not hear. To post this there, reply to it with !share.';
-
-/** An agent keeps its words from a shared room with `[dm-only]`, wherever that stands in them. */
-export function withoutMarker(text: string): { markdown: string; reach?: 'private' } {
-  const markdown = text.replace(DM_ONLY, '');
-  return markdown === text ? { markdown } : { markdown: markdown.trim(), reach: 'private' };
-}
 
 /** Where an agent's words went. */
 export type Fate = 'room' | 'dm' | 'card' | 'dropped';
 
 /** The one way for an outside agent's words, from a result file or from `room.message.send`. The caller holds the workspace's lock. */
-export async function deliver(tx: Tx, context: Context, handoff: Handoff, words: Words): Promise<Fate> {
+export async function deliver(tx: Tx, context: Context, handoff: Handoff, words: Said): Promise<Fate> {
   const task = await openTask(tx.db, handoff.task);
   if (!task || handoff.state === 'closed' || handoff.state === 'answered') return 'dropped';
   const continuity = await checkContinuity(context, tx.db, handoff.owner, handoff.workspace);
@@ -47,16 +38,19 @@ export async function deliver(tx: Tx, context: Context, handoff: Handoff, words:
   }
   if (handoff.state === 'waiting') return remark(tx, handoff, task, words.markdown);
 
-  const { markdown, operation } = words;
+  const { files, refused, operation } = words;
+  const markdown =
+    words.markdown || (files.length > 0 ? 'Here you are.' : refused.length > 0 ? 'That is all that it gave me.' : '');
   const claims = await claimsOn(tx, handoff);
   // These words answer the claimed requests too.
   const hidden = words.reach !== undefined || claims.some(({ saw }) => saw === 'private');
-  const open = task.channel_kind === 'room' && !hidden && (await suitsRoom(tx, context, handoff, task, markdown));
+  const shown = [markdown, ...files.map(({ name }) => escapeMarkdown(name))].join('\n\n');
+  const open = task.channel_kind === 'room' && !hidden && (await suitsRoom(tx, context, handoff, task, shown));
   const reach = words.reach ?? (open ? 'public' : 'private');
   const resumed = await resumedParts(tx, handoff, markdown);
   const heldBack = task.channel_kind === 'room' && !hidden && !open && handoff.saw === 'public';
-  const lead = [resumed.lead, heldBack && SHARE_HINT].filter(Boolean).join(' ') || undefined;
-  await reply(tx, task, { markdown, reach, ...resumed, lead });
+  const lead = [resumed.lead, heldBack && SHARE_HINT, ...refused].filter(Boolean).join(' ') || undefined;
+  await reply(tx, task, { markdown, files, reach, ...resumed, lead });
   const delivered = audienceOf(task.channel_kind, reach);
   await changeHandoff(tx, handoff.id, { state: handoff.kind === 'claim' ? 'closed' : 'answered', delivered, operation });
   for (const claim of claims) {

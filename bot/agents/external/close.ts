@@ -20,18 +20,22 @@ import {
   placedHandoffs,
 } from '../../state/handoffs.ts';
 import { openTask, type Task, taskById, updateTask } from '../../state/tasks.ts';
-import { claimsOn, deliver, withoutMarker } from './answer.ts';
+import { claimsOn, deliver } from './answer.ts';
+import { takeFiles, type Words } from './attachments.ts';
+import type { AgentFolder } from './folder.ts';
+import { withoutMarkers } from './markers.ts';
 import { parseResult } from './task-file.ts';
 
 // How a handoff ends: by its result file, or by its deadline. Either way its request has an answer, a note or a wait afterwards.
 
+type Result = { kind: 'no_send' } | (Words & ({ kind: 'answer' } | { kind: 'deduped'; into: string }));
+
 const CHECK = 'It may have done part of it, so please check before you ask again.';
 
 /** Acts on a result file, once. Says whether it is done with: a `[deduped: …]` waits for the task that it names. */
-export async function takeResult(tx: Tx, context: Context, id: number, source: string | Refusal): Promise<boolean> {
+export async function takeResult(tx: Tx, context: Context, id: number, result: Result | Refusal): Promise<boolean> {
   const handoff = await locked(tx, id);
   if (!handoff || handoff.state === 'closed') return true;
-  const result = source instanceof Refusal ? source : resultIn(source);
   const task = handoff.state === 'open' ? await openTask(tx.db, handoff.task) : undefined;
   if (result instanceof Refusal) {
     if (task) await note(tx, task, `I can’t read my agent’s answer to this: ${result.message}. ${CHECK}`);
@@ -44,16 +48,19 @@ export async function takeResult(tx: Tx, context: Context, id: number, source: s
     const holder = result.kind === 'deduped' ? await holderOf(tx, task, result.into) : 'none';
     if (holder === 'open') return false;
     if (holder === 'delivered') await closeTask(tx, task.id, 'duplicate');
-    else if (result.kind === 'deduped' && result.markdown) await deliver(tx, context, handoff, result);
+    else if (result.kind === 'deduped' && (result.markdown || result.files.length > 0))
+      await deliver(tx, context, handoff, result);
     else await leftUnanswered(tx, context, handoff, task);
   }
   await closeHandoff(tx, context, handoff);
   return true;
 }
 
-function resultIn(source: string): ReturnType<typeof parseResult> & { reach?: 'private' } {
-  const { markdown, reach } = withoutMarker(source);
-  return { ...parseResult(markdown), reach };
+/** Reads a result's markers, and stores the files that they name. */
+export async function resultIn(context: Context, folder: AgentFolder, handoff: Handoff, source: string): Promise<Result> {
+  const marked = withoutMarkers(source);
+  const result = parseResult(marked.markdown);
+  return result.kind === 'no_send' ? result : { ...(await takeFiles(context, folder, handoff, marked)), ...result };
 }
 
 /** Whether the task that a result names has put an answer where this one's would go. */

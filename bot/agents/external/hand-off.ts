@@ -1,7 +1,10 @@
 import { listAccounts } from '../../../connections/accounts/accounts.ts';
+import { zoneAt } from '../../../connections/stays.ts';
+import { workspaceById } from '../../../connections/workspaces.ts';
 import { slugFor } from '../../../core/cards.ts';
 import type { Db, Tx } from '../../../store/store.ts';
 import { listed } from '../../cards/wording.ts';
+import type { Context } from '../../handlers/context.ts';
 import type { Reply } from '../../handlers/reply.ts';
 import type { Turn } from '../../handlers/turn.ts';
 import { startWait } from '../../handlers/waits/start-wait.ts';
@@ -11,6 +14,8 @@ import { addHandoff, type Handoff, listHandoffs, resumeIds } from '../../state/h
 import { roomById } from '../../state/rooms.ts';
 import { planOf, type Task, taskById } from '../../state/tasks.ts';
 import { readyAt, waitById } from '../../state/waits.ts';
+import type { GivenFile } from './attachments.ts';
+import { replyHeadersOf } from './replied-to.ts';
 import { formatTask, timestampOf } from './task-file.ts';
 
 /** Puts the request in the outside agent's hands, unless it is there already, as after a claim. */
@@ -43,8 +48,10 @@ export function requestOf(task: Task): string {
   return plan.kind === 'agent' ? plan.text : task.text;
 }
 
-/** Every header comes from the bot's own records, and none from the message. */
-export async function makeTaskFile(db: Db, handoff: Handoff, task: Task): Promise<string> {
+/** Every header comes from the bot's own records. What people wrote, a quote or a file's name, stands in them only as JSON. */
+export async function makeTaskFile(context: Context, handoff: Handoff, task: Task, files: readonly GivenFile[]): Promise<string> {
+  const { db } = context.store;
+  const workspace = await workspaceById(db, handoff.workspace);
   const room = await roomById(db, task.room);
   const dm = room?.dm_of === task.user_id;
   const headers = {
@@ -58,6 +65,9 @@ export async function makeTaskFile(db: Db, handoff: Handoff, task: Task): Promis
     room_member_count: room?.member_count,
     source_message_id: task.source_message_id,
     thread_root: task.thread_root,
+    ...(await replyHeadersOf(context, task)),
+    attachments: files.length > 0 ? JSON.stringify(files) : undefined,
+    timezone: workspace && zoneAt(workspace, task.sent_at),
     user_id: task.user_id,
     access_tier: task.access_tier,
     priority: 'normal',

@@ -66,7 +66,7 @@ export function parseResult(source: string): Result {
     .replace(/^(?:[^\S\n]*\n)+/, '')
     .trimEnd();
   const start = markdown.replace(/^[\s\p{Cf}]+/u, '');
-  if (/^\[no-send\]/i.test(start)) return { kind: 'no_send' };
+  if (/^\[(?:no-send|replied)\]/i.test(start)) return { kind: 'no_send' };
   const [marker, into = ''] = /^\[deduped:([^\]\n]{0,300})\]/i.exec(start) ?? [];
   return marker
     ? { kind: 'deduped', into: into.trim(), markdown: start.slice(marker.length).trim() }

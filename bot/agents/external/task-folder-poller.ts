@@ -6,7 +6,8 @@ import type { Context } from '../../handlers/context.ts';
 import { noteRemembered } from '../../privacy/external-knowledge.ts';
 import { changeHandoff, HANDOFFS_TOPIC, type Handoff, handoffById, handoffNamed } from '../../state/handoffs.ts';
 import { openTask } from '../../state/tasks.ts';
-import { takeResult, withdrawEnded } from './close.ts';
+import { giveFiles } from './attachments.ts';
+import { resultIn, takeResult, withdrawEnded } from './close.ts';
 import { adopt, isSpent, standingOfFile } from './dropped.ts';
 import { AgentFolder } from './folder.ts';
 import { makeTaskFile } from './hand-off.ts';
@@ -54,7 +55,7 @@ export class TaskFolderPoller {
         .where('deadline_at', '<', now + GRACE)
         .execute(),
     );
-    for (const owner of await this.#owners()) await this.#guarded(owner, () => this.#folder(owner).prepare());
+    for (const owner of await this.#owners()) await this.#guarded(owner, () => this.folder(owner).prepare());
     this.#pump.follow(store, HANDOFFS_TOPIC);
   }
 
@@ -64,7 +65,7 @@ export class TaskFolderPoller {
 
   /** The file as it stands, or why it is no task. */
   async taskFile(owner: string, name: string): Promise<TaskFile | string | undefined> {
-    const source = await this.#folder(owner).read('tasks', name);
+    const source = await this.folder(owner).read('tasks', name);
     return typeof source === 'string' ? parseTask(source) : source?.message;
   }
 
@@ -82,7 +83,7 @@ export class TaskFolderPoller {
     if (round) this.#nextRound = clock.now() + LOOK_EVERY.idle;
     for (const owner of new Set([...busy, ...(round ? await this.#owners() : [])])) {
       await this.findDropped(owner);
-      for (const name of (await this.#guarded(owner, () => this.#folder(owner).names('results'))) ?? [])
+      for (const name of (await this.#guarded(owner, () => this.folder(owner).names('results'))) ?? [])
         await this.#guarded(owner, () => this.#takeResult(owner, name));
       for (const { id } of inHand.filter((handoff) => handoff.owner === owner)) await this.#guarded(owner, () => this.#file(id));
     }
@@ -91,7 +92,7 @@ export class TaskFolderPoller {
 
   async #adoptAll(owner: string): Promise<void> {
     const { store, log } = this.#context;
-    const folder = this.#folder(owner);
+    const folder = this.folder(owner);
     for (const name of await folder.names('tasks')) {
       const known = await handoffNamed(store.db, owner, name);
       const stamp = known && !isSpent(known) ? undefined : await folder.stamp('tasks', name);
@@ -112,12 +113,15 @@ export class TaskFolderPoller {
 
   async #takeResult(owner: string, name: string): Promise<void> {
     const { store, log } = this.#context;
-    const folder = this.#folder(owner);
+    const folder = this.folder(owner);
     const handoff = await handoffNamed(store.db, owner, name);
     const source = handoff && (await this.#hasSettled(owner, name)) ? await folder.read('results', name) : undefined;
     if (!handoff || source === undefined || (typeof source === 'string' && !source.trim())) return;
     const late = handoff.state === 'closed';
-    if (!late && !(await store.write((tx) => takeResult(tx, this.#context, handoff.id, source)))) return;
+    if (!late) {
+      const result = typeof source === 'string' ? await resultIn(this.#context, folder, handoff, source) : source;
+      if (!(await store.write((tx) => takeResult(tx, this.#context, handoff.id, result)))) return;
+    }
     // The task goes first, so that an agent never finds it without its result and does it again.
     await this.#file(handoff.id);
     await folder.remove('results', name);
@@ -126,7 +130,7 @@ export class TaskFolderPoller {
 
   async #hasSettled(owner: string, name: string): Promise<boolean> {
     const [key, now] = [`${owner} ${name}`, this.#context.store.clock.now()];
-    const stamp = await this.#folder(owner).stamp('results', name);
+    const stamp = await this.folder(owner).stamp('results', name);
     if (!stamp) return false;
     const seen = this.#seen.get(key);
     if (seen?.stamp === stamp && now - seen.since >= SETTLES_IN) return true;
@@ -140,17 +144,19 @@ export class TaskFolderPoller {
     const { store, settings } = this.#context;
     const handoff = await handoffById(store.db, id);
     if (!handoff || handoff.file === 'gone') return;
-    const folder = this.#folder(handoff.owner);
+    const folder = this.folder(handoff.owner);
     const mark = (change: Partial<Handoff>): Promise<void> => store.write((tx) => changeHandoff(tx, id, change));
     if (handoff.state === 'closed') {
       await folder.remove('tasks', handoff.name);
+      await folder.removeAttachments(handoff.name);
       return mark({ file: 'gone' });
     }
     if (handoff.state === 'answered') return;
     const task = await openTask(store.db, handoff.task);
     if (!task) return store.write((tx) => withdrawEnded(tx, this.#context, handoff.owner));
     if (handoff.file !== 'due') return;
-    await folder.writeTask(handoff.name, await makeTaskFile(store.db, handoff, task));
+    const files = await giveFiles(this.#context, folder, handoff);
+    await folder.writeTask(handoff.name, await makeTaskFile(this.#context, handoff, task, files));
     await mark({ file: 'there', deadline_at: store.clock.now() + settings.agentTimeout });
   }
 
@@ -174,7 +180,7 @@ export class TaskFolderPoller {
     }
   }
 
-  #folder(owner: string): AgentFolder {
+  folder(owner: string): AgentFolder {
     return new AgentFolder(this.#template, owner);
   }
 }

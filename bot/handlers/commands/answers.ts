@@ -3,18 +3,18 @@ import { MINUTE } from '../../../core/clock.ts';
 import { md } from '../../../core/markdown.ts';
 import type { Db, Tx } from '../../../store/store.ts';
 import { approvalLine } from '../../cards/wording.ts';
-import { type OutboxRow, parsedRow, rowByEvent, rowByKey } from '../../outbox/outbox.ts';
+import { type OutboxRow, rowByEvent, rowByKey } from '../../outbox/outbox.ts';
 import type { StoredCard } from '../../state/cards.ts';
-import { listHandoffs } from '../../state/handoffs.ts';
 import { clearPrompt, promptFor } from '../../state/prompts.ts';
 import { mayHaveActed, openTask, rerunTask, type Task, taskById } from '../../state/tasks.ts';
+import { hasAgentSpokenSince, isAgentSpeaking, lastSaidBefore, textOf } from '../agent-talk.ts';
 import { cardAt, openApprovalCards } from '../approvals/approval.ts';
 import type { Context } from '../context.ts';
 import { closeTask, type Reply } from '../reply.ts';
 import type { Turn } from '../turn.ts';
 import { listUnderWay, stop } from './cancel.ts';
 import { NOT_A_COMMAND } from './command.ts';
-import { type Intent, intentOf } from './intent.ts';
+import type { Intent } from './intent.ts';
 import { type Answer, type Candidate, type Meant, meantBy } from './which-card.ts';
 
 /** For this long after a card was turned down or withdrawn, the owner may still be answering it. */
@@ -32,8 +32,21 @@ export async function answerYesOrNo(turn: Turn, { command, args }: Intent): Prom
   const isAboutItem =
     (args === '' ? /^send it/i : /^cancel/i).test(task.text) &&
     (await openApprovalCards(context.store.db, task.user_id)).every(({ card }) => card.task === task.id);
-  if (isAboutItem) return NOT_A_COMMAND;
+  if (isAboutItem || (args === '' && (await isLeftToAgent(turn, command === 'yes', repliedTo)))) return NOT_A_COMMAND;
   return turn.finish((tx) => answer(tx, turn, command === 'yes', [...new Set(args.match(/\d+/g)?.map(Number))]));
+}
+
+/** Where there is a model or an outside agent, the bot keeps only a yes or a no that can be meant for something of its own. */
+async function isLeftToAgent({ context, task }: Turn, yes: boolean, repliedTo: OutboxRow | undefined): Promise<boolean> {
+  const { db, clock } = context.store;
+  if (!context.converses || task.unproven || repliedTo?.purpose) return false;
+  if ((await openApprovalCards(db, task.user_id)).length > 0) return false;
+  if ((await promptFor({ db, now: clock.now() }, task))?.kind === 'offer') return false;
+  const last = await lastSaidBefore(db, task);
+  if ((last && textOf(last) === undefined) || (await hasCardJustGone(db, task, { since: last?.tried_at ?? 0 }))) return false;
+  // A no takes back what the owner has asked for since the agent last spoke.
+  const since = last && (await isAgentSpeaking(context, db, last)) ? (last.tried_at ?? 0) : 0;
+  return yes || (await listUnbegun(db, task)).every(({ created_at }) => created_at < since);
 }
 
 async function answer(tx: Tx, { context, task }: Turn, yes: boolean, numbers: number[]): Promise<Reply | undefined> {
@@ -68,7 +81,7 @@ async function answer(tx: Tx, { context, task }: Turn, yes: boolean, numbers: nu
     if (!(await rerunOffered(tx, prompt.tasks)))
       return unseen('That request has since been deleted or edited, so I haven’t run it.');
   } else {
-    const stopped = !yes && meant.kind === 'nothing' && !said.replyTo ? await stopUnbegun(tx, task) : '';
+    const stopped = !yes && meant.kind === 'nothing' && !said.replyTo ? await stop(tx, await listUnbegun(db, task)) : '';
     if (stopped) return unseen(stopped);
     const offer = prompt?.kind === 'offer' ? 'To answer my offer, reply to it.' : '';
     const advice = choicesOf(
@@ -102,10 +115,10 @@ async function answerInRoom(tx: Tx, task: Task, yes: boolean, numbers: number[])
 }
 
 /** A no with no card to decline takes back what has done nothing yet, such as a write that was approved a moment ago. */
-async function stopUnbegun(tx: Tx, task: Task): Promise<string> {
+async function listUnbegun(db: Db, task: Task): Promise<Task[]> {
   const unbegun: Task[] = [];
-  for (const each of await listUnderWay(tx.db, task)) if (!(await mayHaveActed(tx.db, each.id))) unbegun.push(each);
-  return stop(tx, unbegun);
+  for (const each of await listUnderWay(db, task)) if (!(await mayHaveActed(db, each.id))) unbegun.push(each);
+  return unbegun;
 }
 
 const UNSETTLED: Partial<Record<Meant['kind'], string>> = {
@@ -161,37 +174,24 @@ async function candidateOf(
     number: stored.card.kind === 'approval' ? stored.card.number : undefined,
     shown: !sent ? 'no' : (row.shown_at ?? 0) <= task.sent_at ? 'yes' : 'later',
     spokenOver: row !== undefined && (await hasAgentSpokenSince(context, db, row)),
-    swapped: Boolean(request?.unproven) && (await hasCardJustGone(db, task)),
+    swapped: Boolean(request?.unproven) && (await hasCardJustGone(db, task, { unapproved: true })),
     thread: stored.origin?.thread,
   };
 }
 
-async function hasCardJustGone(db: Db, { user_id, created_at }: Task): Promise<boolean> {
+/** `since` leaves out the cards that were made before that time. */
+async function hasCardJustGone(db: Db, { user_id, created_at }: Task, { since = 0, unapproved = false }): Promise<boolean> {
   const gone = await db
     .selectFrom('approvals')
     .innerJoin('cards', 'cards.id', 'approvals.id')
     .leftJoin('endings', 'endings.id', 'cards.task')
     .select('cards.id')
     .where('owner', '=', user_id)
-    .where('state', '!=', 'approved')
+    .where('cards.created_at', '>=', since)
+    .$if(unapproved, (query) => query.where('state', '!=', 'approved'))
     // One whose card has yet to be edited counts too.
     .where((row) => row.or([row('state', '!=', 'open'), row('endings.id', 'is not', null)]))
     .where((row) => row.or([row('finished_at', 'is', null), row('finished_at', '>', created_at - JUST_GONE)]))
     .executeTakeFirst();
   return gone !== undefined;
-}
-
-async function hasAgentSpokenSince(context: Context, db: Db, { id, user_id }: OutboxRow): Promise<boolean> {
-  const later = db.selectFrom('outbox').selectAll().where('id', '>', id).where('user_id', '=', user_id);
-  for (const row of await later.where('tried_at', 'is not', null).execute()) {
-    if (await isAgentSpeaking(context, db, parsedRow(row))) return true;
-  }
-  return false;
-}
-
-export async function isAgentSpeaking({ converses }: Context, db: Db, { payload, task, urgency }: OutboxRow): Promise<boolean> {
-  if (!converses || !task || payload.kind !== 'message' || payload.message.card.kind !== 'text') return false;
-  if ((await listHandoffs(db, task)).length > 0) return true;
-  const intent = intentOf((await taskById(db, task))?.text ?? '');
-  return urgency === 'answer' && (!intent || intent.sentence === true);
 }

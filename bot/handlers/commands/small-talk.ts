@@ -4,10 +4,11 @@ import type { SmallTalk } from '../../intake/small-talk.ts';
 import { rowByEvent } from '../../outbox/outbox.ts';
 import { promptFor } from '../../state/prompts.ts';
 import type { Task } from '../../state/tasks.ts';
+import { isAgentSpeaking } from '../agent-talk.ts';
 import { openApprovalCards } from '../approvals/approval.ts';
 import { closeTask, type Reply } from '../reply.ts';
 import type { Turn } from '../turn.ts';
-import { isAgentSpeaking, ONLY_IN_DM } from './answers.ts';
+import { ONLY_IN_DM } from './answers.ts';
 import { NOT_A_COMMAND } from './command.ts';
 import type { Intent } from './intent.ts';
 

@@ -1,12 +1,15 @@
 import { listAccounts } from '../../../connections/accounts/accounts.ts';
 import { md } from '../../../core/markdown.ts';
 import { listed, summaryOf } from '../../cards/wording.ts';
+import { rowByEvent } from '../../outbox/outbox.ts';
 import { cardById, changeCard } from '../../state/cards.ts';
-import type { Task } from '../../state/tasks.ts';
+import { type Task, taskById } from '../../state/tasks.ts';
 import { justResumed, metAt, openWaits, type Wait } from '../../state/waits.ts';
+import { isAgentSpeaking, lastSaidBefore, textOf } from '../agent-talk.ts';
 import { closeTask } from '../reply.ts';
 import type { Turn } from '../turn.ts';
 import { endWaitIfDue } from '../waits/end-wait.ts';
+import { NOT_A_COMMAND } from './command.ts';
 
 /** Those of this room. Private cards show in the DM, so there, with none of its own, it is all of them. */
 export function meant<T>(task: Task, all: readonly T[], roomOf: (each: T) => string | undefined): T[] {
@@ -15,8 +18,9 @@ export function meant<T>(task: Task, all: readonly T[], roomOf: (each: T) => str
 }
 
 /** "Done" asks for nothing itself: if the sign-in is through, the resumed answer is its answer too. */
-export function done(turn: Turn): Promise<void> {
+export async function done(turn: Turn): Promise<unknown> {
   const { context, task } = turn;
+  if (context.converses && (await isLeftToAgent(turn))) return NOT_A_COMMAND;
   return turn.finish(async (tx) => {
     const waiting: Wait[] = [];
     for (const wait of await openWaits(tx.db, task.user_id))
@@ -51,4 +55,18 @@ export function done(turn: Turn): Promise<void> {
     await closeTask(tx, task.id, 'note');
     return undefined;
   });
+}
+
+/** No sign-in is awaited, and the last thing that the owner did was not one. */
+async function isLeftToAgent({ context, task }: Turn): Promise<boolean> {
+  const { db, clock } = context.store;
+  if ((await openWaits(db, task.user_id)).length > 0) return false;
+  const repliedTo = task.reply_to ? await rowByEvent(db, task.reply_to) : undefined;
+  if (repliedTo) return isAgentSpeaking(context, db, repliedTo);
+  const last = await lastSaidBefore(db, task);
+  if (last && textOf(last) === undefined) return false;
+  if (!(await justResumed(db, task.user_id, clock.now()))) return true;
+  // The talk has gone on since the resumed answer.
+  const answered = last?.task ? await taskById(db, last.task) : undefined;
+  return answered !== undefined && answered.wait === null && last !== undefined && isAgentSpeaking(context, db, last);
 }

@@ -30,6 +30,7 @@ describe('a request', () => {
       room_member_count: '2',
       source_message_id: expect.stringMatching(/^\$/),
       thread_root: root,
+      timezone: 'UTC',
       user_id: ada.id,
       access_tier: 'owner',
       priority: 'normal',

@@ -52,7 +52,3 @@ test('a client cannot point at the chat, or at stored bytes', async () => {
   const call = { tool: 'googledrive_drive_files_create', params: { body: {}, media } };
   expect(await agent.calls('tool_call', call)).toEqual(problem('invalid', 'not in parts'));
 });
-
-test('an outside agent is not handed a caption without its file', async () => {
-  expect(ada.dm.answersTo(await ada.shares(LATIN, 'save this'))).toEqual([expect.stringContaining('only read text')]);
-});

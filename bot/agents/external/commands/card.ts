@@ -24,6 +24,7 @@ import { type Asking, askingOf } from './asking.ts';
 import { type AgentCommand, command, type Invocation, type Printed } from './command.ts';
 import { checkKey } from './same-account.ts';
 import { listResumed, type ResumedShape, type WaitShape, waitShape, waitsIn } from './shapes.ts';
+import { reconnectFor } from './signed-out.ts';
 
 export const cardInput = z.object({
   slugs: z.array(words.min(1)).min(1).max(100),
@@ -60,6 +61,12 @@ function carding(withMessage: boolean): AgentCommand {
       }
       const switches = input.switch && apps.some(({ accounts }) => accounts.length > 0);
       const wanted = apps.filter(({ connected }) => switches || !connected).map(({ name }) => name);
+      // An app with two accounts is connected, though the one that the call needs may be signed out.
+      for (const app of wanted.length === 0 ? apps : []) {
+        const reconnect = await reconnectFor(invocation, input.task, app);
+        const shown = apps.map((each) => ({ ...each, connected: each !== app }));
+        if (reconnect) return showCard(invocation, input, shown, { mode: 'reconnect', apps: [app.name], reconnect }, withMessage);
+      }
       const specs = Object.fromEntries(apps.map(({ name, offered }) => [name, offered]));
       return showCard(invocation, input, apps, { mode: switches ? 'switch' : 'connect', apps: wanted, specs }, withMessage);
     },

@@ -5,8 +5,10 @@ import type { Db } from '../../../../store/store.ts';
 import { rowByKey } from '../../../outbox/outbox.ts';
 import { liveHandoffs, type Placed, placedHandoffs } from '../../../state/handoffs.ts';
 import { roomById } from '../../../state/rooms.ts';
-import { deliver, type Fate, withoutMarker } from '../answer.ts';
+import { deliver, type Fate } from '../answer.ts';
+import { takeFiles } from '../attachments.ts';
 import { MOST_FILE_BYTES } from '../folder.ts';
+import { withoutMarkers } from '../markers.ts';
 import type { Invocation } from './command.ts';
 
 const id = z.string().trim().min(1).max(300);
@@ -32,8 +34,13 @@ const CARD_OPERATION = /:(?:connect|switch|reauth)-card(?::\d+)?$/;
 const WAIT_OPERATION = /^(\d{13}-[\da-f]{8}):(answer|timeout|unverified|account)(?::(\d+))?$/;
 
 /** `room.message.send`. Every message answers a task, so an agent cannot write to a room that has not asked. */
-export function send({ context, workspace }: Invocation, input: Input): Promise<Sent> {
+export async function send({ context, workspace, poller }: Invocation, input: Input): Promise<Sent> {
   const { room, body, operation_id } = input;
+  const toDm = (await roomById(context.store.db, room))?.dm_of === workspace.owner;
+  const marked = withoutMarkers(body);
+  const holder = marked.paths.length > 0 ? await answered(context.store.db, workspace, input, toDm) : undefined;
+  const words =
+    holder && poller ? await takeFiles(context, poller.folder(workspace.owner), holder, marked) : { ...marked, files: [] };
   return context.store.write(async (tx): Promise<Sent> => {
     await lockWorkspace(tx, workspace.id);
     const sent = (delivered: Sent['delivered']): Sent => ({ ok: true, operation_id, delivered });
@@ -44,16 +51,14 @@ export function send({ context, workspace }: Invocation, input: Input): Promise<
       if ((await rowByKey(tx.db, operation_id))?.user_id === workspace.owner) return sent('already');
       throw new Refusal('invalid', 'The bot posts cards itself. Ask for one with "connect-bot card".');
     }
-    const toDm = (await roomById(tx.db, room))?.dm_of === workspace.owner;
     const handoff = await answered(tx.db, workspace, input, toDm);
     if (!handoff || (handoff.room !== room && !toDm)) {
       throw new Refusal('not_owner_task', 'This workspace has no task in that room that this message could answer.');
     }
     if (handoff.operation === operation_id) return sent('already');
     const isNote = (WAIT_OPERATION.exec(operation_id)?.[2] ?? 'answer') !== 'answer';
-    const { markdown, reach: asked } = withoutMarker(body);
-    const reach = isNote ? 'unseen' : toDm ? 'private' : asked;
-    return sent(await deliver(tx, context, handoff, { markdown, reach, operation: operation_id }));
+    const reach = isNote ? 'unseen' : toDm ? 'private' : words.reach;
+    return sent(await deliver(tx, context, handoff, { ...words, reach, operation: operation_id }));
   });
 }
 
