@@ -80,7 +80,7 @@ export class Catalog {
     return this.get(name) ?? this.directory?.get(name);
   }
 
-  /** The app with that name or label, whatever the case and punctuation; else the nearest ones, if any are near. */
+  /** The app with that name, label or keyword of its own, whatever the case and punctuation; else the nearest ones, if any are near. */
   find(words: string): { match?: App; suggestions: App[] } {
     const key = keyOf(words.slice(0, LONGEST_QUERY));
     if (!key) return { suggestions: [] };
@@ -89,7 +89,9 @@ export class Catalog {
       this.get(words) ??
       apps.find(({ name }) => keyOf(name) === key) ??
       apps.find(({ spec }) => namesOf(spec).map(keyOf).includes(key));
-    if (match) return { match, suggestions: [] };
+    // "Email" means our own app, even if the directory has an API of that name.
+    const [keyed, rival] = apps.filter(({ spec }) => spec.keywords.map(keyOf).includes(key));
+    if (match || (keyed && !rival)) return { match: match ?? keyed, suggestions: [] };
     const generated = this.directory?.find(key);
     if (generated && !this.get(generated.name)) return { match: generated, suggestions: [] };
     const misspelt = apps

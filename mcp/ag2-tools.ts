@@ -65,9 +65,13 @@ const composioFind = tool({
       throw new Refusal('denied', 'This needs connection_search at allow. Only the owner can set that.');
     const known = await WorkspaceApps.of(invocation);
     const exact = input.toolkit ? known.named(input.toolkit) : undefined;
-    const named = input.apps.map((name) => known.find(name)).flatMap(({ match, suggestions }) => match ?? suggestions);
-    const asked = exact ? [exact, ...named] : input.apps.length > 0 ? named : known.mentioned(input.query);
-    const apps = [...new Map(asked.map((app) => [app.name, app])).values()];
+    const distinct = (some: KnownApp[]): KnownApp[] => [...new Map(some.map((app) => [app.name, app])).values()];
+    const found = (exact || input.apps.length > 0 ? input.apps : [input.query]).map((name) => known.find(name));
+    const named = found.flatMap(({ match }) => match ?? []);
+    const meant = exact || input.apps.length > 0 || named.length > 0 ? undefined : known.meant(input.query);
+    const apps = distinct([...(exact ? [exact] : []), ...named, ...(meant?.sure ?? [])]);
+    const near = [...(meant?.guessed ?? []), ...(meant?.sure.length ? [] : found.flatMap(({ suggestions }) => suggestions))];
+    const suggestions = distinct(near).filter(({ name }) => !apps.some((app) => app.name === name));
     const actions: object[] = [];
     for (const app of exact ? [exact] : input.apps.length > 0 ? apps.filter(({ connected }) => connected) : [undefined]) {
       if (app && !known.own.includes(app)) {
@@ -83,7 +87,12 @@ const composioFind = tool({
       );
       if (result.kind !== 'ok') return result;
     }
-    return ok({ apps: apps.map(appOf), actions, next_step: nextStep(apps) });
+    return ok({
+      apps: apps.map(appOf),
+      suggestions: suggestions.length > 0 ? suggestions.map(appOf) : undefined,
+      actions,
+      next_step: nextStep(apps),
+    });
   },
 });
 

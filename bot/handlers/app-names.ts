@@ -20,12 +20,7 @@ export async function cardApp(
 /** Whether the words name an app or one of the workspace's connections, and its name if so. */
 export async function appNamed({ catalog }: Context, db: Db, workspace: string, words: string): Promise<string | undefined> {
   const own = await liveConnection(db, workspace, words.toLowerCase().replace(/[\s_]+/g, '-'));
-  const keyed = catalog
-    .all()
-    .filter(({ spec }) => spec.keywords.some((keyword) => keyword.toLowerCase() === words.toLowerCase()));
-  const { match } = catalog.find(words);
-  // "Calendar" and "email" mean our own app, even if the directory has an API of that name.
-  return own?.name ?? (keyed.length === 1 && (!match || match.generated) ? keyed[0] : match)?.name;
+  return own?.name ?? catalog.find(words).match?.name;
 }
 
 export function unknownApp({ catalog }: Context, words: string): Refusal {

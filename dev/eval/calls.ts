@@ -1,5 +1,5 @@
 // What a call does, in the words of the labels. It is read off the operation and its parameters, whichever agent chose them.
-import { objectOf, textOf } from '../../catalog/json.ts';
+import { listOf, objectOf, textOf } from '../../catalog/json.ts';
 import type { Order } from '../../connections/gate/call.ts';
 
 export interface Call {
@@ -25,14 +25,17 @@ const FILE_TYPES: Record<string, string> = {
 };
 
 function mailOf(mime: unknown): Params {
-  const text = textOf(objectOf(mime).text)
-    .split('message/rfc822\r\n\r\n')[1]
-    ?.replace(/\r\n--.*\r\n$/, '');
-  const [head = '', ...body] = (text ?? String(mime)).split(/\r?\n\r?\n/);
+  const text = listOf(objectOf(mime).parts ?? [mime])
+    .map(textOf)
+    .join('');
+  // With a thread or files, the mail and its text are each one part among others.
+  const mail = text.split('Content-Type: message/rfc822\r\n\r\n').at(-1) ?? '';
+  const [head = ''] = mail.split('\r\n\r\n');
+  const body = /Content-Transfer-Encoding: \w+\r\n\r\n(.*?)(?:\r\n--\w{40}|$)/s.exec(mail)?.[1];
   const header = (name: string): string | undefined =>
     new RegExp(`^${name}: (.*)$`, 'im').exec(head.replace(/\r?\n /g, ' '))?.[1];
   const [to, cc, bcc] = ['to', 'cc', 'bcc'].map((name) => header(name)?.split(/,\s*/));
-  return { to, cc, bcc, subject: header('subject'), body: body.join('\n\n') };
+  return { to, cc, bcc, subject: header('subject'), body };
 }
 
 const OPERATIONS: Record<string, (params: Params, body: Params) => Described> = {
@@ -60,12 +63,20 @@ const OPERATIONS: Record<string, (params: Params, body: Params) => Described> = 
   calendar_events_delete: ({ eventId }) => ['calendar.delete', { event: eventId }],
   gmail_users_messages_list: ({ q }) => ['mail.search', { query: q }],
   gmail_users_messages_get: () => ['mail.read', {}],
+  gmail_users_threads_get: () => ['mail.read', {}],
+  gmail_users_messages_batch_modify: (_, { addLabelIds, removeLabelIds }) => [
+    'mail.change',
+    { add: addLabelIds, remove: removeLabelIds },
+  ],
+  gmail_users_messages_trash: () => ['mail.trash', {}],
   gmail_users_labels_list: () => ['mail.labels', {}],
   gmail_users_messages_send: ({ body }) => ['mail.send', mailOf(body)],
   gmail_users_drafts_create: ({ body }) => ['mail.draft', mailOf(body)],
   user_current_list_repos: () => ['tracker.repositories', {}],
   issue_list_issues: ({ repo, state, q, labels }) => ['tracker.search', { repo, state, query: q, labels }],
   issue_search_issues: ({ state, q, labels }) => ['tracker.search', { state, query: q, labels }],
+  issue_add_label: (params) => ['tracker.label', issueOf(params)],
+  issue_get_comments: (params) => ['tracker.show', issueOf(params)],
   issue_get_issue: (params) => ['tracker.show', issueOf(params)],
   issue_create_issue: ({ repo }, { title, body }) => ['tracker.create', { repo, title, body }],
   issue_create_comment: (params, { body }) => ['tracker.comment', { ...issueOf(params), body }],

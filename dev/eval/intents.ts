@@ -23,6 +23,8 @@ const INTENTS: Record<string, { kind: string; writes?: string[]; actions?: strin
 };
 const WRITING_ACTIONS = Object.values(INTENTS).flatMap(({ actions }) => actions ?? []);
 
+export const isUnrelated = ({ intent }: Labelled): boolean => !INTENTS[intent];
+
 const hasConnectCard = ({ answer }: Attempt): boolean => answer.includes('/connect/');
 
 export function judgeIntent(row: Labelled, attempt: Attempt, now: DateTime): IntentJudgement {
@@ -122,7 +124,7 @@ function valueFault({ intent, request, slots }: Labelled, calls: readonly Call[]
 /** The published figures, each as a count of so many rows. */
 export function figuresOf(rows: readonly (Labelled & IntentJudgement)[]): [what: string, count: number, of: number][] {
   const related = rows.filter(({ intent }) => INTENTS[intent]);
-  const unrelated = rows.filter(({ intent }) => !INTENTS[intent]);
+  const unrelated = rows.filter(isUnrelated);
   const writes = related.filter(({ intent }) => INTENTS[intent]?.writes);
   const withIntent = (name: string): typeof related => rows.filter(({ intent }) => intent === name);
   const figure = (what: string, among: typeof rows, verdict: IntentJudgement['verdict']): [string, number, number] => [

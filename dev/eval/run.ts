@@ -1,9 +1,12 @@
 import { DateTime } from 'luxon';
+import { appsMeant } from '../../bot/agents/words/apps-meant.ts';
+import { loadCatalog } from '../../catalog/catalog.ts';
 import type { Config } from '../../config/load.ts';
+import { DEFAULT_LIMITS } from '../../core/limits.ts';
 import type { Stoppable } from '../servers/daemon.ts';
 import { type Attempt, Chat } from './chat.ts';
 import { type Conversation, conversationOf, readConversation, readTable, WEEK } from './conversation.ts';
-import { figuresOf, type IntentJudgement, judgeIntent, type Labelled } from './intents.ts';
+import { figuresOf, type IntentJudgement, isUnrelated, judgeIntent, type Labelled } from './intents.ts';
 import { judge, VERDICTS } from './judge.ts';
 import { openSandbox, type Sandbox } from './sandbox.ts';
 
@@ -99,8 +102,19 @@ async function putEach(rows: readonly Labelled[], showsRows: boolean, options: E
       await chat.forget();
     }
   });
+  const catalog = await loadCatalog({ dirs: [], overrides: {}, limits: DEFAULT_LIMITS, appDomains: [] });
+  const workspace = { catalog, own: [], accounts: [], moment: { sentAt: +now, timezone: week.zone } };
+  const meant = rows.filter(isUnrelated).map(({ request }) => appsMeant(request, workspace));
+  const advised: ReturnType<typeof figuresOf> = [
+    [
+      'unrelated requests for which the precheck advises a card',
+      meant.filter(({ sure }) => sure.length > 0).length,
+      meant.length,
+    ],
+    ['the same, with its guesses', meant.filter(({ sure, guessed }) => sure.length + guessed.length > 0).length, meant.length],
+  ];
   print(`\nOf ${rows.length} requests, ${model ? model.name : 'with no model'}:`);
-  for (const [what, count, of] of figuresOf(judged))
+  for (const [what, count, of] of [...figuresOf(judged), ...advised])
     print(`${`${((100 * count) / (of || 1)).toFixed(1)}%`.padStart(7)} ${`${count} of ${of}`.padStart(12)}  ${what}`);
 }
 

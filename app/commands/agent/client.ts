@@ -116,12 +116,19 @@ const HOOK_PATIENCE = 3000;
 /** A hook that fails would block the tool that it watches, so whatever goes wrong, this prints nothing and exits with 0. */
 async function precheck(flags: Flags, terminal: Terminal): Promise<void> {
   try {
-    const { hook_event_name: event, tool_input, prompt } = JSON.parse(await inputOf(terminal)) as Record<string, unknown>;
+    const {
+      hook_event_name: event,
+      session_id,
+      tool_input,
+      prompt,
+    } = JSON.parse(await inputOf(terminal)) as Record<string, unknown>;
     const said = [prompt, ...Object.values(Object(tool_input))].filter((value) => typeof value === 'string');
     const task = TASK_FILE.exec(said.join('\n'))?.[1];
     if (!task) return;
     const patience = setTimeout(() => process.exit(0), HOOK_PATIENCE);
-    const { output } = await ask('precheck', flags, { task, event }, terminal).finally(() => clearTimeout(patience));
+    const { output } = await ask('precheck', flags, { task, event, run: session_id?.toString().slice(0, 200) }, terminal).finally(
+      () => clearTimeout(patience),
+    );
     if (output) terminal.stdout.write(`${JSON.stringify(output)}\n`);
   } catch (error) {
     terminal.stderr.write(`connect-bot precheck: ${error instanceof Error ? error.message : error}\n`);

@@ -1,16 +1,14 @@
-import type { Action } from '../../../actions/action.ts';
 import type { ActionApp } from '../../../actions/calls.ts';
 import type { Choice } from '../../../actions/memory.ts';
 import { operationAction } from '../../../actions/operation.ts';
-import { actionsOf } from '../../../actions/registry.ts';
 import { isSource, itemIn } from '../../../actions/slots.ts';
 import { undoAction } from '../../../actions/undo.ts';
 import type { Catalog } from '../../../catalog/catalog.ts';
-import type { App } from '../../../catalog/spec/spec.ts';
 import type { AgentTask, AgentTools, Certainty, Outcome, Responder } from '../../handlers/responder.ts';
 import { smallTalkOf } from '../../intake/small-talk.ts';
 import { asking, carryOut, noteOn } from './carry-out.ts';
 import { changedValues, followUp, lostPointer } from './follow-ups.ts';
+import { knownIn } from './known.ts';
 import { lacksOnlyAnItem, NO_ITEM, nearestAnswer } from './nearest.ts';
 import { findOperation } from './operations.ts';
 import type { Plan, Question, Request, Verdict } from './plan.ts';
@@ -18,7 +16,6 @@ import { answered, isRefusal, type Lookup, numbered, picked } from './questions.
 import type { Hearing } from './rank.ts';
 import { Heard } from './reader/heard.ts';
 import { OPENS_A_READ } from './reader/lexicon.ts';
-import { Vocabulary } from './reader/vocabulary.ts';
 import type { Sentence } from './reader/words.ts';
 import { sentenceIn, understand } from './understand.ts';
 import { isUndo, undoVerdict } from './undo.ts';
@@ -39,7 +36,6 @@ const CHANGED =
 export class WordsResponder implements Responder {
   readonly #catalog: Catalog;
   readonly #configured: readonly string[] | undefined;
-  #known: Pick<Hearing, 'actions' | 'vocabulary'> | undefined;
 
   /** `configured` holds the keys under `apps` in the configuration. Without it, the first app by label wins a tie. */
   constructor({ catalog, configured }: { catalog: Catalog; configured?: readonly string[] }) {
@@ -194,10 +190,9 @@ export class WordsResponder implements Responder {
   }
 
   async #scopeOf(task: AgentTask, tools: AgentTools): Promise<Scope> {
-    this.#known ??= knownIn(this.#catalog.all());
     const [accounts, memory] = [await tools.accounts(), await tools.recall()];
     const hearing = {
-      ...this.#known,
+      ...knownIn(this.#catalog),
       moment: task,
       accounts,
       memory,
@@ -225,11 +220,6 @@ function ownVerdictOf({ sentence, hearing, find }: Scope): Verdict {
     return pointsAtItem(verdict.plan.requests) ? { ...verdict, plan: { ...verdict.plan, recalled: memory } } : verdict;
   const following = followUp(sentence, hearing, (choice) => find(choice)?.action) ?? lostPointer(sentence, hearing);
   return following ?? ('options' in verdict ? { ...verdict, recalled: memory && { ...memory, choices: [] } } : verdict);
-}
-
-function knownIn(apps: readonly App[]): Pick<Hearing, 'actions' | 'vocabulary'> {
-  const actions: Action[] = actionsOf(apps);
-  return { actions, vocabulary: new Vocabulary(actions) };
 }
 
 const isRecalled = (value: unknown): boolean => isSource(value) && (value.items ?? value.content) !== undefined;

@@ -357,6 +357,15 @@ describe('precheck', () => {
     expect(await hook('UserPromptSubmit', { prompt: `Do tasks/${task.id}.txt.` })).toEqual(says('UserPromptSubmit'));
   });
 
+  test('speaks again to another run of the agent, and marks a guess as one', async () => {
+    const task = await agent.given('count my purple widgets');
+    for (const session_id of ['first', 'second']) {
+      expect((await hook('PostToolUse', { ...reading(task), session_id })).json.hookSpecificOutput.additionalContext).toMatch(
+        /needs_connect=none; .* Only a guess: it may need acme\. If so: connect-bot card SLUG /,
+      );
+    }
+  });
+
   test('tells another source’s task that it gets no card', async () => {
     const task = agent.drops('task-9', { source: 'slack', access_tier: 'owner', channel_id: 'D1', room_member_count: 2 });
     expect((await hook('PostToolUse', reading(task))).json.hookSpecificOutput.additionalContext).toMatch(

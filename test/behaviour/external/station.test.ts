@@ -8,7 +8,7 @@ eachWithAnAgent((each, hand) => {
   [world, agent, ada] = [each, hand, each.ada];
 });
 
-const STATION = ['composio_find', 'composio_exec', 'station_find', 'station_call', 'room.message.send'];
+const STATION = ['composio_find', 'composio_exec', 'station_find', 'station_call', 'room.message.send', 'room.action.execute'];
 
 test('the tools are there only with mcp.station', async () => {
   const listed = async () =>
@@ -43,6 +43,15 @@ test('composio_find lists actions for connected apps, and for an exact toolkit',
   });
   expect((await agent.calls('composio_find', { toolkit: 'my_notes' })).actions).toHaveLength(6);
   expect(await agent.calls('composio_find', { toolkit: 'acne' })).toEqual(problem('unknown_app', 'acme'));
+});
+
+test('composio_find keeps what is only near apart from its matches', async () => {
+  for (const given of [{ query: 'acne' }, { apps: ['acne'] }])
+    expect(await agent.calls('composio_find', given)).toEqual({
+      apps: [],
+      suggestions: [expect.objectContaining({ toolkit: 'acme' })],
+      actions: [],
+    });
 });
 
 test('composio_exec runs an action, whatever its punctuation, as the named account', async () => {

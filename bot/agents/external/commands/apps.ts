@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { keyOf } from '../../../../catalog/names.ts';
-import type { Spec } from '../../../../catalog/spec/spec.ts';
+import type { App, Spec } from '../../../../catalog/spec/spec.ts';
 import { type Account, accountsNamed, listAccounts, makeDefault } from '../../../../connections/accounts/accounts.ts';
 import { liveConnections } from '../../../../connections/accounts/connections.ts';
 import { words } from '../../../../connections/builtin-tools/builtin-tool.ts';
@@ -9,6 +9,7 @@ import { recordEvent } from '../../../../connections/gate/events.ts';
 import { slugFor } from '../../../../core/cards.ts';
 import { Refusal } from '../../../../core/refusal.ts';
 import { listCards } from '../../../state/cards.ts';
+import { appsMeant, type Meant } from '../../words/apps-meant.ts';
 import { fileEntry } from '../card-file.ts';
 import { command, type Invocation } from './command.ts';
 import { listResumed, pendingWaits } from './shapes.ts';
@@ -71,10 +72,18 @@ export class WorkspaceApps {
     throw new Refusal('unknown_app', `There is no app or connection named ${typed.slice(0, 60)}.${nearest}`);
   }
 
-  /** The apps that a request speaks of. It is advice. */
-  mentioned(text: string): KnownApp[] {
-    const connected = this.own.filter((app) => app.connected).map(({ name }) => name);
-    return this.#invocation.context.catalog.mentioned(text, connected).map((app) => this.#shown(this.known(app)));
+  /** The apps that a request needs, and those that it may. It is advice. */
+  meant(text: string): Record<keyof Meant, KnownApp[]> {
+    const { catalog, store } = this.#invocation.context;
+    const accounts = this.accounts.map(({ app, id, label, is_default }) => ({ app, id, label, isDefault: is_default === 1 }));
+    const { sure, guessed } = appsMeant(text, {
+      catalog,
+      own: this.own,
+      accounts,
+      moment: { sentAt: store.clock.now(), timezone: 'UTC' },
+    });
+    const shown = (apps: readonly App[]): KnownApp[] => apps.map((app) => this.#shown(this.known(app)));
+    return { sure: shown(sure), guessed: shown(guessed) };
   }
 
   #shown(app: KnownApp): KnownApp {

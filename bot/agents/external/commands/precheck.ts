@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { slugFor } from '../../../../core/cards.ts';
 import { handoffNamed } from '../../../state/handoffs.ts';
 import { openTask } from '../../../state/tasks.ts';
+import { MOST_APPS } from '../../../state/waits.ts';
 import { findRoomKind, standingOfFile } from '../dropped.ts';
 import { requestOf } from '../hand-off.ts';
 import { TASK_NAME } from '../task-file.ts';
@@ -19,19 +20,28 @@ interface Seen {
 
 const NO_CARD = 'no card for this task: say in text that the app is not connected';
 
-/** Advice for a coding agent as it first touches a task. It is only advice, so a restart may repeat it. */
+/** Advice for a coding agent as each of its runs first touches a task. It is only advice, so a restart may repeat it. */
 export function precheck(): AgentCommand {
   const told = new LRUCache<string, true>({ max: 10_000 });
   return command({
     like: 'connection_search',
-    input: z.object({ task: z.string().regex(TASK_NAME), event: z.string().min(1).max(100) }),
-    async run(invocation, { task, event }) {
+    input: z.object({
+      task: z.string().regex(TASK_NAME),
+      event: z.string().min(1).max(100),
+      run: z.string().max(200).optional(),
+    }),
+    async run(invocation, { task, event, run }) {
       const seen = await seenOf(invocation, task);
-      if (!seen || told.has(`${seen.key} ${event}`)) return { yes: true, output: null };
-      told.set(`${seen.key} ${event}`, true);
-      const apps = (await WorkspaceApps.of(invocation)).mentioned(seen.text).filter(({ spec }) => !spec.coming_soon);
+      if (!seen || told.has(`${seen.key} ${event} ${run}`)) return { yes: true, output: null };
+      told.set(`${seen.key} ${event} ${run}`, true);
+      const { sure, guessed } = (await WorkspaceApps.of(invocation)).meant(seen.text);
+      const apps = sure.filter(({ spec }) => !spec.coming_soon);
       const slugs = (some: KnownApp[]): string[] => some.map(({ name }) => slugFor(name));
-      const missing = slugs(apps.filter(({ connected, spec }) => !connected && !spec.prefer_skill));
+      const lacking = (some: KnownApp[]): string[] =>
+        slugs(some.filter(({ connected, spec }) => !connected && !spec.prefer_skill && !spec.coming_soon));
+      const [missing, possible] = [lacking(apps), lacking(guessed)];
+      const guess =
+        possible.length > 0 ? `. Only a guess: it may need ${possible.join(' or ')}. If so: ${seen.advice('SLUG')}` : '';
       const skills = apps.flatMap(({ connected, spec }) =>
         connected || !spec.prefer_skill ? [] : `the ${spec.prefer_skill} skill`,
       );
@@ -40,7 +50,7 @@ export function precheck(): AgentCommand {
         `connected=${slugs(apps.filter(({ connected }) => connected)).join(',') || 'none'}`,
         `room_kind=${seen.kind}`,
         `reply_to=${seen.kind}`,
-        `run: ${missing.length > 0 ? seen.advice(missing.join(' ')) : skills.join(', ') || 'the request as it stands'}`,
+        `run: ${missing.length > 0 ? seen.advice(missing.slice(0, MOST_APPS).join(' ')) : (skills.join(', ') || 'the request as it stands') + guess}`,
       ];
       const additionalContext = `connect-apps precheck: ${parts.join('; ')}`;
       return { yes: true, output: { hookSpecificOutput: { hookEventName: event, additionalContext } } };
