@@ -18,7 +18,8 @@ export function lacksOnlyAnItem(sentence: Sentence, hearing: Hearing): boolean {
   if (sentence.words.length > LONGEST_POINTING || !sentence.words.some(({ key }) => POINTERS.has(key))) return false;
   return [...new Set(hearing.actions.flatMap(({ gives }) => gives ?? []))].some((kind) => {
     const memory = { choices: [], items: [], focus: { kind, id: '', label: '', app: '' }, private: false };
-    return 'plan' in understand(sentence, { ...hearing, memory });
+    const verdict = understand(sentence, { ...hearing, memory });
+    return 'plan' in verdict && !verdict.plan.partial;
   });
 }
 

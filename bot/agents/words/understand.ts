@@ -316,8 +316,8 @@ function mayFollow({ clean, heard }: Part, next: Part, hasJoiningWord: boolean):
     return clean.action.effect === 'read' && next.lack !== undefined;
   const { action, offers, reading } = next.clean;
   // A name is short, so an order with values of its own is no part of it.
-  if (clean.action.slots[open.slot]?.type === 'name' && action.effect === 'write' && Object.keys(reading.values).length > 1)
-    return true;
+  const hasValues = Object.keys(reading.values).length > 1 || itemIn(reading.values) !== undefined;
+  if (clean.action.slots[open.slot]?.type === 'name' && action.effect === 'write' && hasValues) return true;
   if (!hasJoiningWord && clean.action.effect === 'write') return false;
   if (offers.every((offer) => offer.missing(reading.values))) return false;
   // "titled Docs and issues" would otherwise end at "Docs", since "issues" alone asks for the list.

@@ -94,6 +94,12 @@ describe('in mail', () => {
     expect(await reply('what did I write to Kim')).toContain('I found no sent mail to “Kim”');
   });
 
+  test('a label’s name ends where the next order starts', async () => {
+    await ada.says('open the mail from Kim');
+    expect(await reply('tag it House and then archive it')).toContain('new label “House”');
+    expect(await reply('yes')).toMatch(/Archive a mail.*Boiler service/s);
+  });
+
   test('an exception that is not understood is not offered as its opposite', async () => {
     expect(await reply('delete all emails except the one from Noor')).not.toContain('Say “yes”');
     await ada.says('show my inbox');
