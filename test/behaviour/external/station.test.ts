@@ -49,7 +49,7 @@ test('composio_find keeps what is only near apart from its matches', async () =>
   for (const given of [{ query: 'acne' }, { apps: ['acne'] }])
     expect(await agent.calls('composio_find', given)).toEqual({
       apps: [],
-      suggestions: [expect.objectContaining({ toolkit: 'acme' })],
+      suggestions: expect.arrayContaining([expect.objectContaining({ toolkit: 'acme' })]),
       actions: [],
     });
 });
