@@ -33,7 +33,7 @@ export const moveEvent = calendarAction({
       type: 'choice',
       sets: true,
       about: 'the time is its new length',
-      choices: { lasts: 'make the,make my,make our,make it,make that' },
+      choices: { lasts: 'make,make the,make my,make our,make it,make that' },
     },
     ...WHICH_EVENT,
   },

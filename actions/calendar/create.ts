@@ -4,6 +4,7 @@ import { capitalised } from '../../core/text.ts';
 import type { Answer } from '../action.ts';
 import { link, paragraphs, rows } from '../layout.ts';
 import type { Person } from '../run.ts';
+import { readTime } from '../time/pieces.ts';
 import { recurrenceLabel } from '../time/repeats.ts';
 import { zoneSaid } from '../time/resolve.ts';
 import { type Planned, seriesZone } from '../time/series.ts';
@@ -69,6 +70,8 @@ export const createEvent = calendarAction({
   ],
   isLikely: ({ title, when, guests }, keys) =>
     !['remind', 'reminder', 'notify', 'i', 'ive'].some((key) => keys.has(key)) &&
+    // "Make standup 30 minutes" is about one that is there.
+    !(keys.has('create') && when && Object.keys(readTime(when.text) ?? {}).join() === 'length') &&
     (isOccasion(title) || guests !== undefined || (keys.has('add') && /\d ?[ap]m|\d:\d\d|at \d/i.test(when?.text ?? ''))),
   missing: ({ title, guests, people, when }) => {
     if (!title && !guests && !people) return { slot: 'title', question: 'What is the event called?' };

@@ -22,7 +22,7 @@ interface Neighbours {
   /** The word or `{slot}` before it, `^` at the start, and with " a" where an article came between. */
   before: Set<string>;
   /** For each of those, the words of the examples in which it stands there. */
-  company: Map<string, Set<string>>;
+  company: Map<string, Set<string[]>>;
   next: Set<string>;
 }
 
@@ -78,6 +78,14 @@ function learn(action: Recognisable): Grammar {
   const free = new Set(grammar.vocabulary);
   const signatures = new Map<string, Signature>();
   const compounds = new Map<string, string[]>();
+  // Thousands of signatures are made of the same few lists, so each is held once.
+  const lists = new Map<string, string[]>();
+  const kept = (list: string[]): string[] => {
+    const name = list.join(' ');
+    // A copy through JSON has no spare room, and shares its short strings.
+    if (!lists.has(name)) lists.set(name, JSON.parse(JSON.stringify(list)));
+    return lists.get(name) as string[];
+  };
   for (const [examples, vague] of [[action.examples, false] as const, [action.vague ?? [], true] as const]) {
     for (const example of examples) {
       const isWhole = !action.literal && example.startsWith('=');
@@ -89,10 +97,11 @@ function learn(action: Recognisable): Grammar {
           if ('key' in element && !isWhole && !vague) free.add(element.key);
         }
         const own = signaturesOf(elements, action, isWhole);
-        noteNeighbours(grammar, elements, action, own[0]?.words ?? []);
+        noteNeighbours(grammar, elements, action, kept(own[0]?.words ?? []));
         for (const signature of own) {
           const name = JSON.stringify(signature);
-          if (!signatures.has(name)) signatures.set(name, { ...signature, vague });
+          if (!signatures.has(name))
+            signatures.set(name, { words: kept(signature.words), slots: kept(signature.slots), head: signature.head, vague });
         }
       }
     }
@@ -128,9 +137,10 @@ function noteNeighbours({ neighbours, pairs }: Grammar, elements: Element[], { e
     for (const slot of element.slots) open?.next.add(slot);
     const own = element.parts ? undefined : neighbours.get(element.slots[0] ?? '');
     // One way of asking to see something is as good as another.
+    const company = (own?.company.get(last) ?? new Set<string[]>()).add(words);
     for (const word of effect === 'read' && ASKING_VERBS.has(last) ? ASKING_VERBS : [last]) {
       own?.before.add(word);
-      own?.company.set(word, (own.company.get(word) ?? new Set()).add(words.join(' ')));
+      own?.company.set(word, company);
       if (article) own?.before.add(`${word} a`);
     }
     [open, last, article] = [own, `{${element.slots.at(-1)}}`, false];

@@ -62,10 +62,10 @@ function isMet({ words, slots, head }: Signature, path: Path, action: Recognisab
   // A sentence that is little more than unknown words is about something else.
   if (unused.length > 0 && (words.length === 0 || !words.some((word) => grammar.vocabulary.has(word) && !isSmall(word))))
     return false;
-  const has = (word: string): boolean => word === '' || evidence.includes(word) || incidental.includes(word);
+  const has = (word: string): boolean => evidence.includes(word) || incidental.includes(word);
   // "To" introduces a name in "who is coming to ...", and not in every question.
   const isInPlace = ([slot, entry]: [string, string]): boolean =>
-    [...(grammar.neighbours.get(slot)?.company.get(entry) ?? [''])].some((company) => company.split(' ').every(has));
+    [...(grammar.neighbours.get(slot)?.company.get(entry) ?? [[]])].some((company) => company.every(has));
   if (!action.literal) return words.every(has) && (action.effect === 'write' || Object.entries(path.entries).every(isInPlace));
   let from = 0;
   return words.every((word) => {

@@ -1,4 +1,5 @@
 import { isTime, type Slot, type Value } from '../../../../actions/slots.ts';
+import { ORDINAL } from '../../../../actions/time/patterns.ts';
 import { merged, type Piece, readTime } from '../../../../actions/time/pieces.ts';
 import type { SaidTime } from '../../../../actions/time/resolve.ts';
 import { freeTexts, type Reader } from './free-text.ts';
@@ -7,6 +8,8 @@ import { COST, type Path } from './path.ts';
 import { pointedAt, sourcesAt } from './pointers.ts';
 import type { IsKnown, Span } from './spans.ts';
 import { keysOf, startsLine, trimEnd, typedOf } from './words.ts';
+
+const BARE_ORDINAL = new RegExp(`^(?:the )?${ORDINAL}$`, 'i');
 
 /** Every way in which the next words can be a slot's value. */
 export function valueSteps(reader: Reader, path: Path): Path[] {
@@ -158,6 +161,10 @@ function asTime(reader: Reader, path: Path, name: string, inPlace: boolean): Pat
     // "Weekly review" is a title, and the "daily" of "to my daily schedule" is about the schedule.
     const isOfNoun = path.texts.length > 0 && !isSmall(heard.corrected[at + 1] ?? '') && heard.timesAt(at + 1).length === 0;
     if (parts.repeats && /^\w+ly$/.test(said) && (isOfNoun || /^\p{Lu}/u.test(said))) return [];
+    // "The first email" counts mails, and "on the first" days.
+    const next = heard.corrected[at + words] ?? '';
+    const counts = next !== '' && !isSmall(next) && grammar.vocabulary.has(grammar.fold(next)) && !heard.isTime(at + words);
+    if (counts && BARE_ORDINAL.test(said)) return [];
     const earlier = (path.values[name] as SaidTime | undefined)?.text;
     return {
       ...path,

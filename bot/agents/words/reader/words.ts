@@ -129,7 +129,12 @@ export function sentenceOf(text: string, words: readonly Word[]): Sentence {
   let to = words.length;
   while (to > from) {
     const closer = words[to - 1]?.key === '' ? [''] : CLOSERS.find((phrase) => at(to - phrase.length, phrase));
-    if (!closer) break;
+    // In "search for many thanks", they are what is looked for.
+    if (
+      !closer ||
+      (closer[0] && /^(?:many|for|about|saying)$/.test(words[to - closer.length - 1]?.key ?? '') && closer[0].startsWith('thank'))
+    )
+      break;
     to -= closer.length;
   }
   return { text, words, from, to, asksPolitely };

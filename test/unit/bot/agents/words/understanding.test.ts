@@ -35,6 +35,8 @@ const written = (requests) =>
 test.each([
   ['how’s tomorrow looking', 'calendar_list | when=tomorrow'],
   ['hey Robo, whats in my diary on thursdya afternoon', 'calendar_list | when=on thursdya afternoon'],
+  ['make retro 20 min', 'calendar_move | lasts=lasts | name=retro | to=by 20 min'],
+  ['search Slack for many thanks', 'slack_search | words=many thanks'],
   ['what did I have on Monday', 'calendar_list | past=past | when=on Monday'],
   ['my meetings last Monday', 'calendar_list | when=last Monday'],
   ['when is the retro next Friday', 'calendar_find | name=retro | when=next Friday'],
@@ -264,4 +266,9 @@ describe('no word is dropped', () => {
     fc.assert(arrives, { seed: 14, numRuns: 500 });
     expect(ran).toBeGreaterThan(400);
   });
+});
+
+test.each(['delete the first email', 'archive the 2nd mail', 'cancel the third meeting'])('%j names no day', (text) => {
+  const { plan } = verdictOn(text);
+  expect(plan ? written(plan.requests) : 'no plan').not.toContain('when=');
 });
