@@ -2,15 +2,18 @@ import { readOutcome } from '../../catalog/responses/outcome.ts';
 import { fillPlain } from '../../catalog/spec/fields.ts';
 import type { Spec } from '../../catalog/spec/spec.ts';
 import type { ServiceRequest } from '../../core/http.ts';
-import { Refusal } from '../../core/refusal.ts';
+import { ifRefused, Refusal } from '../../core/refusal.ts';
 import type { Credential } from '../../egress/protocol.ts';
 import { bindingOf, credentialOf } from '../accounts/accounts.ts';
 import type { Parts } from '../parts.ts';
+import { isMcp } from '../remote-mcp/servers.ts';
+import type { Toolsets } from '../toolsets/toolsets.ts';
 import type { Target } from './binding.ts';
+import type { Step } from './visit.ts';
 
 const MOST_COMPARED = 100;
 
-type TrialParts = Pick<Parts, 'egress' | 'limits'>;
+type TrialParts = Pick<Parts, 'egress' | 'limits'> & { toolsets: Toolsets };
 
 /** Whether the spec takes a key and offers nothing to try it with. */
 export function cannotTryKey({ check, token, graphql, mcp, fields }: Spec): boolean {
@@ -18,7 +21,7 @@ export function cannotTryKey({ check, token, graphql, mcp, fields }: Spec): bool
 }
 
 /** Tries a key that no `check` has, and says whether that has proven it. Throws `rejected` if the service turns it down. */
-export async function tryKey(parts: TrialParts, { spec, workspace }: Target, credential: Credential): Promise<boolean> {
+export async function tryKey(parts: TrialParts, { spec, workspace, shown }: Step, credential: Credential): Promise<boolean> {
   const { oauth, token, fields } = bindingOf(credential);
   if (spec.check || oauth) return true;
   if (token) await parts.egress.exchange({ workspace, credential, grant: { type: 'token' } });
@@ -40,8 +43,11 @@ export async function tryKey(parts: TrialParts, { spec, workspace }: Target, cre
     // An endpoint that answers anybody has said nothing about the key.
     if (!token && hasSecrets(credential)) return isOk && !(await ask({})).isOk;
   }
-  const isNeededToList = spec.mcp && Object.values(spec.fields).some(({ secret, optional }) => secret && !optional);
-  return Boolean(token ?? isNeededToList) || !hasSecrets(credential);
+  if (token || !hasSecrets(credential)) return true;
+  if (!isMcp(spec)) return false;
+  // Discovery has asked without a key already, and made it optional where the server did without.
+  if (shown) return !spec.fields.api_key?.optional;
+  return !(await parts.toolsets.servers.list(spec, { ...credential, secrets: {} }, true).catch(ifRefused()));
 }
 
 /** The id of the account that has this very key already. */

@@ -257,16 +257,15 @@ test("an API of the directory is found in chat and in Settings, is marked as gen
   await page.screenshot({ path: packagePath('test-output/oauth/directory-search.png'), fullPage: true });
   expect(documentsAsked).toEqual([]);
 
-  const request = await opensCardFor('!connect trello');
+  await opensCardFor('!connect trello');
   await page.getByText('This connection was generated').waitFor();
   await page.screenshot({ path: packagePath('test-output/oauth/directory-connect.png'), fullPage: true });
   expect(await page.locator('#hosts li').allTextContents()).toEqual(['trello.com']);
   expect(await page.locator('input:checked').count()).toBe(0);
   await page.getByLabel('Key (key)').fill('a-made-up-key');
   await press('Connect');
-  await hears(ada, request, /Trello is (connected|ready)/);
+  await page.getByText('not those that the directory').waitFor();
   expect(documentsAsked).toEqual(['/APIs/trello.com/1.0/openapi.yaml']);
-  expect(await asks(ada, dm, '!call trello_planted')).toContain('not those that the directory');
 });
 
 test('archiving an app and resetting the workspace end their grants too', async () => {

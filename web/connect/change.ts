@@ -1,6 +1,7 @@
 import { html } from 'hono/html';
 import type { Operation } from '../../catalog/operation.ts';
 import { differencesOf } from '../../catalog/spec/differences.ts';
+import { isDrafted } from '../../connections/sign-in/drafts.ts';
 import { revisionOf, type ToolChanges } from '../../connections/sign-in/spec-change.ts';
 import type { Step } from '../../connections/sign-in/visit.ts';
 import type { Note } from '../cookies.ts';
@@ -15,6 +16,7 @@ export function changePage(step: Step, tools: ToolChanges | undefined, path: str
   const body = html`<main class="card">
     ${noteBanner(note)}
     <header class="app">${tile(step.spec)}<div><h1>${title}</h1><p class="muted">Your sign-in and levels stay, and your key goes where it went before.</p></div></header>
+    ${step.app.spec && !isDrafted(step.source) && banner('caution', html`<strong>An agent wrote this spec.</strong> Nobody has checked it.`)}
     ${digestCaution(step)}
     <form method="post" action="${path}/levels">
       <input type="hidden" name="app" value="${step.name}">

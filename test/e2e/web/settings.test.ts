@@ -81,8 +81,10 @@ test('an owner finds an app, connects, switches, picks the default, reconnects, 
 });
 
 test('levels and visibility are set for one tool or many, and the gate obeys them', async () => {
-  const { bot, client, page } = await withAcme();
-  await client.submitKey(await bot.link(['bazaar']), { app: 'bazaar', fields: { shop: 'tea' } });
+  const { bot, page } = await withAcme();
+  const spec = JSON.stringify({ ...bot.specs.bazaar, operations: undefined });
+  const gone = { id: 'gone', workspace: (await bot.workspace()).id, name: 'gone', origin: 'agent', spec, created_at: 0 } as const;
+  await bot.store.write(({ db }) => db.insertInto('connections').values(gone).execute());
   const group = (name: string) => page.getByRole('group', { name, exact: true });
   await page.goto(`${bot.url}/settings/tools`);
   await page.getByText(/Bazaar is unavailable.*HTTP 404/).waitFor();

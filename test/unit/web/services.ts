@@ -78,6 +78,7 @@ export function specsFor({ url, host }: { url: string; host: string }) {
       ...key,
       fields: { shop: { label: 'Shop' }, team: { label: 'Team', optional: true }, ...key.fields },
       hosts: ['{shop}.bazaar.example', host],
+      operations: { openapi: '3.0.3', paths: { '/stalls': { get: operation('listStalls', 'List the stalls') } } },
       openapi: { url: `${url}/openapi.json`, digest: '0'.repeat(64) },
     },
     forge: {

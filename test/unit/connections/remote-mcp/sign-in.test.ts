@@ -186,7 +186,7 @@ test("an agent's spec with a key of its own is connected, and its tools stay at 
   };
   const { data }: any = await callBuiltinTool(world.connections, caller, 'connection_ask', { spec });
   await signsIn({ token: data.url.split('/').at(-1), secrets: { pat: KEY }, levels: { reads: 'deny', writes: 'deny' } });
-  expect(new Set(server.seen.map(({ headers }) => headers.get('authorization')))).toEqual(new Set([`Bearer ${KEY}`]));
+  expect(new Set(server.seen.map(({ headers }) => headers.get('authorization')))).toEqual(new Set([null, `Bearer ${KEY}`]));
   expect([(await call('whoami')).code, server.calls]).toEqual(['denied', []]);
 });
 
