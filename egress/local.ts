@@ -1,6 +1,6 @@
 import { lookup as systemLookup } from 'node:dns/promises';
 import { LRUCache } from 'lru-cache';
-import { type Clock, MINUTE } from '../core/clock.ts';
+import { type Clock, HOUR, MINUTE } from '../core/clock.ts';
 import { MOST_ENCODED_BYTES } from '../core/files.ts';
 import type { ServiceResponse } from '../core/http.ts';
 import { digest } from '../core/ids.ts';
@@ -40,6 +40,9 @@ export interface EgressParts {
   lookup?: Lookup;
 }
 
+/** Each comparison could be a guess at a stored password. */
+const COMPARED_IN_AN_HOUR = 500;
+
 const ANY_HOST: Route = { effect: 'read', signed: false, check: () => {}, addCredentials: (request) => request };
 
 /** The egress itself, in this process. `startEgress` puts it behind a socket. */
@@ -53,10 +56,14 @@ export class LocalEgress implements Egress {
   readonly #log: Log;
   /** Opening a secret costs many times what the rest of a call does. */
   readonly #accounts = new LRUCache<string, Account>({ max: 1000, ttl: 5 * MINUTE, ttlAutopurge: true });
+  /** By workspace: how many comparisons it has had in this hour of the clock. */
+  readonly #compared = new Map<string, { hour: number; count: number }>();
+  readonly #clock: Clock;
 
   private constructor(settings: LocalEgressSettings, { clock, log, lookup }: EgressParts, keyring: Keyring) {
     const guard = new Guard(settings.allowPrivate, lookup ?? ((hostname) => systemLookup(hostname, { all: true })));
     this.#keyring = keyring;
+    this.#clock = clock;
     this.#dialler = new Dialler(guard, settings);
     this.#outbound = new Outbound(this.#dialler, settings.limits, clock);
     this.#tokens = new TokenCache(this.#outbound, clock);
@@ -144,6 +151,10 @@ export class LocalEgress implements Egress {
       return digest(JSON.stringify([binding.connection, Object.entries(binding.fields).sort(), [...secrets].sort()]));
     };
     const own = await fingerprintOf(credential);
+    const [hour, earlier] = [Math.floor(this.#clock.now() / HOUR), this.#compared.get(workspace)];
+    const count = others.length + (earlier?.hour === hour ? earlier.count : 0);
+    if (count > COMPARED_IN_AN_HOUR) throw new Refusal('unavailable', 'There have been too many sign-ins. Try again in an hour.');
+    this.#compared.set(workspace, { hour, count });
     return Promise.all(others.map(async (other) => (await fingerprintOf(other).catch(ifRefused('sealed'))) === own));
   }
 

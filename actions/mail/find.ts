@@ -97,7 +97,7 @@ export function queryLabel(query: MailQuery, run: Run): string {
   const words = [
     unread !== undefined && (unread ? 'unread' : 'read'),
     starred !== undefined && (starred ? 'starred' : 'unstarred'),
-    { inbox: `${mail} in your inbox`, received, archived: `archived ${mail}`, sent: 'sent mail', drafts: 'drafts' }[box],
+    { inbox: `${mail} in the inbox`, received, archived: `archived ${mail}`, sent: 'sent mail', drafts: 'drafts' }[box],
     attached && 'with attachments',
     label && `with the label “${label}”`,
     from && `from “${from}”`,

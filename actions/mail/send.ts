@@ -10,6 +10,9 @@ import { post, SENT, WRITING, writingExamples } from './outgoing.ts';
 const START = '(send|write|compose|start|create|prepare|draft|shoot|drop)';
 const MOST_SHOWN = 4000;
 
+/** One short line that goes out now is its own subject. A draft is to be worked on, so it gets a real one. */
+const isNote = (text = ''): boolean => /^.{1,60}$/.test(text);
+
 export const sendMail = mailAction({
   id: 'mail_send',
   about: 'Send a mail, or save it as a draft.',
@@ -38,16 +41,17 @@ export const sendMail = mailAction({
     ...writingExamples('email {to}'),
   ],
   also: 'quick short',
-  missing: ({ to, address, subject, text, attach }) => {
+  missing: ({ to, address, subject, text, attach, draft }) => {
     if (!to && !address) return { slot: 'to', question: 'To whom? Give a name or an address.' };
     if (attach) return undefined;
-    if (!subject) return { slot: 'subject', question: 'What is the subject?' };
+    if (!subject && (draft || !isNote(text))) return { slot: 'subject', question: 'What is the subject?' };
     return text ? undefined : { slot: 'text', question: 'What shall it say?' };
   },
   promise: ({ to = [], address = [], draft }) =>
     draft ? 'save the draft' : ['send the email', [...to, ...address].join(' and ')].filter(Boolean).join(' to '),
   async run(values, app, run): Promise<Answer> {
-    const { attach, subject = attach?.files?.map(({ name }) => name).join(', ') ?? '', text = '' } = values;
+    const { attach, text = '' } = values;
+    const subject = values.subject ?? attach?.files?.map(({ name }) => name).join(', ') ?? text;
     const to = [...(await addressesOf(run, 'to', values.to)), ...(await addressesOf(run, 'address', values.address))];
     return post(run, app, values, { what: 'an email', to, subject, text });
   },

@@ -21,7 +21,11 @@ turns:
   - { say: any gaps wednesday between 1 and 5, read: calendar.free, shows: [Wed], hides: [Dentist] }
   - { say: any unread mail?, read: mail.list, shows: [Venue deposit, Launch checklist], hides: [Parking permit] }
   - { say: "2", read: mail.read, shows: [Three boxes are still unticked] }
-  - { say: reply and say I'll look at it tonight, decline: repl }
+  - {
+      say: reply and say I'll look at it tonight,
+      card: mail.send,
+      with: { to: [priya@example.com], body: "I'll look at it tonight" },
+    }
   - {
       say: did mateo send me anything about the contract,
       read: mail.search,
@@ -115,7 +119,7 @@ turns:
   - { say: do it, write: tracker.close, with: { repo: billing, number: 1 } }
   - { say: "oops, reopen billing#1", card: tracker.reopen, with: { repo: billing, number: 1 } }
   - { say: "yes", write: tracker.reopen, with: { repo: billing, number: 1 } }
-  - { say: assign it to mateo, decline: assign }
+  - { say: assign it to mateo, ask: true }
   - say: 'file a bug in billing called "Refunds round down" with description "Seen on orders paid in yen"'
     card: tracker.create
     with: { repo: billing, title: Refunds round down, body: Seen on orders paid in yen }
@@ -132,7 +136,7 @@ turns:
   - { say: next page, read: mail.list, hides: [Venue deposit] }
   - { say: any mail from last week about the offsite, read: mail.search, shows: [Offsite agenda], hides: [Offsite ideas] }
   - { say: what does it say, read: mail.read, shows: [hike at nine] }
-  - { say: forward that to dana@example.com, decline: forward }
+  - { say: forward that to dana@example.com, card: mail.send, with: { to: [dana@example.com], subject: "Fwd: Offsite agenda" } }
   - { say: how many emails did I get from mateo, read: mail.count, shows: ["3"] }
   - { say: serach my email for invoice, read: mail.search, shows: [Invoice 2291], hides: [Venue deposit] }
   - say: 'draft an email to mateo@example.com, cc priya@example.com, subject "Redlines" saying clause nine is fine by me'

@@ -1,7 +1,8 @@
 import { readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { HOUR } from '../../../core/clock.ts';
 import { addMasterKey, ensureKeyFile, readMasterKeys } from '../../../egress/keys/key-file.ts';
-import { folder, KEY, refusal, refused, rig, service, WORKSPACE } from './rig.ts';
+import { credentialFor, folder, handClock, KEY, refusal, refused, rig, service, WORKSPACE } from './rig.ts';
 
 test('the first start makes one key file that only its owner reads, however many race', async () => {
   const path = join(folder(), 'new', 'egress.key');
@@ -102,4 +103,15 @@ test("a secret that is sealed to one workspace's key, but bound to another works
   const credential = await connect({ hosts: [api.host], workspace: 'another' });
   expect(await refusal(call(credential, api.url))).toEqual(refused('sealed', 'another workspace'));
   expect(api.seen).toEqual([]);
+});
+
+test('keys are compared only so often that it is no way to guess one', async () => {
+  const clock = handClock();
+  const { egress } = await rig({}, { clock });
+  const [credential, guess] = [await credentialFor(egress, {}), await credentialFor(egress, {}, { api_key: 'a-guess' })];
+  const compare = (others) => egress.compare({ workspace: WORKSPACE, credential, others });
+  for (let round = 0; round < 5; round++) expect(await compare(Array(100).fill(guess))).toEqual(Array(100).fill(false));
+  expect(await refusal(compare([credential]))).toEqual(refused('unavailable', 'too many sign-ins'));
+  clock.advance(HOUR);
+  expect(await compare([credential])).toEqual([true]);
 });

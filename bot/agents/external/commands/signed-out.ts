@@ -1,4 +1,5 @@
 import { type Account, accountsNamed } from '../../../../connections/accounts/accounts.ts';
+import { needsSignIn } from '../../../../connections/accounts/refusals.ts';
 import type { NeedsApp } from '../../../../connections/gate/call.ts';
 import { Refusal } from '../../../../core/refusal.ts';
 import { handoffNamed } from '../../../state/handoffs.ts';
@@ -15,7 +16,7 @@ export async function reconnectFor(
   const handoff = await handoffNamed(context.store.db, workspace.owner, task);
   const judged = handoff?.needs ? (JSON.parse(handoff.needs) as NeedsApp).reconnect : undefined;
   const account = meant(app, named, judged?.account);
-  if (account.status !== 'active') return { account: account.id, cause: 'credential' };
+  if (needsSignIn(account)) return { account: account.id, cause: 'credential' };
   return judged?.account === account.id && account.signed_in_at <= (handoff?.created_at ?? 0) ? judged : undefined;
 }
 

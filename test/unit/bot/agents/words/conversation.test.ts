@@ -165,9 +165,16 @@ describe('a missing slot', () => {
     ['yes', undefined],
   ])('takes %j as the subject %j', async (text, subject) => {
     const ada = new Owner(catalog, ['gmail', 'googlecalendar']);
-    expect(await ada.reads('email bo@example.org that I am late')).toBe('What is the subject?');
+    const long = 'I am late because the bridge is closed and the ferry does not run today';
+    expect(await ada.reads(`email bo@example.org saying "${long}"`)).toBe('What is the subject?');
     await ada.says(text);
-    expect(ada.card).toBe(subject && `Send an email\nTo: bo@example.org\nSubject: ${subject}\nText: I am late`);
+    expect(ada.card).toBe(subject && `Send an email\nTo: bo@example.org\nSubject: ${subject}\nText: ${long}`);
+  });
+
+  test('is not asked for the subject of a short note', async () => {
+    const ada = new Owner(catalog, ['gmail']);
+    await ada.says('email bo@example.org that I am late');
+    expect(ada.card).toBe('Send an email\nTo: bo@example.org\nSubject: I am late\nText: I am late');
   });
 
   test('gives way to a whole request', async () => {
