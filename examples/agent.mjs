@@ -46,19 +46,26 @@ createInterface({ input: server.stdout }).on('line', (line) => {
   open.delete(answer.id);
 });
 
-async function rpc(method, params) {
-  const { result, error } = await new Promise((resolve) => {
+function rpc(method, params) {
+  return new Promise((resolve) => {
     open.set(++lastId, resolve);
     send({ id: lastId, method, params });
   });
-  if (error) throw new Error(error.message);
-  return result;
 }
 
 async function call(name, given) {
-  const { isError, content } = await rpc('tools/call', { name, arguments: given });
-  const json = JSON.parse(content[0].text);
-  return isError ? json : { data: json };
+  const { result, error } = await rpc('tools/call', { name, arguments: given });
+  if (error) return error.data ?? { error: 'failed', detail: error.message };
+  const json = JSON.parse(result.content[0].text);
+  return result.isError ? json : { data: json };
+}
+
+/** Tries again while the owner has yet to approve or the bot is restarting, for as long as the task is open. */
+async function patiently(id, attempt) {
+  for (; ; await sleep(1000)) {
+    const outcome = await attempt();
+    if (!['approval_pending', 'cloud_error'].includes(outcome.error) || !existsSync(`tasks/${id}.txt`)) return outcome;
+  }
 }
 
 /** Runs `card` or `reauth` for the task. Says whether it now waits, in which case a resume task will come. */
@@ -70,10 +77,9 @@ async function waits({ id, headers }, ...words) {
     `tasks/${id}.txt`,
     ...(headers.channel_kind === 'dm' ? [] : ['--private']),
   ];
-  const stdout = await new Promise((resolve) =>
-    execFile('connect-bot', [...words, ...about, ...flags], (_, out) => resolve(out)),
-  );
-  const { wait_id, all_connected, resumed, reason, error, detail } = JSON.parse(stdout);
+  const run = () =>
+    new Promise((resolve) => execFile('connect-bot', [...words, ...about, ...flags], (_, out) => resolve(out))).then(JSON.parse);
+  const { wait_id, all_connected, resumed, reason, error, detail } = await patiently(id, run);
   if (error) throw new Error(detail);
   // With no wait, the owner may have signed in meanwhile, and to go on would do the work twice.
   return !reason && (wait_id !== null || !all_connected || resumed.some(({ task }) => task === id));
@@ -89,8 +95,7 @@ async function resultOf(task) {
   if (!resumed && (await waits(task, 'card', toolkit, ...(SWITCH.test(request) ? ['--switch'] : [])))) return '[no-send]';
 
   const run = () => call('composio_exec', { toolkit, action, arguments: job.arguments(job.words.exec(request)), task: task.id });
-  let outcome = await run();
-  while (outcome.error === 'approval_pending' && existsSync(`tasks/${task.id}.txt`)) outcome = await sleep(1000).then(run);
+  const outcome = await patiently(task.id, run);
   // For a resume, the bot offers the card itself.
   if (outcome.error === 'connect_required' && (resumed || (await waits(task, 'reauth', toolkit, '--error', outcome.error))))
     return '[no-send]';
@@ -108,7 +113,12 @@ async function work(id) {
   await rename(`results/.${id}`, `results/${id}.txt`);
 }
 
-await rpc('initialize', { protocolVersion: '2025-06-18', capabilities: {}, clientInfo: { name: 'example', version: '1' } });
+const { error } = await rpc('initialize', {
+  protocolVersion: '2025-06-18',
+  capabilities: {},
+  clientInfo: { name: 'example', version: '1' },
+});
+if (error) throw new Error(error.message);
 send({ method: 'notifications/initialized' });
 for (let seen = []; ; await sleep(200)) {
   const ids = (await readdir('tasks')).flatMap((file) => /^(task-.+)\.txt$/.exec(file)?.[1] ?? []);

@@ -9,7 +9,7 @@ import type { BuiltinResult } from '../connections/builtin-tools/builtin-tool.ts
 import { type BuiltinToolInfo, checked, words } from '../connections/builtin-tools/builtin-tool.ts';
 import { readBuiltinLevels } from '../connections/builtin-tools/levels.ts';
 import { callBuiltinTool } from '../connections/builtin-tools/run.ts';
-import { occasion } from '../connections/builtin-tools/tool-call.ts';
+import { extent, occasion } from '../connections/builtin-tools/tool-call.ts';
 import type { Caller } from '../connections/gate/call.ts';
 import { slugFor } from '../core/cards.ts';
 import { Refusal } from '../core/refusal.ts';
@@ -110,7 +110,7 @@ const composioExec = tool({
   description:
     "Runs one action from composio_find and answers with the service's JSON. connect_required means that the app is not connected, " +
     'or is signed out. After approval_pending, repeat exactly the same call for the outcome.',
-  input: z.object({ toolkit: words.min(1), action: words.min(1), arguments: args, account, ...occasion }),
+  input: z.object({ toolkit: words.min(1), action: words.min(1), arguments: args, account, ...extent, ...occasion }),
   effect: 'write',
   async run(invocation, input) {
     const { connections } = invocation.context;
@@ -120,8 +120,8 @@ const composioExec = tool({
     // Such agents also write GMAIL_LIST_MESSAGES. Where that fits two operations, neither is guessed.
     const [near, other] = operations.filter((each) => [each, name + each].map(keyOf).includes(keyOf(input.action)));
     const operation = operations.includes(input.action) || other ? input.action : (near ?? input.action);
-    const { arguments: params, account, task, repeat } = input;
-    const given = { tool: toolName(name, operation), params, account, task, repeat };
+    const { arguments: params, account, fields, max_characters, task, repeat } = input;
+    const given = { tool: toolName(name, operation), params, account, fields, max_characters, task, repeat };
     return callBuiltinTool(connections, invocation.caller, 'tool_call', given);
   },
 });
@@ -146,7 +146,7 @@ const stationFind = tool({
 
 const stationCall = tool({
   description: 'Calls a tool from station_find. After approval_pending, repeat exactly the same call for the outcome.',
-  input: z.object({ tool: words.min(1).describe('Its name.'), arguments: args, account, ...occasion }),
+  input: z.object({ tool: words.min(1).describe('Its name.'), arguments: args, account, ...extent, ...occasion }),
   effect: 'write',
   run: ({ context, caller }, { arguments: params, ...given }) =>
     callBuiltinTool(context.connections, caller, 'tool_call', { ...given, params }),

@@ -91,7 +91,13 @@ function cut(data: unknown, allowance: Allowance, depth: number, room: { left: n
     return kept < size ? [...items, `… (${size - kept} more items)`] : items;
   }
   const fields: JsonObject = Object.fromEntries(
-    keys.slice(0, kept).map((key) => [key, cut(data[key], allowance, depth + 1, room)]),
+    keys.slice(0, kept).map((key) => {
+      const value = data[key];
+      // The start of a file would decode without complaint, to a broken file.
+      if (key === 'base64' && typeof value === 'string' && value.length > allowance.characters)
+        return ['base64…', `${value.length} characters`];
+      return [key, cut(value, allowance, depth + 1, room)];
+    }),
   );
   return kept < size ? { ...fields, '…': `${size - kept} more fields` } : fields;
 }

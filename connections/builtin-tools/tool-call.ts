@@ -22,6 +22,20 @@ export const occasion = {
     .describe('2, 3 and so on, where the very same write is meant again and is no retry.'),
 };
 
+/** How much of the answer is wanted. */
+export const extent = {
+  fields: z
+    .preprocess((value) => (typeof value === 'string' ? value.split(',') : value), z.array(words).max(100))
+    .optional()
+    .describe('Answer with these fields only, as dotted paths that pass through lists, such as ["items.title", "total"].'),
+  max_characters: z
+    .number()
+    .int()
+    .min(200)
+    .optional()
+    .describe(`A longer answer is shortened, keeping its shape. ${USUAL_CHARACTERS} by default.`),
+};
+
 const input = z.strictObject({
   tool: words.min(1).describe("The tool's name, as tool_search gives it."),
   // As text too, for a client whose own JSON would round a long number.
@@ -33,16 +47,7 @@ const input = z.strictObject({
     .optional()
     .describe("As the tool's input schema says: path, query and header parameters by name, and the request body under body."),
   account: words.min(1).optional().describe("An account's id or label, if not the default one."),
-  fields: z
-    .preprocess((value) => (typeof value === 'string' ? value.split(',') : value), z.array(words).max(100))
-    .optional()
-    .describe('Answer with these fields only, as dotted paths that pass through lists, such as ["items.title", "total"].'),
-  max_characters: z
-    .number()
-    .int()
-    .min(200)
-    .optional()
-    .describe(`A longer answer is shortened, keeping its shape. ${USUAL_CHARACTERS} by default.`),
+  ...extent,
   ...occasion,
 });
 

@@ -1,5 +1,9 @@
+import { isUtf8 } from 'node:buffer';
 import { isNested, isObject, listOf, objectOf, own, stringifyJson } from '../../catalog/json.ts';
 import type { Question } from '../../core/cards.ts';
+import { sizeLabel } from '../../core/files.ts';
+import type { ServiceRequest } from '../../core/http.ts';
+import { digest } from '../../core/ids.ts';
 import { Refusal } from '../../core/refusal.ts';
 
 /** A card is one Matrix event, which holds its text twice and grows by a third when it is encrypted. */
@@ -20,6 +24,23 @@ function* rowsOf(value: unknown, path: string[]): Generator<Question['details'][
     yield* rowsOf(inner, path.length === 0 && key === 'body' && isNested(inner) ? [''] : [...path, key]);
   if (entries.length > 0 || path.length === 0 || value === undefined) return;
   yield { name: path.filter(Boolean).join('.') || 'body', value: typeof value === 'string' ? value : stringifyJson(value) };
+}
+
+/** The parameters with a size and a digest for each binary file that the request carries, since nobody can read its base64. */
+export function withFilesMeasured(params: unknown, request: Pick<ServiceRequest, 'body' | 'bodyEncoding'>): unknown {
+  if (request.bodyEncoding !== 'base64') return params;
+  const sent = Buffer.from(request.body ?? '', 'base64');
+  const measured = (value: unknown): unknown => {
+    if (Array.isArray(value)) return value.map(measured);
+    if (!isObject(value)) return value;
+    const entries = Object.entries(value).map(([name, inner]) => {
+      const bytes = name === 'base64' && typeof inner === 'string' ? Buffer.from(inner, 'base64') : undefined;
+      const isFile = bytes && !isUtf8(bytes) && sent.includes(bytes);
+      return [name, isFile ? `a binary file of ${sizeLabel(bytes.length)}, with sha256 ${digest(bytes)}` : measured(inner)];
+    });
+    return Object.fromEntries(entries);
+  };
+  return measured(params);
 }
 
 /** The owner approves only what they see, so it is all of the rows or a refusal. */

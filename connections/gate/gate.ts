@@ -16,7 +16,7 @@ import { reviewedExposure } from '../toolsets/level-review.ts';
 import { listNewTools } from '../toolsets/new-tools.ts';
 import type { Specs } from '../toolsets/specs.ts';
 import type { Toolsets } from '../toolsets/toolsets.ts';
-import { detailsOf, shownWhole, withoutFixed } from './approval-details.ts';
+import { detailsOf, shownWhole, withFilesMeasured, withoutFixed } from './approval-details.ts';
 import { type Approval, isCovered, type Subject } from './approvals.ts';
 import type { Caller, CallResult, NeedsApp, Order } from './call.ts';
 import { CallSlots } from './call-slots.ts';
@@ -255,7 +255,7 @@ export class Gate {
       summary: sentence?.summary || operation.summary,
       details: sentence?.details
         ? shownWhole(sentence.details)
-        : detailsOf(withoutFixed(order.params, toolset.inputSchema(operation.name))),
+        : detailsOf(withFilesMeasured(withoutFixed(order.params, toolset.inputSchema(operation.name)), request)),
       price: operation.price,
     };
     return writeOf(

@@ -1,15 +1,12 @@
 import { randomBytes } from 'node:crypto';
-import { Attachment, EncryptedAttachment } from '@matrix-org/matrix-sdk-crypto-wasm';
 import { Page } from '../../bench/chat/page.ts';
 import { digest } from '../../core/ids.ts';
 import { reserveBotUrl, startBot } from '../../dev/servers/bot.ts';
 import { type Google, startGoogle } from '../../dev/servers/google/google.ts';
 import { startSynapse } from '../../dev/servers/synapse.ts';
-import { ASSISTANT, asks, hears, opensDm } from '../support/chat.ts';
-import { MatrixUser, type Received } from '../support/matrix-user.ts';
+import { ASSISTANT, asks, bytesOf, hears, opensDm, shares } from '../support/chat.ts';
+import { MatrixUser } from '../support/matrix-user.ts';
 import { Running } from '../support/running.ts';
-
-// Attachments are encrypted and decrypted here by the Rust SDK, which shares no code with the bot's own.
 
 const MB = 1024 * 1024;
 const large = randomBytes(20 * MB);
@@ -37,19 +34,6 @@ beforeAll(async () => {
 
 afterAll(() => running.stop());
 
-async function shares(user: MatrixUser, room: string, filename: string, bytes: Buffer, body = filename) {
-  const { encryptedData, mediaEncryptionInfo } = Attachment.encrypt(bytes);
-  const { content_uri: url } = await user.act((client) => client.uploadContent(Buffer.from(encryptedData)));
-  const file = { ...JSON.parse(mediaEncryptionInfo!), url };
-  return user.sends(room, 'm.room.message', { msgtype: 'm.file', body, filename, file, info: { size: bytes.length } });
-}
-
-async function bytesOf({ content: { file } }: Received) {
-  const url = ada.client.mxcUrlToHttp(file.url, undefined, undefined, undefined, false, true, true)!;
-  const response = await fetch(url, { headers: { authorization: `Bearer ${ada.client.getAccessToken()}` } });
-  return Attachment.decrypt(new EncryptedAttachment(new Uint8Array(await response.arrayBuffer()), JSON.stringify(file)));
-}
-
 /** Returns the card. */
 async function approves(request: string) {
   const card = await hears(ada, request, 'Save a file');
@@ -64,7 +48,7 @@ test('a 20 MB file goes from an encrypted DM to Drive and back, byte for byte', 
   await ada.says(dm, 'send me that file');
   const sent = await ada.waitFor(({ sender, content }) => sender === ASSISTANT && content.filename === 'größe.bin');
   expect(sent.encrypted).toBe(true);
-  expect(digest(await bytesOf(sent))).toBe(digest(large));
+  expect(digest(await bytesOf(ada, sent))).toBe(digest(large));
 });
 
 test('a file past this homeserver’s limit is not fetched', async () => {

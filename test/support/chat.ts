@@ -1,3 +1,4 @@
+import { Attachment, EncryptedAttachment } from '@matrix-org/matrix-sdk-crypto-wasm';
 import type { Page } from 'playwright-core';
 import type { MatrixUser, Received } from './matrix-user.ts';
 
@@ -56,4 +57,26 @@ export async function signsInAtGoogle(page: Page, account: string) {
 
 export function showsHeading(page: Page, name: string) {
   return page.getByRole('heading', { name, exact: true }).waitFor();
+}
+
+// Attachments are encrypted and decrypted by the Rust SDK, which shares no code with the bot's own.
+
+export async function shares(
+  user: MatrixUser,
+  room: string,
+  filename: string,
+  bytes: Buffer,
+  body = filename,
+  mimetype?: string,
+) {
+  const { encryptedData, mediaEncryptionInfo } = Attachment.encrypt(bytes);
+  const { content_uri: url } = await user.act((client) => client.uploadContent(Buffer.from(encryptedData)));
+  const file = { ...JSON.parse(mediaEncryptionInfo!), url };
+  return user.sends(room, 'm.room.message', { msgtype: 'm.file', body, filename, file, info: { size: bytes.length, mimetype } });
+}
+
+export async function bytesOf(user: MatrixUser, { content: { file } }: Received) {
+  const url = user.client.mxcUrlToHttp(file.url, undefined, undefined, undefined, false, true, true)!;
+  const response = await fetch(url, { headers: { authorization: `Bearer ${user.client.getAccessToken()}` } });
+  return Attachment.decrypt(new EncryptedAttachment(new Uint8Array(await response.arrayBuffer()), JSON.stringify(file)));
 }
