@@ -79,8 +79,9 @@ export class WatchedTools implements AgentTools, Watched {
   }
 
   async hasActed(): Promise<boolean> {
-    const { context, task } = this.#turn;
-    const asked = context.store.db.selectFrom('approvals').select('id').where('request', '=', task.id).where('step', '>=', 0);
+    const { context, task, workspace } = this.#turn;
+    const own = context.store.db.selectFrom('approvals').select('id').where('workspace', '=', workspace.id);
+    const asked = own.where('request', '=', task.id).where('step', '>=', 0);
     return (await asked.executeTakeFirst()) !== undefined || mayHaveActed(context.store.db, task.id);
   }
 

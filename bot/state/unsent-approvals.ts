@@ -7,6 +7,7 @@ export async function withdrawUnsent(tx: Tx, request: string): Promise<void> {
   const unsent = await tx.db
     .selectFrom('approvals')
     .select(['id', 'subject'])
+    .where('workspace', '=', tx.db.selectFrom('tasks').select('workspace').where('id', '=', request))
     .where('request', '=', request)
     .where('state', '=', 'approved')
     .where('step', 'not in', sent)

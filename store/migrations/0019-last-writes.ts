@@ -2,7 +2,7 @@ import type { Kysely } from 'kysely';
 import { index, table } from './schema.ts';
 
 export async function up(db: Kysely<unknown>): Promise<void> {
-  await table(db, 'last_writes', { id: 'text', task: 'text', step: 'int', account: 'text', undo: 'text?' })
+  await table(db, 'last_writes', { id: 'id', task: 'text', step: 'int', account: 'text', undo: 'text?' })
     .addForeignKeyConstraint('last_writes_of_task', ['task'], 'tasks', ['id'], (key) => key.onDelete('cascade'))
     .addForeignKeyConstraint('last_writes_of_account', ['account'], 'accounts', ['id'], (key) => key.onDelete('cascade'))
     .execute();

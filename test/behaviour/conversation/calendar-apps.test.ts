@@ -348,6 +348,7 @@ describe('Google and CalDAV together', () => {
     for (const app of [first, second]) {
       await app.connect();
       await app.add(PIANO);
+      world.clock.jump(1000);
     }
     await first.add({ title: 'Dentist', day: 1, from: '14:00', to: '15:00' });
     await second.add({ title: 'Choir', day: 1, from: '08:00', to: '08:30' });
