@@ -115,10 +115,11 @@ export function unneededFiles(db: Db, now: number): DeleteQueryBuilder<Tables, '
   return db
     .deleteFrom('files')
     .where('kept_until', '<', now)
-    .where(({ or, not, exists, selectFrom }) =>
+    .where(({ or, eb, selectFrom }) =>
+      // For an "exists" within an "or", PostgreSQL may read the whole table.
       or([
-        exists(selectFrom('endings').select('id').whereRef('id', '=', 'files.holder')),
-        not(exists(selectFrom('tasks').select('id').whereRef('id', '=', 'files.holder'))),
+        eb(selectFrom('endings').select('id').whereRef('id', '=', 'files.holder'), 'is not', null),
+        eb(selectFrom('tasks').select('id').whereRef('id', '=', 'files.holder'), 'is', null),
       ]),
     )
     .where(({ not, exists, selectFrom }) =>
