@@ -26,6 +26,7 @@ turns:
       card: mail.send,
       with: { to: [priya@example.com], body: "I'll look at it tonight" },
     }
+  - { say: "no", chat: true }
   - {
       say: did mateo send me anything about the contract,
       read: mail.search,
@@ -137,6 +138,7 @@ turns:
   - { say: any mail from last week about the offsite, read: mail.search, shows: [Offsite agenda], hides: [Offsite ideas] }
   - { say: what does it say, read: mail.read, shows: [hike at nine] }
   - { say: forward that to dana@example.com, card: mail.send, with: { to: [dana@example.com], subject: "Fwd: Offsite agenda" } }
+  - { say: "no", chat: true }
   - { say: how many emails did I get from mateo, read: mail.count, shows: ["3"] }
   - { say: serach my email for invoice, read: mail.search, shows: [Invoice 2291], hides: [Venue deposit] }
   - say: 'draft an email to mateo@example.com, cc priya@example.com, subject "Redlines" saying clause nine is fine by me'
