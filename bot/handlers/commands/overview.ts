@@ -14,7 +14,7 @@ const HELP = `Ask me for something, such as “what’s on my calendar tomorrow?
 - \`!apps [words]\` the apps that I know
 - \`!status\` what is connected, and what I’m waiting for
 - \`!connect APP\`, \`!switch APP\`, \`!default APP ACCOUNT\`
-- \`!connect URL\` a remote MCP server, by its address
+- \`!connect URL\` a remote MCP server, an OpenAPI document or a GraphQL endpoint
 - \`!cancel\`, \`!cancel all\` drop what is waiting or under way
 
 **Tools**
