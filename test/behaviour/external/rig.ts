@@ -173,7 +173,13 @@ export const refused = (error: string, words = '') => ({ code: 2, json: { error,
 
 /** The app is connected, and the job that would resume Ada's waits has not run yet. */
 export async function signsInUnnoticed(world: World, app: string) {
-  const held = { key: world.ada.id, payload: '{"kind":"sweep"}', due_at: world.clock.now() + HOUR, failures: 1 };
+  const held = {
+    key: world.ada.id,
+    share: world.ada.id,
+    payload: '{"kind":"sweep"}',
+    due_at: world.clock.now() + HOUR,
+    failures: 1,
+  };
   await world.store.write(({ db }) => db.insertInto('jobs').values(held).execute());
   await world.ada.signsIn(app);
 }
