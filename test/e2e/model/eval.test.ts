@@ -61,7 +61,7 @@ test('a conversation is played with memory, and a wrong action, value or answer 
     ['wrong answer', { say: AGENDA, read: 'calendar.list', shows: ['Physio'] }],
     ['wrong answer', { say: "what's on my calendar today", read: 'calendar.list', hides: ['Physio'] }],
     ['asked', { say: 'send an email', card: 'mail.send' }],
-    ['declined', { say: 'forward that to kim@example.com', card: 'mail.send' }],
+    ['declined', { say: 'delete poster.jpg', card: 'mail.send' }],
     ['not understood', { say: 'purple monkey dishwasher', read: 'mail.list' }],
     ['wrong value', { say: LUNCH, card: 'calendar.create', with: { title: 'lunch', start: '2027-03-10T14:00' } }],
   ];
