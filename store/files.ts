@@ -14,6 +14,7 @@ import {
 import { digest } from '../core/ids.ts';
 import { KeyedMutex } from '../core/keyed-mutex.ts';
 import { Refusal } from '../core/refusal.ts';
+import { Slots } from '../core/slots.ts';
 import type { Db, Store, Tx } from './store.ts';
 import type { Tables } from './tables.ts';
 
@@ -34,8 +35,7 @@ export interface Holder {
 export class Files {
   readonly #store: Store;
   readonly #workspaces = new KeyedMutex();
-  readonly #waiting: (() => void)[] = [];
-  #free = AT_ONCE;
+  readonly #inMemory = new Slots(AT_ONCE);
 
   constructor(store: Store) {
     this.#store = store;
@@ -43,15 +43,7 @@ export class Files {
 
   /** For work that holds a whole file. A workspace has one turn at a time, so that a slow service holds up no other owner. */
   inTurn<T>(workspace: string, work: () => Promise<T>): Promise<T> {
-    return this.#workspaces.take(workspace, async () => {
-      if (--this.#free < 0) await new Promise<void>((resume) => this.#waiting.push(resume));
-      try {
-        return await work();
-      } finally {
-        this.#free++;
-        this.#waiting.shift()?.();
-      }
-    });
+    return this.#workspaces.take(workspace, () => this.#inMemory.take('all', work));
   }
 
   /** Throws if the workspace may not fetch another file yet. */

@@ -152,12 +152,11 @@ export function chosenAccount(accounts: Account[], words: string | undefined, la
   throw new Refusal('invalid', `Which ${label} account is meant? There ${accounts.length > 1 ? 'are' : 'is only'}: ${labels}.`);
 }
 
-/** As an action knows them. */
+/** As an action knows it. */
+export function ownAccountOf({ app, id, label, is_default }: Account): OwnAccount {
+  return { app, id, label, isDefault: is_default === 1 };
+}
+
 export async function ownAccounts(db: Db, workspace: string): Promise<OwnAccount[]> {
-  return (await listAccounts(db, workspace)).map(({ app, id, label, is_default }) => ({
-    app,
-    id,
-    label,
-    isDefault: is_default === 1,
-  }));
+  return (await listAccounts(db, workspace)).map(ownAccountOf);
 }

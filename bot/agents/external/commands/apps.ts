@@ -1,7 +1,13 @@
 import { z } from 'zod';
 import { keyOf } from '../../../../catalog/names.ts';
 import type { App, Spec } from '../../../../catalog/spec/spec.ts';
-import { type Account, accountsNamed, listAccounts, makeDefault } from '../../../../connections/accounts/accounts.ts';
+import {
+  type Account,
+  accountsNamed,
+  listAccounts,
+  makeDefault,
+  ownAccountOf,
+} from '../../../../connections/accounts/accounts.ts';
 import { liveConnections } from '../../../../connections/accounts/connections.ts';
 import { words } from '../../../../connections/builtin-tools/builtin-tool.ts';
 import { PRIVATE_RESULT } from '../../../../connections/gate/call.ts';
@@ -75,11 +81,10 @@ export class WorkspaceApps {
   /** The apps that a request needs, and those that it may. It is advice. */
   meant(text: string): Record<keyof Meant, KnownApp[]> {
     const { catalog, store } = this.#invocation.context;
-    const accounts = this.accounts.map(({ app, id, label, is_default }) => ({ app, id, label, isDefault: is_default === 1 }));
     const { sure, guessed } = appsMeant(text, {
       catalog,
       own: this.own,
-      accounts,
+      accounts: this.accounts.map(ownAccountOf),
       moment: { sentAt: store.clock.now(), timezone: 'UTC' },
     });
     const shown = (apps: readonly App[]): KnownApp[] => apps.map((app) => this.#shown(this.known(app)));
