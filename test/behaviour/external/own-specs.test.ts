@@ -171,3 +171,11 @@ describe('a spec can change', () => {
     expect(await pageOf(world, token)).toMatchObject({ kind: 'unusable' });
   });
 });
+
+test('an app whose key has been refused, and never taken, is not called connected', async () => {
+  await connects(newco.spec(), WRONG);
+  expect((await agent.runs(['find', 'newco'])).json.match.connected).toBe(true);
+  expect(await runs('list_coins')).toContain('connect_required');
+  expect((await agent.runs(['find', 'newco'])).json.match.connected).toBe(false);
+  expect(await agent.runs(['status', 'newco'])).toMatchObject({ code: 1, json: { all_connected: false } });
+});

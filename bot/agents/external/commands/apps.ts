@@ -9,6 +9,7 @@ import {
   ownAccountOf,
 } from '../../../../connections/accounts/accounts.ts';
 import { liveConnections } from '../../../../connections/accounts/connections.ts';
+import { needsSignIn } from '../../../../connections/accounts/refusals.ts';
 import { words } from '../../../../connections/builtin-tools/builtin-tool.ts';
 import { PRIVATE_RESULT } from '../../../../connections/gate/call.ts';
 import { recordEvent } from '../../../../connections/gate/events.ts';
@@ -51,7 +52,7 @@ export class WorkspaceApps {
 
   known({ name, spec }: { name: string; spec: Spec }): KnownApp {
     const accounts = this.accounts.filter(({ app }) => app === name);
-    return { name, spec, accounts, connected: accounts.some(({ status }) => status === 'active') };
+    return { name, spec, accounts, connected: !accounts.every(needsSignIn) };
   }
 
   /** An exact slug wins, then a name, then a label. An agent's spec may borrow any label, so the catalog's come first. */

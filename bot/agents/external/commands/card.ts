@@ -1,6 +1,5 @@
 import { z } from 'zod';
 import { keyOf } from '../../../../catalog/names.ts';
-import { needsSignIn } from '../../../../connections/accounts/refusals.ts';
 import { words } from '../../../../connections/builtin-tools/builtin-tool.ts';
 import { listOffers } from '../../../../connections/sign-in/offers.ts';
 import { lockWorkspace } from '../../../../connections/workspaces.ts';
@@ -91,7 +90,7 @@ export async function appsFor(invocation: Invocation, input: CardInput): Promise
     known.named(slug);
   const apps = [...new Map(input.slugs.map(named).map((app) => [app.name, app])).values()];
   if (apps.length > MOST_APPS) throw new Refusal('too_many_apps', `That is ${apps.length} apps, and a card holds ${MOST_APPS}.`);
-  return apps.map((app) => ({ ...app, connected: app.connected && !app.accounts.every(needsSignIn) }));
+  return apps;
 }
 
 async function listOffered(
