@@ -10,7 +10,8 @@ import { readUploadLimit } from '../../state/upload-limit.ts';
 import type { AgentFolder } from './folder.ts';
 import type { Marked } from './markers.ts';
 
-// Files between the chat and an outside agent's folder, both ways.
+// Files between the chat and an outside agent's folder, both ways. The poller holds one at a time and takes no turn for it:
+// it serves every owner, and a turn may be held by one owner's hanging service.
 
 const MOST_FILES = 10;
 
@@ -28,9 +29,8 @@ export async function giveFiles({ store, connections }: Context, folder: AgentFo
   for (const { file } of await listCarried(store.db, handoff.task)) {
     if (!file) continue;
     const ref = JSON.parse(file) as FileRef;
-    const path = await connections.files.inTurn(handoff.workspace, async () =>
-      folder.writeAttachment(handoff.name, given.length + 1, ref.name, await connections.files.read(handoff.workspace, ref)),
-    );
+    const bytes = await connections.files.read(handoff.workspace, ref);
+    const path = await folder.writeAttachment(handoff.name, given.length + 1, ref.name, bytes);
     given.push({ path, name: ref.name, type: ref.type, size: ref.size });
   }
   return given;
@@ -48,13 +48,11 @@ export async function takeFiles(
   for (const path of paths.slice(0, MOST_FILES)) {
     const name = basename(path);
     try {
-      await files.inTurn(workspace, async () => {
-        await files.admit(workspace);
-        const { bytes, isBots } = await folder.readAttachment(path, (size) => tooLarge(name, size, limit));
-        words.files.push(await files.keep({ workspace, holder: task }, { name, type: getMimeType(name.toLowerCase()), bytes }));
-        // What the bot left there may be from any room.
-        if (isBots) words.reach = 'private';
-      });
+      await files.admit(workspace);
+      const { bytes, isBots } = await folder.readAttachment(path, (size) => tooLarge(name, size, limit));
+      words.files.push(await files.keep({ workspace, holder: task }, { name, type: getMimeType(name.toLowerCase()), bytes }));
+      // What the bot left there may be from any room.
+      if (isBots) words.reach = 'private';
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
       words.refused.push(`I have not attached “${clipped(name, 100)}”. ${error.message}`);

@@ -19,6 +19,14 @@ function writes(name: string, content: string | Buffer = LATIN.bytes) {
   return join(agent.folder, name);
 }
 
+function hang() {
+  let end = () => {};
+  const promise = new Promise<void>((ended) => {
+    end = ended;
+  });
+  return { promise, end };
+}
+
 describe('a file from the owner', () => {
   test.each(FRAGILE)('$name reaches the agent byte for byte, and goes with its task', async (file) => {
     await ada.shares(file, 'what is in this?');
@@ -106,6 +114,16 @@ describe('a file in a result', () => {
     await agent.answers(task, `Here. [file: ${pathFor(outside)}]`);
     expect(dm.answersTo(task.event)).toEqual([expect.stringMatching(new RegExp(`I have not attached .*${why}[^]*Here\\.$`))]);
     expect(dm.files).toEqual([]);
+  });
+
+  test('does not wait for a transfer that hangs, which would hold up every owner’s tasks', async () => {
+    const task = await agent.given('make me a menu');
+    const { promise, end } = hang();
+    const hanging = world.connections.files.inTurn((await ada.workspace()).id, () => promise);
+    await agent.answers(task, 'Here. [file: absent.txt]');
+    expect(dm.answersTo(task.event)).toEqual([expect.stringContaining('I have not attached')]);
+    end();
+    await hanging;
   });
 
   test('is one of ten at most', async () => {

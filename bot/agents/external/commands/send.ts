@@ -40,7 +40,11 @@ export async function send({ context, workspace, poller }: Invocation, input: In
   const marked = withoutMarkers(body);
   const holder = marked.paths.length > 0 ? await answered(context.store.db, workspace, input, toDm) : undefined;
   const words =
-    holder && poller ? await takeFiles(context, poller.folder(workspace.owner), holder, marked) : { ...marked, files: [] };
+    holder && poller
+      ? await context.connections.files.inTurn(workspace.id, () =>
+          takeFiles(context, poller.folder(workspace.owner), holder, marked),
+        )
+      : { ...marked, files: [] };
   return context.store.write(async (tx): Promise<Sent> => {
     await lockWorkspace(tx, workspace.id);
     const sent = (delivered: Sent['delivered']): Sent => ({ ok: true, operation_id, delivered });
