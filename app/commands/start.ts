@@ -103,6 +103,7 @@ export async function open(
   const failed = new Promise<never>((_, reject) => {
     onFatal = reject;
   });
+  await store.postgres?.keepToThisHistory(onFatal);
   if (usesEgress(roles) && config.egress.url) {
     const stopping = new AbortController();
     closers.push(async () => stopping.abort());

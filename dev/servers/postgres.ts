@@ -2,7 +2,7 @@ import { type ChildProcess, execFile, execFileSync, spawn } from 'node:child_pro
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { existsSync, readdirSync, realpathSync } from 'node:fs';
-import { chown, mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
+import { chown, mkdir, mkdtemp, rename, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -22,6 +22,8 @@ export interface PostgresServer {
   query(text: string, values?: unknown[]): Promise<pg.QueryResult>;
   /** Shuts down as `pg_ctl stop -m fast` does, and starts again once `meanwhile` has resolved. */
   restart(meanwhile: () => Promise<unknown>): Promise<void>;
+  /** Copies the data, as a replica that then falls behind. The result shuts the server down, and promotes the copy in its place. */
+  replicate(): Promise<() => Promise<void>>;
   stop(): Promise<void>;
 }
 
@@ -89,6 +91,11 @@ export async function startPostgres({ durable = false } = {}): Promise<PostgresS
       throw new Error(`PostgreSQL ended before it was ready:\n${lastLines(output)}`);
     }
   };
+  const restart: PostgresServer['restart'] = async (meanwhile) => {
+    server.kill('SIGINT');
+    await exited;
+    await meanwhile().finally(launch);
+  };
   await launch();
   return {
     async create(template): Promise<string> {
@@ -98,10 +105,16 @@ export async function startPostgres({ durable = false } = {}): Promise<PostgresS
     },
     drop: async (url) => void (await admin.query(`drop database ${nameOf(url)} with (force)`)),
     query: (text, values) => admin.query(text, values),
-    async restart(meanwhile): Promise<void> {
-      server.kill('SIGINT');
-      await exited;
-      await meanwhile().finally(launch);
+    restart,
+    async replicate(): Promise<() => Promise<void>> {
+      const replica = join(folder, 'replica');
+      const copying = ['--dbname', urlOf('postgres'), '--pgdata', replica, '--checkpoint=fast', '--no-sync'];
+      await promisify(execFile)(join(programs, 'pg_basebackup'), copying, options);
+      await writeFile(join(replica, 'standby.signal'), '');
+      return async () => {
+        await restart(() => rm(data, { recursive: true }).then(() => rename(replica, data)));
+        await admin.query('select pg_promote()');
+      };
     },
     stop,
   };

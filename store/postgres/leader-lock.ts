@@ -63,7 +63,7 @@ export class LeaderLock {
         await session.close();
         throw error;
       });
-    void this.#keep(session, await this.#claim().catch(() => undefined));
+    void this.#keep(session);
     return true;
   }
 
@@ -87,37 +87,30 @@ export class LeaderLock {
     await this.#session?.close();
   }
 
-  /** Takes the lock again after each outage, unless the claim is no longer the one that it made. */
-  async #keep(first: Session, claim: string | undefined): Promise<void> {
+  /** Takes the lock again after each outage, unless another process has held it meanwhile. */
+  async #keep(first: Session): Promise<void> {
     for (let session: Session | undefined = first; ; ) {
       await (session?.ended ?? sleep(SECOND / 2));
       if (this.#left) return;
-      const regained = await this.#regain(claim).catch(() => 'later' as const);
+      const regained = await this.#regain().catch(() => 'later' as const);
       if (regained === 'lost') return this.#onFatal(new Error(LOST));
       session = regained === 'later' ? undefined : regained;
     }
   }
 
-  async #regain(claim: string | undefined): Promise<Session | 'later' | 'lost'> {
-    if (claim === undefined) return 'lost';
+  async #regain(): Promise<Session | 'later' | 'lost'> {
     const session = this.#session ?? (await this.#connect());
     const held = !this.#left && (await session.tryLock(LOCK));
-    const stands = (await this.#claim()) === claim;
+    const stands = await this.#isHolder();
     if (this.#left || !stands) await session.close();
     if (!stands && !this.#left) return 'lost';
     if (held && this.#started) await this.announceStart();
     return held ? session : 'later';
   }
 
-  /**
-   * The holder, and the history that its row is part of. A promoted replica has another timeline, and a restored dump another table.
-   * Either may lack what was last written, which only a new start can find out.
-   */
-  async #claim(): Promise<string | undefined> {
-    const { rows } = await sql<{ claim: string }>`
-      select concat_ws(' ', value, tableoid, left(pg_walfile_name(pg_current_wal_lsn()), 8)) as claim
-      from matrix_state where key = ${HOLDER}`.execute(this.#plain.db);
-    return rows[0]?.claim;
+  async #isHolder(): Promise<boolean> {
+    const row = await this.#plain.db.selectFrom('matrix_state').select('value').where('key', '=', HOLDER).executeTakeFirst();
+    return row?.value === JSON.stringify(this.#id);
   }
 
   async #connect(): Promise<Session> {

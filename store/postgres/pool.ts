@@ -4,6 +4,7 @@ import pg from 'pg';
 import { SECOND } from '../../core/clock.ts';
 import { NUMBERS } from './dialect.ts';
 import { READ_ONLY } from './errors.ts';
+import type { ConnectionCheck } from './history.ts';
 import { CONNECT_PATIENCE, cutOff, FAREWELL, SILENCE } from './session.ts';
 
 const CONNECTIONS = 10;
@@ -15,6 +16,7 @@ export class Pool {
   readonly pg: pg.Pool;
   readonly #clients = new Set<pg.Client>();
   #limit = 0;
+  #check: ConnectionCheck = async () => {};
 
   constructor(config: pg.ClientConfig) {
     const clients = this.#clients;
@@ -30,7 +32,8 @@ export class Pool {
         this.once('connect', () => socketOf(this).on('timeout', () => cutOff(this)));
       }
     }
-    this.pg = new pg.Pool({ Client, max: CONNECTIONS, connectionTimeoutMillis: 2 * SILENCE })
+    const verify: pg.PoolConfig['verify'] = (client, done) => this.#check(client).then(() => done(), done);
+    this.pg = new pg.Pool({ Client, verify, max: CONNECTIONS, connectionTimeoutMillis: 2 * SILENCE })
       .on('error', () => {})
       .on('connect', () => {})
       .on('acquire', (client) => socketOf(client).setTimeout(this.#limit))
@@ -44,6 +47,10 @@ export class Pool {
   /** Until this is called, a query may take as long as a migration or a restore needs. */
   limitQueries(): void {
     this.#limit = QUERY_SILENCE;
+  }
+
+  checkNewConnections(check: ConnectionCheck): void {
+    this.#check = check;
   }
 
   /** A connection that is to wait for notifications, however long none comes. */

@@ -9,6 +9,7 @@ import type { Db, Tables } from '../tables.ts';
 import { type Consumer, consume } from './consumer.ts';
 import { TolerantDialect } from './dialect.ts';
 import { explained, readOnly } from './errors.ts';
+import { sameHistoryAs } from './history.ts';
 import { Pool } from './pool.ts';
 import { Session } from './session.ts';
 
@@ -71,6 +72,11 @@ export class Postgres {
   /** For a running bot, none of whose queries is slow. */
   limitQueries(): void {
     this.#pool.limitQueries();
+  }
+
+  /** For a running bot. No query then reaches a promoted replica or a restored dump, which only a new start can check. */
+  async keepToThisHistory(onChanged: (error: Error) => void): Promise<void> {
+    this.#pool.checkNewConnections(await sameHistoryAs(this.#pool.pg, onChanged));
   }
 
   /** Throws, or hangs for some seconds, unless the connections that are open still work. */

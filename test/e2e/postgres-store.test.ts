@@ -101,7 +101,7 @@ test('a connection that was read-only is given up, so that writes work once the 
   await store.postgres!.checkReady();
 });
 
-test('the leader takes its lock again after a lost connection, but not once its table has been restored from a dump', async () => {
+test('the leader takes its lock again after a lost connection', async () => {
   const lost: Error[] = [];
   const leader = new LeaderLock(one, one.postgres!, (error) => lost.push(error));
   await running.add(Promise.resolve({ stop: () => leader.leave() }));
@@ -111,13 +111,20 @@ test('the leader takes its lock again after a lost connection, but not once its 
   await until('the lock', () => hasDeviceStarted(two));
   await leader.store.write(post('again'));
   expect(lost).toEqual([]);
+});
 
-  await sql`create table copy as table matrix_state; drop table matrix_state; alter table copy rename to matrix_state`.execute(
-    two.db,
-  );
-  await cutLockHolders();
-  await until('the leader to stop', () => lost.length > 0);
-  expect(lost[0].message).toContain('lost the database lock');
+test('a store that keeps to its history goes on after a lost connection, but not once its tables have been restored from a dump', async () => {
+  const changes: Error[] = [];
+  await one.postgres!.keepToThisHistory((error) => changes.push(error));
+  await cut('true');
+  await until('a write', () => one.write(post('again')).catch(() => false));
+  expect(changes).toEqual([]);
+
+  const restore = sql`create table copy as table matrix_state; drop table matrix_state; alter table copy rename to matrix_state`;
+  await until('the restore', () => restore.execute(two.db).catch(() => false));
+  await cut('true');
+  await until('the change to be noticed', () => one.write(post('stale')).catch(() => changes.length > 0));
+  await expect(one.write(post('stale'))).rejects.toThrow('restored dump');
 });
 
 test('every text column sorts by bytes, whatever the locale of the database', async () => {
