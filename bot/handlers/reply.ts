@@ -59,15 +59,14 @@ export async function reply(tx: Tx, task: Task, given: Reply): Promise<void> {
       payload: { kind: 'message', message, pointer: last && !inRoom && reach !== 'unseen' },
     });
   }
-  for (const [position, ref] of files.entries()) {
-    const card: TextCard = { kind: 'text', markdown: md`📎 ${fileLabel(ref)}`, file: { workspace: task.workspace ?? '', ref } };
-    await enqueue(tx, {
-      key: `${key}:file-${position + 1}`,
-      room: inRoom ? task.room : undefined,
-      user,
-      task: task.id,
-      urgency,
-      payload: { kind: 'message', message: { card, user, origin: originOf(task), tone: 'plain' } },
-    });
-  }
+  for (const [position, ref] of files.entries())
+    await sendFile(tx, task, ref, { key: `${key}:file-${position + 1}`, room: inRoom ? task.room : undefined, urgency });
+}
+
+/** One of the task's files, as a message of its own. Without a `room`, it goes to the DM. */
+export function sendFile(tx: Tx, task: Task, ref: FileRef, row: Pick<Outgoing, 'key' | 'room' | 'urgency'>): Promise<void> {
+  const user = task.user_id;
+  const card: TextCard = { kind: 'text', markdown: md`📎 ${fileLabel(ref)}`, file: { workspace: task.workspace ?? '', ref } };
+  const message: Message = { card, user, origin: originOf(task), tone: 'plain' };
+  return enqueue(tx, { ...row, user, task: task.id, payload: { kind: 'message', message } });
 }

@@ -6,7 +6,7 @@ import { partsOf } from '../../cards/parts.ts';
 import { leadOf } from '../../cards/wording.ts';
 import { cardApp } from '../../handlers/app-names.ts';
 import type { Context } from '../../handlers/context.ts';
-import { closeTask, type Reply, reply } from '../../handlers/reply.ts';
+import { closeTask, type Reply, reply, sendFile } from '../../handlers/reply.ts';
 import { checkContinuity, NO_DATA } from '../../handlers/waits/end-wait.ts';
 import { tell } from '../../outbox/tell.ts';
 import type { Reach } from '../../privacy/audience.ts';
@@ -36,7 +36,7 @@ export async function deliver(tx: Tx, context: Context, handoff: Handoff, words:
     await reply(tx, task, { reach: 'unseen', alert: true, markdown: NO_DATA[continuity] });
     return 'dropped';
   }
-  if (handoff.state === 'waiting') return remark(tx, handoff, task, words.markdown);
+  if (handoff.state === 'waiting') return remark(tx, handoff, task, words);
 
   const { files, refused, operation } = words;
   const markdown =
@@ -93,17 +93,21 @@ export async function waitOfTask(tx: Tx, task: Task): Promise<Wait | undefined> 
 
 const FITS_A_CARD = 300;
 
-/** What an agent says after asking for a card is no answer. It goes on the card, or if it is long beside it, and never to a room. */
-async function remark(tx: Tx, handoff: Handoff, task: Task, markdown: string): Promise<Fate> {
+/**
+ * What an agent says after asking for a card is no answer, and never goes to a room. Its words go on the card, or beside it if
+ * they are long, and are out of date once the wait has ended. Its files go to the DM in any case.
+ */
+async function remark(tx: Tx, handoff: Handoff, task: Task, { markdown, files, refused }: Said): Promise<Fate> {
   const wait = await waitOfTask(tx, task);
-  if (!wait || wait.ended_by) return 'dropped';
-  if (markdown.length <= FITS_A_CARD) {
-    await changeCard(tx, wait.id, { line: markdown.replace(/\s+/g, ' ') });
-    return 'card';
-  }
-  for (const [position, part] of partsOf(markdown).entries()) {
-    const key = `${task.id}:remark-${handoff.id}-${digest(markdown)}-${position + 1}`;
+  const words = wait && !wait.ended_by ? markdown : '';
+  const isOnCard = words !== '' && words.length <= FITS_A_CARD;
+  if (wait && isOnCard) await changeCard(tx, wait.id, { line: words.replace(/\s+/g, ' ') });
+  const keyOf = (said: string): string => `${task.id}:remark-${handoff.id}-${digest(said)}`;
+  const beside = [isOnCard ? '' : words, escapeMarkdown(refused.join(' '))].filter(Boolean).join('\n\n');
+  for (const [position, part] of (beside ? partsOf(beside) : []).entries()) {
+    const key = `${keyOf(beside)}-${position + 1}`;
     await tell(tx, task.user_id, part, { key, task: task.id, origin: originOf(task), tone: 'plain' });
   }
-  return 'dm';
+  for (const ref of files) await sendFile(tx, task, ref, { key: keyOf(`${ref.digest} ${ref.name}`), urgency: 'card' });
+  return beside || files.length > 0 ? 'dm' : isOnCard ? 'card' : 'dropped';
 }

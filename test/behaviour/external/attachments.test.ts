@@ -126,6 +126,23 @@ describe('a file in a result', () => {
     await hanging;
   });
 
+  test.each([
+    ['while the card waits', async () => {}],
+    ['after the sign-in', () => ada.signsIn('acme')],
+  ])('that follows a card goes once to the DM, %s', async (_, meanwhile) => {
+    const room = world.room([ada, world.gus]);
+    const task = await agent.given('make a menu of my widgets', { in: room });
+    await agent.waits(task, 'acme --private');
+    await meanwhile();
+    const result = `A draft so far. [file: ${writes('draft.txt')}] [file: absent.txt]`;
+    await agent.sends(task, result);
+    await agent.answers(task, result);
+    expect(dm.files.map(({ content }) => content.filename)).toEqual(['draft.txt']);
+    expect(await world.matrix.bytesOf(dm.files[0])).toEqual(LATIN.bytes);
+    expect(dm.texts.filter((text) => text.includes('I have not attached “absent.txt”'))).toHaveLength(1);
+    expect(room.fromBot).toEqual([]);
+  });
+
   test('is one of ten at most', async () => {
     const task = await agent.given('send all');
     await agent.answers(task, Array.from({ length: 11 }, (_, n) => `[file: ${writes(`${n}.txt`, `${n}`)}]`).join(' '));
