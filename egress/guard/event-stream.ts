@@ -1,8 +1,11 @@
 import { StringDecoder } from 'node:string_decoder';
 import { topLevelIn } from '../../core/body.ts';
 import { LAST_EVENT, RETRY_AFTER_MS } from '../../core/http.ts';
+import { yielder } from '../../core/yielding.ts';
 import type { Answer } from './decode.ts';
 import type { Bounds } from './round-trip.ts';
+
+const SLICE = 16 * 1024;
 
 function isEventStream(type: string | string[] | undefined): boolean {
   return /^text\/event-stream\b/i.test(String(type));
@@ -57,10 +60,15 @@ export function untilResponse(id: string): Bounds['completes'] {
 }
 
 /** An event stream becomes the one response in it, as JSON, so that what is scrubbed is what the caller reads. With none, it is empty. */
-export function onlyResponse(answer: Answer, id: string): Answer {
+export async function onlyResponse(answer: Answer, id: string): Promise<Answer> {
   if (!isEventStream(answer.headers['content-type'])) return answer;
-  const finder = new ResponseFinder(id);
-  const response = finder.take(answer.body) ?? finder.take(Buffer.from('\n\n')) ?? '';
+  const [finder, pause] = [new ResponseFinder(id), yielder()];
+  let response: string | undefined;
+  for (let from = 0; from < answer.body.length && response === undefined; from += SLICE) {
+    await pause();
+    response = finder.take(answer.body.subarray(from, from + SLICE));
+  }
+  response ??= finder.take(Buffer.from('\n\n')) ?? '';
   const headers = { ...answer.headers, ...(!response && finder.resumption), 'content-type': 'application/json' };
   return { ...answer, headers, body: Buffer.from(response) };
 }

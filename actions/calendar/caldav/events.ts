@@ -117,12 +117,11 @@ async function eventsIn(run: Run, objects: Iterable<Stored>, calendar: DavCalend
     if (page.things.length > MOST_EVENTS) return { ...page, cursor: stored.href };
     await pause();
     try {
-      const occurrences = new Entry(stored.text, run.moment.timezone).occurrences(span);
-      page.things.push(
-        ...occurrences
-          .filter(({ start, end }) => start < span.end && end >= span.start)
-          .flatMap((each) => eventOf(each, stored, calendar)),
-      );
+      const occurrences = await new Entry(stored.text, run.moment.timezone).occurrences(span);
+      for (const each of occurrences.filter(({ start, end }) => start < span.end && end >= span.start)) {
+        await pause();
+        page.things.push(...eventOf(each, stored, calendar));
+      }
     } catch {
       // One entry that ical.js cannot take must not hide the others.
       if (!isOver(stored.text, span)) page.unreadable++;
@@ -154,9 +153,8 @@ export async function readEvent(run: Run, calendar: string, id: string, day: Spa
   const stored = await fetchStored(run, href);
   try {
     const around = key ? wallTime(key) : day.start;
-    const found = new Entry(stored.text, run.moment.timezone)
-      .occurrences({ start: around, end: around })
-      .find((each) => each.key === key);
+    const near = await new Entry(stored.text, run.moment.timezone).occurrences({ start: around, end: around });
+    const found = near.find((each) => each.key === key);
     return found && eventOf(found, stored, home)[0];
   } catch {
     return run.fail('I can’t work out that event’s times any more. Please look at it in your calendar.');

@@ -1,6 +1,7 @@
 // One iCalendar object holds an event, or a series with the occurrences that differ from it (RFC 5545, 3.8.4.4 and 3.8.5).
 import ICAL from 'ical.js';
 import { DateTime } from 'luxon';
+import { yielder } from '../../../core/yielding.ts';
 import type { Span } from '../../time/span.ts';
 import { type Clock, type Component, clockOf, type Property, Unreadable, wallsOf, wallText, wallTime } from './times.ts';
 
@@ -61,20 +62,23 @@ export class Entry {
 
   /** The property's times on the series' clock. A date stays a date. */
   keysOf(property: Property): string[] {
+    return wallsOf(property).map((wall) => this.#keyOf(property, wall));
+  }
+
+  #keyOf(property: Property, wall: string): string {
     const own = clockOf(property, this.#zone);
     const isFloating = !property.getFirstParameter('tzid') && !String(property.toJSON()[3]).includes('Z');
-    return wallsOf(property).map((wall) =>
-      this.clock.isDate ? wall.slice(0, 10) : own.isDate || isFloating ? wall : this.clock.wallOf(own.instantOf(wall)),
-    );
+    return this.clock.isDate ? wall.slice(0, 10) : own.isDate || isFloating ? wall : this.clock.wallOf(own.instantOf(wall));
   }
 
   /** The VEVENTs of the occurrences that differ, by their keys. */
   get overrides(): Map<string, Component> {
-    return new Map(
-      this.components.flatMap((each) =>
-        each.getAllProperties('recurrence-id').map((id) => [this.keysOf(id)[0] ?? '', each] as const),
-      ),
-    );
+    return new Map(this.components.flatMap((each) => this.#overridesBy(each)));
+  }
+
+  #overridesBy(component: Component): [string, Component][] {
+    const id = component.getFirstProperty('recurrence-id');
+    return id ? [[this.#keyOf(id, wallsOf(id)[0] ?? ''), component]] : [];
   }
 
   /** With `wall`, the VEVENT as it would be at that start. */
@@ -99,29 +103,47 @@ export class Entry {
     return { start, end: DateTime.max(start, end), timed: !clock.isDate };
   }
 
-  /** Those that touch the span, and a few beside it. */
-  occurrences({ start, end }: Pick<Span, 'start' | 'end'>): Occurrence[] {
-    const { master, overrides } = this;
+  /** Those that touch the span, and a few beside it. A series may list thousands of dates, so other work goes on meanwhile. */
+  async occurrences({ start, end }: Pick<Span, 'start' | 'end'>): Promise<Occurrence[]> {
+    const { master, components } = this;
     if (master && !this.repeats) return [{ ...this.spanOf(master), component: master }];
-    const isRanged = this.components.some((each) => each.getFirstProperty('recurrence-id')?.getFirstParameter('range'));
+    const isRanged = components.some((each) => each.getFirstProperty('recurrence-id')?.getFirstParameter('range'));
     if (isRanged || master?.hasProperty('exrule')) throw new Unreadable();
-    const changed = [...overrides].map(([key, component]) => ({ ...this.spanOf(component), component, key }));
+    const pause = yielder();
+    const each = async <From, To>(all: Iterable<From>, make: (one: From) => To): Promise<To[]> => {
+      const made: To[] = [];
+      for (const one of all) {
+        await pause();
+        made.push(make(one));
+      }
+      return made;
+    };
+    const keysIn = (properties: Property[]): Promise<string[]> =>
+      each(
+        properties.flatMap((property) => wallsOf(property).map((wall) => ({ property, wall }))),
+        ({ property, wall }) => this.#keyOf(property, wall),
+      );
+
+    const overrides = new Map((await each(components, (component) => this.#overridesBy(component))).flat());
+    const changed = await each(overrides, ([key, component]) => ({ ...this.spanOf(component), component, key }));
     if (!master) return changed;
     const first = this.spanOf(master);
     const from = this.clock.wallOf(start.minus(+first.end - +first.start).minus({ days: 1 }));
     const to = this.clock.wallOf(end.plus({ days: 1 }));
-    const left = new Set([...overrides.keys(), ...master.getAllProperties('exdate').flatMap((each) => this.keysOf(each))]);
-    const listed = ['dtstart', 'rdate'].flatMap((name) => master.getAllProperties(name)).flatMap((each) => this.keysOf(each));
+    const left = new Set([...overrides.keys(), ...(await keysIn(master.getAllProperties('exdate')))]);
+    const listed = await keysIn(['dtstart', 'rdate'].flatMap((name) => master.getAllProperties(name)));
     const budget = { steps: MOST_STEPS };
-    const ruled = master.getAllProperties('rrule').flatMap((rule) => this.#follow(rule, listed[0] ?? '', from, to, budget));
-    const keys = [...new Set([...listed, ...ruled])].filter(
+    const ruled: string[][] = [];
+    for (const rule of master.getAllProperties('rrule'))
+      ruled.push(await each(this.#follow(rule, listed[0] ?? '', from, to, budget), (key) => key));
+    const keys = [...new Set([...listed, ...ruled.flat()])].filter(
       (key) => key >= from && key <= to && !left.has(key) && !left.has(key.slice(0, 10)),
     );
-    return [...changed, ...keys.map((key) => ({ ...this.spanOf(master, key), component: master, key }))];
+    return [...changed, ...(await each(keys, (key) => ({ ...this.spanOf(master, key), component: master, key })))];
   }
 
   /** On the wall clock, so that a series keeps its hour across a change of the clocks. */
-  #follow(property: Property, first: string, from: string, to: string, budget: { steps: number }): string[] {
+  *#follow(property: Property, first: string, from: string, to: string, budget: { steps: number }): Iterable<string> {
     const rule = (property.getFirstValue() as InstanceType<typeof ICAL.Recur>).clone();
     const until = rule.until?.toString();
     const last =
@@ -137,12 +159,10 @@ export class Entry {
     const dtstart = ICAL.Time.fromString(wallText(wallTime(first).plus({ days: skipped }), this.clock.isDate), undefined);
     const iterator = new BoundedIterator({ rule, dtstart });
     iterator.budget = budget;
-    const keys: string[] = [];
     for (let key = iterator.next()?.toString(); key && key <= to && (!last || key <= last); key = iterator.next()?.toString()) {
       // ical.js takes 29 February for 1 March in other years, where RFC 5545 leaves it out.
       const isMadeUp = rule.freq === 'YEARLY' && Object.keys(rule.parts).length === 0 && key.slice(5, 10) !== first.slice(5, 10);
-      if (key >= from && !isMadeUp) keys.push(key);
+      if (!isMadeUp) yield key;
     }
-    return keys;
   }
 }

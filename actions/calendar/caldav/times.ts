@@ -19,6 +19,8 @@ export interface Clock {
 
 const WALL = "yyyy-MM-dd'T'HH:mm:ss";
 const YEARS_DESCRIBED = 25;
+/** ical.js lists a zone's changes of the clocks in one step, from the first to the year that is asked for. Outlook's begin in 1601. */
+const [LAST_YEAR, MOST_CHANGES] = [2200, 2500];
 
 export const wallText = (time: DateTime, isDate = false): string =>
   time.toFormat(isDate ? 'yyyy-MM-dd' : WALL, { locale: 'en-US' });
@@ -56,19 +58,33 @@ export function clockOf(property: Property, ownZone: string): Clock {
   const known = [3, 2, 1].map((parts) => tzid.split('/').slice(-parts).join('/')).find((name) => IANAZone.create(name).isValid);
   if (known) return clock(false, known, tzid);
   const zone = property.parent?.getTimeZoneByID(tzid);
-  // ical.js would follow any other rule without a bound.
-  const rules = zone?.component.getAllSubcomponents().flatMap((part) => part.getAllProperties('rrule')) ?? [];
-  if (!zone || rules.some((rule) => !/^RRULE:FREQ=YEARLY(?!.*BY(?:HOUR|MIN|SEC|YEAR|WEEK))/.test(rule.toICALString())))
+  if (!zone || zone.component.getAllSubcomponents().reduce((sum, part) => sum + changesIn(part), 0) > MOST_CHANGES)
     throw new Unreadable();
   return {
     ...clock(false, ownZone, tzid),
     instantOf(wall) {
-      const time = wallTime(wall);
+      const time = followed(wallTime(wall));
       // ical.js would take what is no time for one in the year 0.
       return time.isValid ? DateTime.fromSeconds(new ICAL.Time(time.toObject(), zone).toUnixTime()) : time;
     },
-    wallOf: (instant) => ICAL.Time.fromJSDate(instant.toJSDate(), true).convertToZone(zone).toString(),
+    wallOf: (instant) => ICAL.Time.fromJSDate(followed(instant).toJSDate(), true).convertToZone(zone).toString(),
   };
+}
+
+/** How often a part of a VTIMEZONE changes the clocks by its rule. Any rule but one day of one month in each year counts as endless. */
+function changesIn(part: Component): number {
+  const rule = part.getFirstPropertyValue('rrule');
+  if (!(rule instanceof ICAL.Recur)) return 0;
+  const { BYMONTH = [], BYDAY = [], BYMONTHDAY = [], ...others } = rule.parts;
+  const days = BYDAY.length || BYMONTHDAY.length;
+  const isYearly = rule.freq === 'YEARLY' && Object.keys(others).length === 0 && days <= BYMONTH.length && BYMONTH.length <= 1;
+  const first = Number.parseInt(String(part.getFirstProperty('dtstart')?.toJSON()[3]), 10) || 0;
+  return isYearly ? Math.max(Math.min(rule.until?.year ?? LAST_YEAR, LAST_YEAR) - first, 1) : Infinity;
+}
+
+function followed(time: DateTime): DateTime {
+  if (time.year > LAST_YEAR) throw new Unreadable();
+  return time;
 }
 
 /** A VTIMEZONE with the zone's changes of the clocks, from a year before the time on. */

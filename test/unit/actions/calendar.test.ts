@@ -5,6 +5,7 @@ import { Unreadable, zoneComponent } from '../../../actions/calendar/caldav/time
 import { ruleOf } from '../../../actions/calendar/rules.ts';
 import { resolveTime, type SaidTime } from '../../../actions/time/resolve.ts';
 import { isUnclear } from '../../../actions/time/span.ts';
+import { countingTurns } from '../../support/turns.ts';
 
 // Wednesday 24 March 2027, 10:00. Berlin's clocks go forward on Sunday the 28th.
 const BERLIN = { sentAt: Date.parse('2027-03-24T10:00+01:00'), timezone: 'Europe/Berlin' };
@@ -33,12 +34,11 @@ test.each([
   expect(isUnclear(found) ? found.question : `${short(found.start)} ${ruleOf(found.recurrence, found.timed)}`).toBe(expected);
 });
 
-function startsOf(lines: string[], zone = '', [from, to] = ['2027-03-27', '2027-03-30']) {
+async function startsOf(lines: string[], zone = '', [from, to] = ['2027-03-27', '2027-03-30']) {
   const text = ['BEGIN:VCALENDAR', zone, 'BEGIN:VEVENT', ...lines, 'END:VEVENT', 'END:VCALENDAR'].filter(Boolean).join('\r\n');
   const [start, end] = [from, to].map((day) => DateTime.fromISO(day, { zone: BERLIN.timezone }));
-  const found = new Entry(text, BERLIN.timezone)
-    .occurrences({ start, end })
-    .filter((each) => each.start >= start && each.start < end);
+  const near = await new Entry(text, BERLIN.timezone).occurrences({ start, end });
+  const found = near.filter((each) => each.start >= start && each.start < end);
   return found.map((each) => short(each.start)).join(', ');
 }
 
@@ -68,17 +68,37 @@ test.each([
   [['DTSTART:20270301T090000', 'RRULE:FREQ=DAILY', 'EXDATE;VALUE=DATE:20270327,20270329'], '03-28 09:00'],
   [['DTSTART:20200105T090000Z', 'RRULE:FREQ=WEEKLY;INTERVAL=13;BYDAY=SU', 'RDATE:20270329T120000Z'], '03-29 14:00, 03-28 11:00'],
   [['DTSTART;VALUE=DATE:19700328', 'RRULE:FREQ=YEARLY'], '03-28 00:00'],
-])('the entry %j falls on %s', (lines, expected) => expect(startsOf(lines, WINDOWS)).toBe(expected));
+])('the entry %j falls on %s', (lines, expected) => expect(startsOf(lines, WINDOWS)).resolves.toBe(expected));
 
-test('a yearly 29 February falls only in leap years', () => {
-  expect(startsOf(['DTSTART;VALUE=DATE:20240229', 'RRULE:FREQ=YEARLY'], '', ['2027-01-01', '2028-12-31'])).toBe('02-29 00:00');
+test('a yearly 29 February falls only in leap years', async () => {
+  expect(await startsOf(['DTSTART;VALUE=DATE:20240229', 'RRULE:FREQ=YEARLY'], '', ['2027-01-01', '2028-12-31'])).toBe(
+    '02-29 00:00',
+  );
 });
 
 test.each([
   [['DTSTART:20270101T090000Z', 'RRULE:FREQ=DAILY;BYMONTH=2;BYMONTHDAY=30']],
   [['DTSTART:20000101T090000Z', 'RRULE:FREQ=SECONDLY']],
   [['DTSTART;TZID=Nowhere:20270327T090000']],
-])('the entry %j is refused, and not guessed at', (lines) => expect(() => startsOf(lines)).toThrow(Unreadable));
+])('the entry %j is refused, and not guessed at', (lines) => expect(startsOf(lines)).rejects.toThrow(Unreadable));
+
+test.each([
+  ['changes every day', WINDOWS.replace('BYDAY=-1SU;BYMONTH=3', 'BYDAY=MO,TU,WE,TH,FR,SA,SU'), 2027],
+  ['has a hundred rules', WINDOWS.replace(/BEGIN:DAYLIGHT.*END:DAYLIGHT\n/s, (part) => part.repeat(100)), 2027],
+  ['is needed for the year 9999', WINDOWS, 9999],
+])('an entry whose own zone %s is refused', (_, zone, year) =>
+  expect(startsOf([`DTSTART;TZID=GMT Standard Time:${year}0327T090000`], zone)).rejects.toThrow(Unreadable),
+);
+
+test('other work goes on while a series with thousands of dates is read', async () => {
+  const dates = Array.from({ length: 3000 }, (_, days) =>
+    DateTime.utc(2019, 1, 1, 8).plus({ days }).toFormat("yyyyMMdd'T'HHmmss'Z'"),
+  );
+  const lines = ['DTSTART;TZID=Europe/London:20190101T090000', 'RRULE:FREQ=DAILY', `EXDATE:${dates}`];
+  const { result, turns } = await countingTurns(() => startsOf(lines));
+  expect(result).toBe('03-27 10:00, 03-28 10:00, 03-29 10:00');
+  expect(turns).toBeGreaterThan(3);
+});
 
 test.each(['Europe/Berlin', 'Australia/Lord_Howe', 'Asia/Kolkata'])('the description of %s agrees with the zone', (zone) => {
   const start = DateTime.fromISO('2027-03-24T09:00', { zone });

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { readableList } from '../../../../../actions/readable.ts';
 import { parseJson } from '../../../../../catalog/json.ts';
+import { countingTurns } from '../../../../support/turns.ts';
 import { catalogOf, html, Owner, shown } from './owner.ts';
 
 const specWith = (recipe: object) =>
@@ -63,12 +64,41 @@ test.each([
 
 test.each([
   '{% for i in (1..999999999) %}x{% endfor %}',
+  '{% assign s = (1..200000) | sort %}',
+  `{% assign s = '""' %}{% for i in (1..99) %}{% assign s = s | quoted %}{% endfor %}`,
   '{% assign s = "xx" %}{% for i in (1..99) %}{% assign s = s | append: s %}{% endfor %}',
   '{% for a in (1..3000) %}{% for b in (1..3000) %}{% for c in (1..3000) %}{% endfor %}{% endfor %}{% endfor %}',
 ])('a template without end is stopped: %s', async (template) => {
   expect(await replier(template)({ secret: 'hunter2' })).toMatch(
     /^The service answered, but this recipe's reply template failed/,
   );
+});
+
+test('other work goes on while a template runs', async () => {
+  const template = '{% for a in (1..300) %}{% for b in (1..300) %}{% endfor %}{% endfor %}done';
+  const { result, turns } = await countingTurns(() => replier(template)({}));
+  expect(result).toBe('done');
+  expect(turns).toBeGreaterThan(3);
+});
+
+describe('an expression without end', () => {
+  const search = (name: string) => `all | has_exp: 'one', ${name}`;
+  const values = { all: Array(500).fill(0), a: search('b'), b: search('c'), c: search('d'), d: 'false' };
+
+  test('stops its recipe before any call', async () => {
+    const ada = new Owner(specWith({ with: values, params: { q: `{${search('a')}}` } }), ['acme']);
+    expect((await ada.says('show it')).markdown).toMatch(/^One of this recipe’s expressions failed or took too much work/);
+    expect(ada.calls).toEqual([]);
+  });
+
+  test('in a promise is done without', async () => {
+    const ada = new Owner(specWith({ with: values, promise: `find {${search('a')}}` }), []);
+    expect(await ada.says('show it')).toMatchObject({ kind: 'needs_apps', promise: 'look that up' });
+  });
+});
+
+test('a value of millions of characters is cut like any other', async () => {
+  expect(await replier('{{ text }}')({ text: 'a'.repeat(3_000_000) })).toMatch(/^a{30000}\n\n…and more/);
 });
 
 test('a long reply is cut at a line, and says so', async () => {
