@@ -2,6 +2,7 @@ import { type ChildProcess, fork } from 'node:child_process';
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { getIntrospectionQuery } from 'graphql/utilities/getIntrospectionQuery.js';
+import { LARGE_BYTES } from '../../core/byte-budget.ts';
 import { MINUTE } from '../../core/clock.ts';
 import type { ServiceRequest } from '../../core/http.ts';
 import { digest } from '../../core/ids.ts';
@@ -17,9 +18,11 @@ export type { CompiledDocument };
 
 const HEAP_MB = 2048;
 const LONGEST = MINUTE;
+const MOST_WAITING_BYTES = 128 * 1024 * 1024;
 const COMPILER = packagePath('dist/catalog/documents/compile-process.js');
 
 const mutex = new KeyedMutex();
+let waitingBytes = 0;
 let version: string | undefined;
 
 /** The built file names its parts by the hashes of their contents, so its digest changes with any code that it runs. */
@@ -33,15 +36,24 @@ export function compilerVersion(): string {
  * A thread would share V8's helper threads and the allocator with the bot.
  * Throws `unavailable` for another digest, `too_large` past a limit, and `invalid` for what is no API document.
  */
-export async function compileDocument(bytes: Uint8Array, rules: DocumentRules): Promise<CompiledDocument> {
-  checkDocumentSize(bytes.length, rules.limits);
-  return mutex.take('compiler', () => inProcess<CompiledDocument>({ bytes, rules }));
+export function compileDocument(bytes: Uint8Array, rules: DocumentRules): Promise<CompiledDocument> {
+  return inTurn({ bytes, rules });
 }
 
 /** Drafts a spec from the document that is served at `url`, in the same way. */
-export async function draftFromDocument(bytes: Uint8Array, limits: DocumentRules['limits'], url: string): Promise<Draft> {
-  checkDocumentSize(bytes.length, limits);
-  return mutex.take('compiler', () => inProcess<Draft>({ bytes, rules: { limits }, draftAt: url }));
+export function draftFromDocument(bytes: Uint8Array, limits: DocumentRules['limits'], url: string): Promise<Draft> {
+  return inTurn({ bytes, rules: { limits }, draftAt: url });
+}
+
+/** A document is in memory while it waits. A small one is let in all the same, so that large ones cannot keep it out. */
+async function inTurn<Made>(order: Order): Promise<Made> {
+  const { bytes, rules } = order;
+  checkDocumentSize(bytes.length, rules.limits);
+  const size = (rules.further?.files ?? []).reduce((sum, file) => sum + file.bytes.length, bytes.length);
+  if (size > LARGE_BYTES && waitingBytes > 0 && waitingBytes + size > MOST_WAITING_BYTES)
+    throw new Refusal('unavailable', 'Many large API documents are waiting to be read. Try again in a minute.');
+  waitingBytes += size;
+  return mutex.take('compiler', () => inProcess<Made>(order)).finally(() => (waitingBytes -= size));
 }
 
 async function startReader(): Promise<ChildProcess> {

@@ -25,6 +25,16 @@ test('a document past the limit is refused', async () => {
   await expect(compileDocument(new Uint8Array(limits.document_bytes + 1), { limits })).rejects.toMatchObject(refusal);
 });
 
+test('a large document is refused while too many wait, and a small one is not', async () => {
+  const large = Buffer.alloc(50_000_000, '<');
+  const rules = { digest: '0'.repeat(64), limits: { ...limits, document_bytes: large.length } };
+  const waiting = [compileDocument(large, rules), compileDocument(large, rules)].map((each) => each.catch(String));
+  await expect(compileDocument(large, rules)).rejects.toThrow('are waiting to be read');
+  expect((await compileDocument(bytes, { limits })).operations).toHaveLength(1);
+  expect(await Promise.all(waiting)).toEqual(Array(2).fill(expect.stringContaining('digest')));
+  await expect(compileDocument(large, rules)).rejects.toThrow('digest');
+});
+
 test.each([
   ['SIGKILL', 'unavailable'],
   ['SIGABRT', 'too_large'],
