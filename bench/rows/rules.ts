@@ -93,7 +93,14 @@ export function measure(): Promise<Row[]> {
         goal: { atMost: 2 },
       },
       {
-        what: 'the same, 95th percentile',
+        what: `the first ${ROUNDS} of them, while the rules’ calls are still being made`,
+        unit: 'ms',
+        ours: median(during.slice(0, ROUNDS)),
+        baseline: median(usual),
+        goal: { atMost: 2 },
+      },
+      {
+        what: 'all of them, 95th percentile',
         unit: 'ms',
         ours: percentile(during, 0.95),
         baseline: percentile(usual, 0.95),

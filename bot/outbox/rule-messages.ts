@@ -1,22 +1,22 @@
+import type { SelectQueryBuilder } from 'kysely';
 import { prepared } from '../../store/prepared.ts';
 import type { Db } from '../../store/store.ts';
-import type { Row } from '../../store/tables.ts';
+import type { Row, Tables } from '../../store/tables.ts';
+import { findLastRequestTime, TIME_TO_ANSWER } from '../state/tasks.ts';
 import type { OutboxRow } from './outbox.ts';
 
 /** So many are sent at a time, and one beside anything else. */
 const AT_ONCE = 2;
 /** With so many owners waiting, rules would keep the homeserver busy. */
 const FLOOD = 8;
-/** In a flood, they leave it alone for so many milliseconds after a request has come, which is time enough to answer most. */
-const BREAK = 300;
+
+function unsent(db: Db): SelectQueryBuilder<Tables, 'outbox', Row<'outbox'>> {
+  return db.selectFrom('outbox').selectAll().where('done_at', 'is', null).where('urgency', '=', 'rule').orderBy('not_before');
+}
 
 /** Thousands may wait at eight in the morning, so only the oldest that can go now are read. */
 const firstOfRules = prepared((db, { now }: { now: number }) =>
-  db
-    .selectFrom('outbox')
-    .selectAll()
-    .where('done_at', 'is', null)
-    .where('urgency', '=', 'rule')
+  unsent(db)
     .where('not_before', '<=', now)
     .where(({ not, exists, selectFrom }) =>
       not(
@@ -29,26 +29,11 @@ const firstOfRules = prepared((db, { now }: { now: number }) =>
         ),
       ),
     )
-    .orderBy('not_before')
     .orderBy('id')
     .limit(FLOOD),
 );
 
-const retryOfRules = prepared((db, { now }: { now: number }) =>
-  db
-    .selectFrom('outbox')
-    .selectAll()
-    .where('done_at', 'is', null)
-    .where('urgency', '=', 'rule')
-    .where('not_before', '>', now)
-    .orderBy('not_before')
-    .limit(1),
-);
-
-/** The ids of requests sort by age, and those of rules' runs before them. */
-const newestRequest = prepared((db) =>
-  db.selectFrom('tasks').select('created_at').where('id', '>', 'task-').orderBy('id', 'desc').limit(1),
-);
+const retryOfRules = prepared((db, { now }: { now: number }) => unsent(db).where('not_before', '>', now).limit(1));
 
 const isRuleLane = (lane: string): boolean => lane.startsWith('rule ');
 
@@ -60,9 +45,9 @@ export class RuleMessages {
   /** The first unsent row of some owners' lanes. */
   async heads(db: Db, now: number): Promise<Row<'outbox'>[]> {
     const first = await firstOfRules(db, { now });
-    const [request] = first.length === FLOOD ? await newestRequest(db, {}) : [];
-    // However many requests come, one message goes out after each break.
-    this.heldUntil = request ? Math.min(request.created_at, this.#lastSent) + BREAK : 0;
+    const asked = first.length === FLOOD ? await findLastRequestTime(db) : undefined;
+    // A flood leaves the homeserver to each request. However many come, one message goes out after each such break.
+    this.heldUntil = asked ? Math.min(asked, this.#lastSent) + TIME_TO_ANSWER : 0;
     return first.length === FLOOD ? first : [...first, ...(await retryOfRules(db, { now }))];
   }
 

@@ -193,3 +193,15 @@ export const isUnprompted = ({ source }: Pick<Task, 'source'>): boolean => sourc
 export function mayWait(task: Task): boolean {
   return isOwners(task) && (task.source === 'matrix' || task.source === 'ag2space') && task.source_message_id !== null;
 }
+
+/** In milliseconds. Most requests that wait for no slow service are answered within it, so rules give way for this long. */
+export const TIME_TO_ANSWER = 300;
+
+/** The ids of requests sort by age, and those of rules' runs before them. */
+const newestRequest = prepared((db) =>
+  db.selectFrom('tasks').select('created_at').where('id', '>', 'task-').orderBy('id', 'desc').limit(1),
+);
+
+export async function findLastRequestTime(db: Db): Promise<number | undefined> {
+  return (await newestRequest(db, {}))[0]?.created_at;
+}

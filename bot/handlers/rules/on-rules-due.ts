@@ -2,10 +2,11 @@ import { lookAtRules, RULES_KEY } from '../../../connections/rules/rule.ts';
 import { SECOND } from '../../../core/clock.ts';
 import { addJob } from '../../../store/jobs/add-job.ts';
 import type { Db, Tx } from '../../../store/store.ts';
+import { findLastRequestTime, TIME_TO_ANSWER } from '../../state/tasks.ts';
 
 // Rules wait in their own table, and get into the queue a few at a time. So no number of them stands before a live request.
 
-/** So many runs begin at once. */
+/** So many runs begin at once, and one while a request has just come. */
 const FRESH = 4;
 /** A run that is older waits for its service, and makes room for another. */
 const FRESH_FOR = SECOND;
@@ -28,7 +29,8 @@ export async function onRulesDue(tx: Tx): Promise<void> {
     .select(['owner', 'calls', 'started_at'])
     .where('running', 'is not', null)
     .execute();
-  let room = FRESH - running.filter(({ started_at }) => (started_at ?? 0) > now - FRESH_FOR).length;
+  const isAsked = ((await findLastRequestTime(db)) ?? 0) > now - TIME_TO_ANSWER;
+  let room = (isAsked ? 1 : FRESH) - running.filter(({ started_at }) => (started_at ?? 0) > now - FRESH_FOR).length;
   // Reminders wait for no service, so none holds them up.
   for (const rule of room > 0 ? await firstDue(db, 0, now, [], room) : []) {
     await start(tx, rule);
