@@ -1,6 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import { Refusal } from '../core/refusal.ts';
 import { type Environment, type Reading, readYaml } from './read.ts';
 import { configSchema, egressSchema } from './schema.ts';

@@ -1,5 +1,5 @@
 import { closest, distance } from 'fastest-levenshtein';
-import type { z } from 'zod';
+import type * as z from 'zod';
 import { knownKeys, wrongValue } from '../core/issues.ts';
 import { Refusal } from '../core/refusal.ts';
 import { offsetOf, type Path } from '../core/yaml-path.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { DEFAULT_LIMITS, type Limits } from '../core/limits.ts';
 
 // The file is read with YAML's failsafe schema, where every scalar is text: a password of `0123` or `no` stays what was typed.

@@ -1,4 +1,4 @@
-import type { z } from 'zod';
+import type * as z from 'zod';
 
 /** Completes a sentence that starts with the key, for a value of the wrong type or choice. `types` has the reader's word for a type. */
 export function wrongValue(issue: z.core.$ZodRawIssue, types: Readonly<Record<string, string>>): string | undefined {

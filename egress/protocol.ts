@@ -1,4 +1,4 @@
-import type { z } from 'zod';
+import type * as z from 'zod';
 import type { Admit } from '../core/byte-budget.ts';
 import type { ServiceResponse } from '../core/http.ts';
 import { Refusal } from '../core/refusal.ts';

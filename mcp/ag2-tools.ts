@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { appOf, type KnownApp, WorkspaceApps } from '../bot/agents/external/commands/apps.ts';
 import type { Invocation } from '../bot/agents/external/commands/command.ts';
 import { send, sendInput } from '../bot/agents/external/commands/send.ts';

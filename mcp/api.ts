@@ -1,5 +1,5 @@
 import { type Context, Hono, type MiddlewareHandler } from 'hono';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { ExternalAgentApi } from '../bot/agents/external/external-agent.ts';
 import { parseJson } from '../catalog/json.ts';
 import { addApp, appNamed, listApps } from '../connections/accounts/apps.ts';

@@ -10,7 +10,7 @@ import {
   type Tool,
   WebStandardStreamableHTTPServerTransport,
 } from '@modelcontextprotocol/server';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { ExternalAgentApi } from '../bot/agents/external/external-agent.ts';
 import { stringifyJson } from '../catalog/json.ts';
 import { actionToolsOf } from '../connections/action-tools/tools.ts';
@@ -75,7 +75,8 @@ export function createMcp(connections: Connections, station?: ExternalAgentApi):
     // The SDK's own way to serve the revisions before 2026 opens an event stream for every answer.
     const transport = new WebStandardStreamableHTTPServerTransport({ sessionIdGenerator: undefined, enableJsonResponse: true });
     await serverFor(connections, tools, caller, station).connect(transport);
-    return transport.handleRequest(request, { parsedBody }).finally(() => transport.close());
+    // It has no stream and no timer, so there is nothing to close.
+    return transport.handleRequest(request, { parsedBody });
   };
 }
 

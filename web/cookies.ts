@@ -1,7 +1,7 @@
 import type { Context } from 'hono';
 import { deleteCookie, getCookie, setCookie } from 'hono/cookie';
 import type { CookieOptions } from 'hono/utils/cookie';
-import { z } from 'zod';
+import * as z from 'zod';
 import { CODE_LIFE, SESSION_LIFE } from '../connections/sign-in/sessions.ts';
 import { objectIn } from '../core/body.ts';
 import { MINUTE, SECOND } from '../core/clock.ts';

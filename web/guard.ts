@@ -1,7 +1,7 @@
 import type { Context, MiddlewareHandler } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
 import { every } from 'hono/combine';
-import type { z } from 'zod';
+import type * as z from 'zod';
 import { Refusal } from '../core/refusal.ts';
 
 const LARGEST_BODY_KB = 128;

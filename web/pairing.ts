@@ -1,7 +1,7 @@
 import Bowser from 'bowser';
 import { type Context, Hono } from 'hono';
 import { html } from 'hono/html';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Parts } from '../connections/parts.ts';
 import { movePairing, noteBrowserUse } from '../connections/settings.ts';
 import { findLinkRoom } from '../connections/sign-in/links.ts';

@@ -1,6 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import { type Context, Hono } from 'hono';
-import { z } from 'zod';
+import * as z from 'zod';
 import { checked } from '../connections/builtin-tools/builtin-tool.ts';
 import { relayCall } from '../connections/builtin-tools/run.ts';
 import { occasion } from '../connections/builtin-tools/tool-call.ts';

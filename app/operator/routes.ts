@@ -1,5 +1,5 @@
 import { type Context, Hono } from 'hono';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Config } from '../../config/load.ts';
 import { checked } from '../../connections/builtin-tools/builtin-tool.ts';
 import { statusOf } from '../../connections/gate/problems.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { acceptIdentity, codeOf, type Protection, readProtection, turnOff, turnOn } from '../../bot/trust/pins.ts';
 import { isOwner, type People } from '../../core/people.ts';
 import { Refusal } from '../../core/refusal.ts';

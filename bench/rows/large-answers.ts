@@ -7,7 +7,7 @@ import { forkServer, tidily } from '../load.ts';
 import { clientWithApps } from '../own-apps.ts';
 import { median, type Row } from '../row.ts';
 
-const [WARM_UP, ROUNDS, CALLS] = [20, 7, 60];
+const [WARM_UP, ROUNDS, CROWDED_ROUNDS, CALLS] = [20, 7, 3, 60];
 const MOST_MEGABYTES = 512;
 
 export function measure(): Promise<Row[]> {
@@ -57,11 +57,13 @@ export function measure(): Promise<Row[]> {
         if (!answer.includes('more items')) throw new Error(`A large call failed: ${answer.slice(0, 500)}`);
       };
 
+      // A first client loads the MCP server, whatever it asks for.
+      await callTool('tool_search', { query: 'widgets' });
       await slowestOf(WARM_UP);
       const rows = [
         await during('9 MB of tiny objects', ROUNDS, () => bea.asks(dm, '!call big_tiny', 'values')),
         await during('8.9 MB asked for in chat', ROUNDS, () => bea.asks(dm, '!call big_widgets', 'Widget')),
-        await during(`${CALLS} calls of 8.9 MB`, 1, () => Promise.all(Array.from({ length: CALLS }, largeCall))),
+        await during(`${CALLS} calls of 8.9 MB`, CROWDED_ROUNDS, () => Promise.all(Array.from({ length: CALLS }, largeCall))),
       ];
       const peaks = Object.entries(peaksOf(chat.bot.pid())).map(
         ([part, ours]): Row => ({

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { type Attachment, safeName, safeType } from '../../core/files.ts';
 import type { Content } from '../transport.ts';
 

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { decodeEntities } from '../../core/entities.ts';
 import type { Attachment } from '../../core/files.ts';
 import type { Content } from '../transport.ts';

@@ -1,5 +1,4 @@
 import { isUtf8 } from 'node:buffer';
-import { STATUS_CODES } from 'node:http';
 import type { ServiceResponse } from '../../core/http.ts';
 import { isJsonType } from '../documents/bodies.ts';
 import { lineOf } from '../documents/prose.ts';
@@ -136,6 +135,6 @@ function messageOf({ status }: ServiceResponse, data: unknown): string {
   });
   return (
     lineOf(said === top.message && details.length > 0 ? `${said}: ${details.join('; ')}` : said, 300) ||
-    (status < 300 ? NO_WORDS : `HTTP ${status} ${STATUS_CODES[status] ?? ''}`.trim())
+    (status < 300 ? NO_WORDS : `HTTP ${status} ${process.getBuiltinModule('node:http').STATUS_CODES[status] ?? ''}`.trim())
   );
 }

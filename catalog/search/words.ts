@@ -64,7 +64,7 @@ const WORD = new RegExp(`${LETTER}+`, 'g');
 
 /** In lower case, and apart where the case changed: `listIDsByURL` is four words. */
 export function spelledOut(text: string): string {
-  return text.replace(/([a-z])(?=[A-Z])/g, '$1 ').toLowerCase();
+  return text.replace(/[A-Z](?<=[a-z].)/g, ' $&').toLowerCase();
 }
 
 export function wordsOf(text: string): string[] {

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Action } from '../../actions/action.ts';
 import { type Slot, timeFor, type Value, type Values } from '../../actions/slots.ts';
 import { words } from '../builtin-tools/builtin-tool.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Question } from '../../core/cards.ts';
 import { knownKeys, wrongValue } from '../../core/issues.ts';
 import { Refusal } from '../../core/refusal.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { stringifyJson } from '../../catalog/json.ts';
 import { checkName, slugOf } from '../../catalog/names.ts';
 import { differencesOf } from '../../catalog/spec/differences.ts';

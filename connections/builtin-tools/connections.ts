@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { type Catalog, originOf, standingOf } from '../../catalog/catalog.ts';
 import { toolName } from '../../catalog/names.ts';
 import type { App } from '../../catalog/spec/spec.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { actionsIn } from '../../actions/registry.ts';
 import { dueOf, repeats, scheduleOf } from '../../actions/time/schedule.ts';
 import { isUnclear, type Moment } from '../../actions/time/span.ts';

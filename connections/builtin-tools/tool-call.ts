@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { parseJson } from '../../catalog/json.ts';
 import { splitTool } from '../../catalog/names.ts';
 import { pickFields, shorten } from '../../catalog/responses/shorten.ts';

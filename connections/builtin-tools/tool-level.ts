@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { type Impact, isAbove, LEVELS, type Level } from '../../core/levels.ts';
 import { Refusal } from '../../core/refusal.ts';
 import type { Db } from '../../store/store.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { splitTool } from '../../catalog/names.ts';
 import { Refusal } from '../../core/refusal.ts';
 import { liveConnection } from '../accounts/connections.ts';

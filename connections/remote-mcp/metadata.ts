@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { readResponse } from '../../catalog/responses/parse-response.ts';
 import { checkAppHost, normalHost } from '../../catalog/spec/address.ts';
 import type { OAuthSpec } from '../../catalog/spec/spec.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { objectIn } from '../../core/body.ts';
 import { randomId } from '../../core/ids.ts';
 import { isLoopback } from '../../core/loopback.ts';

@@ -1,5 +1,5 @@
 import type { SelectQueryBuilder } from 'kysely';
-import { z } from 'zod';
+import * as z from 'zod';
 import { MINUTE } from '../../core/clock.ts';
 import { digest, randomId, randomToken } from '../../core/ids.ts';
 import { isOwner } from '../../core/people.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { topLevelIn } from '../../core/body.ts';
 import { Refusal } from '../../core/refusal.ts';
 import type { Outbound } from '../guard/outbound.ts';

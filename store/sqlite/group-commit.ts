@@ -1,5 +1,9 @@
-import { sql } from 'kysely';
+import { CompiledQuery } from 'kysely';
 import type { Db } from '../tables.ts';
+
+const SAVE = CompiledQuery.raw('savepoint member');
+const UNDO = CompiledQuery.raw('rollback to member');
+const RELEASE = CompiledQuery.raw('release member');
 
 interface Member {
   work(db: Db): Promise<unknown>;
@@ -51,12 +55,12 @@ async function run(db: Db, { work, resolve }: Member): Promise<() => void> {
 }
 
 async function runUndoably(db: Db, member: Member): Promise<() => void> {
-  await sql`savepoint member`.execute(db);
+  await db.executeQuery(SAVE);
   const end = await run(db, member).catch(async (error: unknown) => {
     // After some errors, such as a full disk, SQLite has undone the whole group. Then all of it fails.
-    await sql`rollback to member`.execute(db).catch(() => Promise.reject(error));
+    await db.executeQuery(UNDO).catch(() => Promise.reject(error));
     return () => member.reject(error);
   });
-  await sql`release member`.execute(db);
+  await db.executeQuery(RELEASE);
   return end;
 }

@@ -1,12 +1,24 @@
 import { existsSync, writeFileSync } from 'node:fs';
 import type Sqlite from 'better-sqlite3';
-import { Kysely, SqliteAdapter, type SqliteDatabase, SqliteDialect } from 'kysely';
+import { Kysely, type LimitNode, SqliteAdapter, type SqliteDatabase, SqliteDialect, SqliteQueryCompiler } from 'kysely';
 import { LRUCache } from 'lru-cache';
 import type { Db, Tables } from '../tables.ts';
 import { sqliteAt } from './driver.ts';
 
-/** Kysely would migrate SQLite outside a transaction, where a crash leaves half a schema. */
-class AtomicDialect extends SqliteDialect {
+/** SQLite plans a statement again at every run if its limit is a bare parameter, which takes longer than most of ours run. */
+class Compiler extends SqliteQueryCompiler {
+  protected override visitLimit(node: LimitNode): void {
+    super.visitLimit(node);
+    this.append(' + 0');
+  }
+}
+
+class Dialect extends SqliteDialect {
+  override createQueryCompiler(): SqliteQueryCompiler {
+    return new Compiler();
+  }
+
+  /** Kysely would migrate SQLite outside a transaction, where a crash leaves half a schema. */
   override createAdapter(): SqliteAdapter {
     return Object.defineProperty(new SqliteAdapter(), 'supportsTransactionalDdl', { value: true });
   }
@@ -36,7 +48,7 @@ export async function openSqlite(file: string, prepare: (db: Db) => Promise<unkn
   // Inside another's program the umask is not ours. The log takes this file's mode. Closing a file that is there would drop its lock.
   if (file !== ':memory:' && !existsSync(file)) writeFileSync(file, '', { flag: 'a', mode: 0o600 });
   const database = sqliteAt(file, { timeout: 0 });
-  const db = new Kysely<Tables>({ dialect: new AtomicDialect({ database: keepingStatements(database) }) });
+  const db = new Kysely<Tables>({ dialect: new Dialect({ database: keepingStatements(database) }) });
   try {
     // Holding the lock for as long as we live keeps a second bot off the same folder, and the kernel frees it after `kill -9`.
     database.pragma('locking_mode = EXCLUSIVE');

@@ -1,5 +1,5 @@
 import { type Context, Hono } from 'hono';
-import { z } from 'zod';
+import * as z from 'zod';
 import { listed } from '../../bot/cards/wording.ts';
 import type { Connections } from '../../connections/connections.ts';
 import { mintPath } from '../../connections/sign-in/links.ts';

@@ -1,5 +1,5 @@
 import { html } from 'hono/html';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Integration } from '../../connections/settings.ts';
 import { describeLimits, type TokenLimits } from '../../connections/tokens/limits.ts';
 import { Refusal } from '../../core/refusal.ts';

@@ -1,5 +1,5 @@
 import { Hono } from 'hono';
-import { z } from 'zod';
+import * as z from 'zod';
 import { cardsTopic, listCards } from '../../bot/state/cards.ts';
 import { listDms } from '../../bot/state/rooms.ts';
 import { readPin } from '../../bot/trust/pins.ts';

@@ -1,5 +1,5 @@
 import { LRUCache } from 'lru-cache';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Parts } from '../../connections/parts.ts';
 import { objectIn } from '../../core/body.ts';
 import { MINUTE, SECOND } from '../../core/clock.ts';

@@ -1,5 +1,5 @@
 import { type Context, Hono } from 'hono';
-import { z } from 'zod';
+import * as z from 'zod';
 import { makeDefault } from '../../connections/accounts/accounts.ts';
 import type { Disconnected } from '../../connections/accounts/disconnect.ts';
 import { disconnect } from '../../connections/accounts/disconnect.ts';

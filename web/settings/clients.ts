@@ -1,6 +1,6 @@
 import { type Context, Hono } from 'hono';
 import { html } from 'hono/html';
-import { z } from 'zod';
+import * as z from 'zod';
 import { tell } from '../../bot/outbox/tell.ts';
 import type { Connections } from '../../connections/connections.ts';
 import { type Integration, listIntegrations } from '../../connections/settings.ts';

@@ -1,6 +1,6 @@
 import { Hono } from 'hono';
 import { html } from 'hono/html';
-import { z } from 'zod';
+import * as z from 'zod';
 import { splitTool } from '../../catalog/names.ts';
 import { listArchived } from '../../connections/accounts/archived.ts';
 import { liveConnections } from '../../connections/accounts/connections.ts';

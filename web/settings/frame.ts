@@ -1,7 +1,7 @@
 import type { Context } from 'hono';
 import { html } from 'hono/html';
 import { DateTime } from 'luxon';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Workspace } from '../../connections/workspaces.ts';
 import type { Note } from '../cookies.ts';
 import { type Html, messagePage, noteBanner, page } from '../layout.ts';

@@ -1,6 +1,6 @@
 import { Hono } from 'hono';
 import { html } from 'hono/html';
-import { z } from 'zod';
+import * as z from 'zod';
 import { type Standing, standingOf } from '../../catalog/catalog.ts';
 import type { App, Spec } from '../../catalog/spec/spec.ts';
 import type { Account } from '../../connections/accounts/accounts.ts';

@@ -1,6 +1,6 @@
 import { type Context, Hono } from 'hono';
 import { html } from 'hono/html';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Connections } from '../../connections/connections.ts';
 import { endRule, pauseRule, resumeRule, retimeRule } from '../../connections/rules/manage.ts';
 import { quietSentence, setQuietHours } from '../../connections/rules/quiet-hours.ts';

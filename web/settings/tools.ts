@@ -1,5 +1,5 @@
 import { type Context, Hono } from 'hono';
-import { z } from 'zod';
+import * as z from 'zod';
 import { BUILTIN_TOOLS, readBuiltinLevels, setBuiltinLevel } from '../../connections/builtin-tools/levels.ts';
 import type { Connections } from '../../connections/connections.ts';
 import { coveredBy, findTools, listIntegrations, setTools, type ToolChange, widens } from '../../connections/settings.ts';

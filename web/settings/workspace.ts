@@ -1,6 +1,6 @@
 import { Hono } from 'hono';
 import { html } from 'hono/html';
-import { z } from 'zod';
+import * as z from 'zod';
 import { listAccounts } from '../../connections/accounts/accounts.ts';
 import { type Disconnected, removeAccounts } from '../../connections/accounts/disconnect.ts';
 import type { Connections } from '../../connections/connections.ts';

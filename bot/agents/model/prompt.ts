@@ -1,6 +1,6 @@
 import { jsonSchema, type ModelMessage, type ToolSet } from 'ai';
 import { DateTime } from 'luxon';
-import { z } from 'zod';
+import * as z from 'zod';
 import { stringifyJson } from '../../../catalog/json.ts';
 import { CHAT } from '../../../connections/action-tools/prepare.ts';
 import type { ActionTool } from '../../../connections/action-tools/tools.ts';

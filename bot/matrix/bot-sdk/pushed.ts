@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Tx } from '../../../store/store.ts';
 import type { Intake } from '../../transport.ts';
 import { FACT_TYPES } from '../client/room-state.ts';

@@ -1,6 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import { parse } from 'yaml';
-import { z } from 'zod';
+import * as z from 'zod';
 import { randomToken } from '../../../core/ids.ts';
 import { Refusal } from '../../../core/refusal.ts';
 

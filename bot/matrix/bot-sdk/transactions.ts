@@ -1,7 +1,7 @@
 import { timingSafeEqual } from 'node:crypto';
 import { Hono } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
-import { z } from 'zod';
+import * as z from 'zod';
 import { digest } from '../../../core/ids.ts';
 import type { Log } from '../../../core/log.ts';
 import type { Receive } from './transport.ts';

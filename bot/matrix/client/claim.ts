@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Db, Store } from '../../../store/store.ts';
 import type { Stamp } from '../../outbox/stamp.ts';
 import { ifStatus, path } from './homeserver.ts';

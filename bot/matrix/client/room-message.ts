@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { FoundMessage } from '../../transport.ts';
 import { ENCRYPTED, type TimelineEvent } from '../sync/timeline.ts';
 import type { Clear } from '../trust/open-event.ts';

@@ -19,6 +19,8 @@ export class RoomCipher {
   readonly #marked = new Map<string, { keys: UserKeys; selfSigning: string }>();
   /** Users whose devices were fetched and have not changed since, each with the query that fetched them. */
   readonly #current = new Map<string, Promise<void>>();
+  /** Spares a look into the key store for each message. */
+  readonly #encrypted = new Set<string>();
 
   constructor(device: Device, user: string, directory: KeyDirectory) {
     this.#directory = directory;
@@ -32,7 +34,9 @@ export class RoomCipher {
 
   /** A room that was ever encrypted stays so, whatever the server says of it later. */
   async wasEncrypted(room: string): Promise<boolean> {
-    return (await this.#device.machine.getRoomSettings(new rust.RoomId(room))) !== undefined;
+    if (!this.#encrypted.has(room) && (await this.#device.machine.getRoomSettings(new rust.RoomId(room))))
+      this.#encrypted.add(room);
+    return this.#encrypted.has(room);
   }
 
   /** Returns the content of an `m.room.encrypted` event, once its key is shared and durable. */

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { MINUTE } from '../../../core/clock.ts';
 import { KeyedMutex } from '../../../core/keyed-mutex.ts';
 import type { Db } from '../../../store/store.ts';

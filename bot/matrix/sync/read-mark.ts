@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Row } from '../../../store/tables.ts';
 
 /** How far the bot has read a room. The time counts only until an event is known. */

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Log } from '../../../core/log.ts';
 import type { Content, Intake, RoomEvent } from '../../transport.ts';
 import { FACT_TYPES } from '../client/room-state.ts';

@@ -1,6 +1,6 @@
 import { createPublicKey, verify } from 'node:crypto';
 import canonicalJson from 'fast-json-stable-stringify';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Identity, UserDevice, UserKeys } from '../../transport.ts';
 import type { SenderKeys } from '../crypto/device.ts';
 

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { Catalog, loadCatalog } from '../../../catalog/catalog.ts';
 import { actionToolsOf } from '../../../connections/action-tools/tools.ts';
 import { checked } from '../../../connections/builtin-tools/builtin-tool.ts';

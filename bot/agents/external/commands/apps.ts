@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { standingOf } from '../../../../catalog/catalog.ts';
 import { keyOf } from '../../../../catalog/names.ts';
 import type { App, Spec } from '../../../../catalog/spec/spec.ts';

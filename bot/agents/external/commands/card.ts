@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { keyOf } from '../../../../catalog/names.ts';
 import { words } from '../../../../connections/builtin-tools/builtin-tool.ts';
 import { listOffers } from '../../../../connections/sign-in/offers.ts';

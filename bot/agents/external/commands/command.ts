@@ -1,4 +1,4 @@
-import type { z } from 'zod';
+import type * as z from 'zod';
 import type { Caller } from '../../../../connections/gate/call.ts';
 import type { Workspace } from '../../../../connections/workspaces.ts';
 import type { Context } from '../../../handlers/context.ts';

@@ -1,5 +1,5 @@
 import { LRUCache } from 'lru-cache';
-import { z } from 'zod';
+import * as z from 'zod';
 import { slugFor } from '../../../../core/cards.ts';
 import { handoffNamed } from '../../../state/handoffs.ts';
 import { openTask } from '../../../state/tasks.ts';

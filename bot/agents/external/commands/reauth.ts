@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { words } from '../../../../connections/builtin-tools/builtin-tool.ts';
 import { slugFor } from '../../../../core/cards.ts';
 import type { KnownApp } from './apps.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { lockWorkspace } from '../../../../connections/workspaces.ts';
 import { Refusal } from '../../../../core/refusal.ts';
 import type { Db } from '../../../../store/store.ts';

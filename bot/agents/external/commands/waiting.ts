@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { lockWorkspace } from '../../../../connections/workspaces.ts';
 import type { WaitEnding } from '../../../../core/cards.ts';
 import { addJob } from '../../../../store/jobs/add-job.ts';
