@@ -2,7 +2,7 @@ import { matchesPattern } from '../catalog/names.ts';
 import type { Adapter as AdapterName } from '../catalog/spec/adapters.ts';
 import type { App } from '../catalog/spec/spec.ts';
 import type { FileRef } from '../core/files.ts';
-import { capitalised, clipped } from '../core/text.ts';
+import { capitalised, clipped } from '../core/text/plain.ts';
 import type { ActionApp } from './calls.ts';
 import type { Person, Run } from './run.ts';
 import { type Content, type Slot, saidOf, type Values, type ValuesOf } from './slots.ts';

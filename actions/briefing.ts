@@ -1,4 +1,4 @@
-import { codeSpan, md } from '../core/markdown.ts';
+import { codeSpan, md } from '../core/text/markdown.ts';
 import type { Pause } from './calls.ts';
 import { paragraphs } from './layout.ts';
 import type { Choice, Memory } from './memory.ts';

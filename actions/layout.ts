@@ -1,6 +1,6 @@
 import { objectOf, stringifyJson } from '../catalog/json.ts';
-import { escapeMarkdown } from '../core/markdown.ts';
-import { clipped } from '../core/text.ts';
+import { escapeMarkdown } from '../core/text/markdown.ts';
+import { clipped } from '../core/text/plain.ts';
 
 /** One page of a service's list. With a `cursor`, there is more. */
 export interface Page<T> {

@@ -1,9 +1,9 @@
 import { isNested, isObject, type JsonObject, listOf, objectOf, parseJson, textOf } from '../catalog/json.ts';
 import type { JsonSchema, Operation } from '../catalog/operation.ts';
 import { wordsOf } from '../catalog/search/words.ts';
-import { md } from '../core/markdown.ts';
+import { md } from '../core/text/markdown.ts';
 import { Refusal } from '../core/refusal.ts';
-import { clipped } from '../core/text.ts';
+import { clipped } from '../core/text/plain.ts';
 import { type Action, type Answer, firstMissing } from './action.ts';
 import { brief, dotted, keyOfEntry, MORE, paragraphs } from './layout.ts';
 import { namingKeyOf, readableList } from './readable.ts';

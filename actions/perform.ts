@@ -1,5 +1,5 @@
 import type { Sentence } from '../core/cards.ts';
-import { capitalised } from '../core/text.ts';
+import { capitalised } from '../core/text/plain.ts';
 import type { Action, Answer, Offer } from './action.ts';
 import type { Undo } from './calls.ts';
 import { Progress, type Row, Run, type RunSettings } from './run.ts';

@@ -1,5 +1,5 @@
 import { isNested } from '../catalog/json.ts';
-import { escapeMarkdown } from '../core/markdown.ts';
+import { escapeMarkdown } from '../core/text/markdown.ts';
 import { link } from './layout.ts';
 
 const MOST_ITEMS = 25;

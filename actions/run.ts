@@ -2,7 +2,7 @@ import type { DateTime } from 'luxon';
 import type * as z from 'zod';
 import type { ActionPart, Sentence } from '../core/cards.ts';
 import type { FileRef } from '../core/files.ts';
-import { md } from '../core/markdown.ts';
+import { md } from '../core/text/markdown.ts';
 import type { ActionApp, Answered, Call, CallTool, FileAccess, OwnAccount, Undo, Write } from './calls.ts';
 import type { Item, NewItem } from './slots.ts';
 import { type Failure, failureIn, type Query, type Stop, Stopped } from './stop.ts';

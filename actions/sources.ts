@@ -1,4 +1,4 @@
-import { bodiesOf } from '../core/bodies.ts';
+import { bodiesOf } from '../core/text/bodies.ts';
 import type { Action, Answer } from './action.ts';
 import { Progress, Run } from './run.ts';
 import { type Content, type Item, isSource, itemIn, type Slot, type Source, type Values } from './slots.ts';

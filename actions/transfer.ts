@@ -1,5 +1,5 @@
 import { type Download, type FileRef, tooLarge } from '../core/files.ts';
-import { md } from '../core/markdown.ts';
+import { md } from '../core/text/markdown.ts';
 import { Refusal } from '../core/refusal.ts';
 import type { Call } from './calls.ts';
 import { link, paragraphs } from './layout.ts';

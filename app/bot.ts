@@ -9,7 +9,7 @@ import { isYesOrNo, laneOf } from '../bot/handlers/commands/index.ts';
 import { asksForPin } from '../bot/handlers/commands/trust.ts';
 import type { Context } from '../bot/handlers/context.ts';
 import type { Responder } from '../bot/handlers/responder.ts';
-import { Handlers } from '../bot/handlers/runner.ts';
+import { Handlers } from '../bot/handlers/jobs/runner.ts';
 import { planSweeps } from '../bot/handlers/upkeep/on-sweep.ts';
 import { ChatFetcher } from '../bot/intake/fetcher.ts';
 import { TaskIntake } from '../bot/intake/intake.ts';

@@ -9,7 +9,7 @@ import { logger } from './process/logger.ts';
 
 // All that is exported here is kept from version to version. See docs/agent-reference.md.
 
-export { md } from '../core/markdown.ts';
+export { md } from '../core/text/markdown.ts';
 export type { OwnerRequest } from './hosted-agent.ts';
 
 export interface AttachOptions {

@@ -1,8 +1,8 @@
 import { closest, distance } from 'fastest-levenshtein';
 import type * as z from 'zod';
-import { knownKeys, wrongValue } from '../core/issues.ts';
+import { knownKeys, wrongValue } from '../core/validation/issues.ts';
 import { Refusal } from '../core/refusal.ts';
-import { offsetOf, type Path } from '../core/yaml-path.ts';
+import { offsetOf, type Path } from '../core/validation/yaml-path.ts';
 import { parseSettings } from './syntax.ts';
 
 export type Environment = Readonly<Record<string, string | undefined>>;

@@ -1,5 +1,5 @@
 import { parseAhead } from '../catalog/responses/parse-ahead.ts';
-import { type Admit, ByteBudget } from '../core/byte-budget.ts';
+import { type Admit, ByteBudget } from '../core/concurrency/byte-budget.ts';
 import type { ServiceResponse } from '../core/http.ts';
 import type { Limits } from '../core/limits.ts';
 import type { Egress } from '../egress/protocol.ts';

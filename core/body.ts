@@ -1,4 +1,4 @@
-import { LARGE_BYTES } from './byte-budget.ts';
+import { LARGE_BYTES } from './concurrency/byte-budget.ts';
 import { Refusal } from './refusal.ts';
 
 /** Throws `too_large`, naming the `limit`, without reading past it. */

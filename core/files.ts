@@ -1,5 +1,5 @@
 import { Refusal } from './refusal.ts';
-import { clipped } from './text.ts';
+import { clipped } from './text/plain.ts';
 
 const KB = 1024;
 const MB = 1024 * KB;

@@ -1,5 +1,5 @@
 import type * as z from 'zod';
-import type { Admit } from '../core/byte-budget.ts';
+import type { Admit } from '../core/concurrency/byte-budget.ts';
 import type { ServiceResponse } from '../core/http.ts';
 import { Refusal } from '../core/refusal.ts';
 import type { bindingSchema, orderSchemas } from './schemas.ts';

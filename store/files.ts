@@ -12,9 +12,9 @@ import {
   tooLarge,
 } from '../core/files.ts';
 import { digest } from '../core/ids.ts';
-import { KeyedMutex } from '../core/keyed-mutex.ts';
+import { KeyedMutex } from '../core/concurrency/keyed-mutex.ts';
 import { Refusal } from '../core/refusal.ts';
-import { Slots } from '../core/slots.ts';
+import { Slots } from '../core/concurrency/slots.ts';
 import type { Db, Store, Tx } from './store.ts';
 import type { Tables } from './tables.ts';
 

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { KeyedMutex } from '../core/keyed-mutex.ts';
+import { KeyedMutex } from '../core/concurrency/keyed-mutex.ts';
 import type { Session } from './postgres/session.ts';
 import type { Store } from './store.ts';
 

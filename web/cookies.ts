@@ -5,7 +5,7 @@ import * as z from 'zod';
 import { CODE_LIFE, SESSION_LIFE } from '../connections/sign-in/sessions.ts';
 import { objectIn } from '../core/body.ts';
 import { MINUTE, SECOND } from '../core/clock.ts';
-import { clipped } from '../core/text.ts';
+import { clipped } from '../core/text/plain.ts';
 
 const SESSION = 'connect-bot-session';
 const NOTE = 'connect-bot-note';

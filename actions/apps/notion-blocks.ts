@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { listOf, objectOf, textOf } from '../../catalog/json.ts';
-import { escapeMarkdown } from '../../core/markdown.ts';
+import { escapeMarkdown } from '../../core/text/markdown.ts';
 import type { Call } from '../calls.ts';
 import type { Run } from '../run.ts';
 

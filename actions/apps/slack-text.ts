@@ -1,8 +1,8 @@
 import * as z from 'zod';
 import { listOf, objectOf, textOf } from '../../catalog/json.ts';
-import { decodeEntities } from '../../core/entities.ts';
-import { escapeMarkdown } from '../../core/markdown.ts';
-import { clipped } from '../../core/text.ts';
+import { decodeEntities } from '../../core/text/entities.ts';
+import { escapeMarkdown } from '../../core/text/markdown.ts';
+import { clipped } from '../../core/text/plain.ts';
 import { link } from '../layout.ts';
 
 const text = z.string().nullish();

@@ -1,6 +1,6 @@
 import { DateTime } from 'luxon';
 import * as z from 'zod';
-import { md } from '../../core/markdown.ts';
+import { md } from '../../core/text/markdown.ts';
 import { type Answer, kind } from '../action.ts';
 import { gather, link, MORE, type Page, paragraphs, rows } from '../layout.ts';
 import type { Run } from '../run.ts';

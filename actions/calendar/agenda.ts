@@ -1,7 +1,7 @@
 // Reads the calendars of several accounts as one.
 import { DateTime } from 'luxon';
-import { md } from '../../core/markdown.ts';
-import { counted } from '../../core/text.ts';
+import { md } from '../../core/text/markdown.ts';
+import { counted } from '../../core/text/plain.ts';
 import { paragraphs } from '../layout.ts';
 import { likeness } from '../names.ts';
 import { Run } from '../run.ts';

@@ -1,4 +1,4 @@
-import { md } from '../../core/markdown.ts';
+import { md } from '../../core/text/markdown.ts';
 import type { Answer } from '../action.ts';
 import { destinationIn, movedSpan, resizedSpan } from '../time/move.ts';
 import type { SaidTime } from '../time/resolve.ts';

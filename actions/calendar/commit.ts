@@ -1,5 +1,5 @@
 import type { Sentence } from '../../core/cards.ts';
-import { counted } from '../../core/text.ts';
+import { counted } from '../../core/text/plain.ts';
 import type { Answered, Call } from '../calls.ts';
 import type { Run } from '../run.ts';
 import type { Change, Written } from './calendar.ts';

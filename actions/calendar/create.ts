@@ -1,6 +1,6 @@
 import { wordsOf } from '../../catalog/names.ts';
-import { md } from '../../core/markdown.ts';
-import { capitalised } from '../../core/text.ts';
+import { md } from '../../core/text/markdown.ts';
+import { capitalised } from '../../core/text/plain.ts';
 import type { Answer } from '../action.ts';
 import { link, paragraphs, rows } from '../layout.ts';
 import type { Person } from '../run.ts';

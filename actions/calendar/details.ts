@@ -1,5 +1,5 @@
-import { md } from '../../core/markdown.ts';
-import { clipped } from '../../core/text.ts';
+import { md } from '../../core/text/markdown.ts';
+import { clipped } from '../../core/text/plain.ts';
 import type { Answer } from '../action.ts';
 import { link, MORE, paragraphs, quotation } from '../layout.ts';
 import type { Person, Run } from '../run.ts';

@@ -1,5 +1,5 @@
 // What the actions that change one event have in common.
-import { md } from '../../core/markdown.ts';
+import { md } from '../../core/text/markdown.ts';
 import { rows } from '../layout.ts';
 import type { Slot } from '../slots.ts';
 import type { Change, Found, Scope, Written } from './calendar.ts';

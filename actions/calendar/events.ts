@@ -1,8 +1,8 @@
 import { DateTime } from 'luxon';
 import { stemmer } from 'stemmer';
 import { wordsOf } from '../../catalog/names.ts';
-import { md } from '../../core/markdown.ts';
-import { clipped } from '../../core/text.ts';
+import { md } from '../../core/text/markdown.ts';
+import { clipped } from '../../core/text/plain.ts';
 import { brief, dotted, link } from '../layout.ts';
 import { type Likeness, likeness } from '../names.ts';
 import type { Run } from '../run.ts';

@@ -1,5 +1,5 @@
 import { DateTime } from 'luxon';
-import { md } from '../../core/markdown.ts';
+import { md } from '../../core/text/markdown.ts';
 import type { Answer } from '../action.ts';
 import { paragraphs } from '../layout.ts';
 import { lengthIn } from '../time/move.ts';

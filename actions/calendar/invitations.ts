@@ -1,4 +1,4 @@
-import { md } from '../../core/markdown.ts';
+import { md } from '../../core/text/markdown.ts';
 import type { Answer } from '../action.ts';
 import { addressesOf } from '../people.ts';
 import { calendarAction, type Found } from './calendar.ts';

@@ -1,5 +1,5 @@
 // Finds the event that a write is about.
-import { md } from '../../core/markdown.ts';
+import { md } from '../../core/text/markdown.ts';
 import type { Answer } from '../action.ts';
 import { paragraphs } from '../layout.ts';
 import { likeness } from '../names.ts';

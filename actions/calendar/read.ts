@@ -1,5 +1,5 @@
-import { md } from '../../core/markdown.ts';
-import { counted } from '../../core/text.ts';
+import { md } from '../../core/text/markdown.ts';
+import { counted } from '../../core/text/plain.ts';
 import type { Answer } from '../action.ts';
 import { MORE, paragraphs } from '../layout.ts';
 import { Stopped } from '../stop.ts';

@@ -1,4 +1,4 @@
-import { md } from '../../core/markdown.ts';
+import { md } from '../../core/text/markdown.ts';
 import type { Answer } from '../action.ts';
 import { paragraphs } from '../layout.ts';
 import type { Run } from '../run.ts';

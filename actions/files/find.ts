@@ -1,6 +1,6 @@
 import { sizeLabel } from '../../core/files.ts';
-import { md } from '../../core/markdown.ts';
-import { clipped } from '../../core/text.ts';
+import { md } from '../../core/text/markdown.ts';
+import { clipped } from '../../core/text/plain.ts';
 import { dotted, gather, link } from '../layout.ts';
 import { likeness } from '../names.ts';
 import type { Run } from '../run.ts';

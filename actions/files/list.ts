@@ -1,6 +1,6 @@
 import { DateTime } from 'luxon';
-import { md } from '../../core/markdown.ts';
-import { capitalised } from '../../core/text.ts';
+import { md } from '../../core/text/markdown.ts';
+import { capitalised } from '../../core/text/plain.ts';
 import type { Answer } from '../action.ts';
 import { MORE, paragraphs } from '../layout.ts';
 import type { Run } from '../run.ts';

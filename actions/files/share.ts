@@ -1,4 +1,4 @@
-import { md } from '../../core/markdown.ts';
+import { md } from '../../core/text/markdown.ts';
 import type { Answer } from '../action.ts';
 import type { Write } from '../calls.ts';
 import { link, paragraphs, rows } from '../layout.ts';

@@ -1,7 +1,7 @@
 import { MADE_ID } from '../../core/cards.ts';
 import { fileLabel, safeName } from '../../core/files.ts';
-import { md } from '../../core/markdown.ts';
-import { counted } from '../../core/text.ts';
+import { md } from '../../core/text/markdown.ts';
+import { counted } from '../../core/text/plain.ts';
 import type { Answer } from '../action.ts';
 import type { Call, Write } from '../calls.ts';
 import { link, paragraphs, rows } from '../layout.ts';

@@ -1,6 +1,6 @@
 import { type FileRef, fileLabel, MOST_FILE_BYTES, sizeLabel } from '../../core/files.ts';
-import { md } from '../../core/markdown.ts';
-import { clipped } from '../../core/text.ts';
+import { md } from '../../core/text/markdown.ts';
+import { clipped } from '../../core/text/plain.ts';
 import type { Answer } from '../action.ts';
 import { link } from '../layout.ts';
 import { likeness } from '../names.ts';

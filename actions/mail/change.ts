@@ -1,6 +1,6 @@
 import { MADE_ID } from '../../core/cards.ts';
-import { md } from '../../core/markdown.ts';
-import { capitalised, counted } from '../../core/text.ts';
+import { md } from '../../core/text/markdown.ts';
+import { capitalised, counted } from '../../core/text/plain.ts';
 import type { Answer, KindAction, Missing } from '../action.ts';
 import type { Write } from '../calls.ts';
 import { paragraphs } from '../layout.ts';

@@ -1,4 +1,4 @@
-import { clipped } from '../../core/text.ts';
+import { clipped } from '../../core/text/plain.ts';
 import { gather } from '../layout.ts';
 import { isRelation, personLabel } from '../people.ts';
 import type { Person, Run } from '../run.ts';

@@ -1,7 +1,7 @@
 import { MIMEType } from 'node:util';
 import { DateTime } from 'luxon';
 import * as z from 'zod';
-import { decodeEntities } from '../../core/entities.ts';
+import { decodeEntities } from '../../core/text/entities.ts';
 import type { Person, Run } from '../run.ts';
 import type { Mail, Mark, WholeMail } from './mail.ts';
 

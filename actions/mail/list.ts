@@ -1,6 +1,6 @@
 import { objectOf } from '../../catalog/json.ts';
-import { md } from '../../core/markdown.ts';
-import { counted } from '../../core/text.ts';
+import { md } from '../../core/text/markdown.ts';
+import { counted } from '../../core/text/plain.ts';
 import type { Answer } from '../action.ts';
 import { brief, dotted, gather, MORE, paragraphs } from '../layout.ts';
 import { personLabel } from '../people.ts';

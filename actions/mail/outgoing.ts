@@ -1,5 +1,5 @@
 import { fileLabel } from '../../core/files.ts';
-import { md } from '../../core/markdown.ts';
+import { md } from '../../core/text/markdown.ts';
 import type { Answer } from '../action.ts';
 import { rows } from '../layout.ts';
 import { addressesOf } from '../people.ts';

@@ -1,5 +1,5 @@
-import { md } from '../../core/markdown.ts';
-import { clipped, counted } from '../../core/text.ts';
+import { md } from '../../core/text/markdown.ts';
+import { clipped, counted } from '../../core/text/plain.ts';
 import type { Answer } from '../action.ts';
 import { brief, dotted, gather, link, MORE, paragraphs, quotation } from '../layout.ts';
 import { personLabel } from '../people.ts';

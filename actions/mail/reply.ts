@@ -1,4 +1,4 @@
-import { clipped } from '../../core/text.ts';
+import { clipped } from '../../core/text/plain.ts';
 import type { Answer, Missing } from '../action.ts';
 import { addressesOf, personLabel } from '../people.ts';
 import type { Person } from '../run.ts';

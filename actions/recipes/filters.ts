@@ -2,7 +2,7 @@ import type { FilterImplOptions } from 'liquidjs';
 import { DateTime } from 'luxon';
 import { isObject, type JsonObject, listOf, own, stringifyJson } from '../../catalog/json.ts';
 import type { FilterName } from '../../catalog/spec/recipe.ts';
-import { decodeEntities } from '../../core/entities.ts';
+import { decodeEntities } from '../../core/text/entities.ts';
 import { link, quotation } from '../layout.ts';
 import { mimeOf } from '../mail/mime.ts';
 import { readableList } from '../readable.ts';

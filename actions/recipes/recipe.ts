@@ -3,7 +3,7 @@ import { SLOT, slotsOf, wordingsOf } from '../../catalog/spec/recipe.ts';
 import type { App } from '../../catalog/spec/spec.ts';
 import { toolsetOf } from '../../catalog/toolset.ts';
 import { DEFAULT_LIMITS } from '../../core/limits.ts';
-import { capitalised } from '../../core/text.ts';
+import { capitalised } from '../../core/text/plain.ts';
 import { type Action, type Answer, firstMissing, isPublic } from '../action.ts';
 import type { Run } from '../run.ts';
 import { isTime, type Values } from '../slots.ts';

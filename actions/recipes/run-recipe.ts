@@ -1,9 +1,9 @@
 import { objectOf } from '../../catalog/json.ts';
 import type { Items, Recipe } from '../../catalog/spec/recipe.ts';
 import type { Sentence } from '../../core/cards.ts';
-import { md } from '../../core/markdown.ts';
-import { capitalised } from '../../core/text.ts';
-import { yielder } from '../../core/yielding.ts';
+import { md } from '../../core/text/markdown.ts';
+import { capitalised } from '../../core/text/plain.ts';
+import { yielder } from '../../core/concurrency/yielding.ts';
 import type { Answer } from '../action.ts';
 import { keyOfEntry, MORE, paragraphs, rows } from '../layout.ts';
 import { readableList } from '../readable.ts';

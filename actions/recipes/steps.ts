@@ -1,7 +1,7 @@
 // Liquid does its work in nested generators. An owner's own spec chooses how much work that is, so we run them a step at a time.
 import type { Context, FilterImplOptions, Liquid } from 'liquidjs';
 import { SECOND } from '../../core/clock.ts';
-import { yielder } from '../../core/yielding.ts';
+import { yielder } from '../../core/concurrency/yielding.ts';
 
 export type Steps<T> = Generator<void, T, void>;
 

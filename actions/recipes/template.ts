@@ -1,7 +1,7 @@
 import { Context } from 'liquidjs';
 import { DateTime } from 'luxon';
 import { PLACEHOLDER, recipeLiquid } from '../../catalog/spec/recipe.ts';
-import { escapeMarkdown } from '../../core/markdown.ts';
+import { escapeMarkdown } from '../../core/text/markdown.ts';
 import { Stopped } from '../stop.ts';
 import type { Moment } from '../time/span.ts';
 import { filters, type Globals, Markup, shownOf, textOf } from './filters.ts';

@@ -1,6 +1,6 @@
 import { DateTime } from 'luxon';
 import { MINUTE } from '../../core/clock.ts';
-import { counted } from '../../core/text.ts';
+import { counted } from '../../core/text/plain.ts';
 import type { Unit } from './days.ts';
 import { type Repeat, recurrenceLabel } from './repeats.ts';
 import { partsSaid, resolveTime, type SaidTime } from './resolve.ts';

@@ -1,5 +1,5 @@
-import { md } from '../../core/markdown.ts';
-import { capitalised, clipped } from '../../core/text.ts';
+import { md } from '../../core/text/markdown.ts';
+import { capitalised, clipped } from '../../core/text/plain.ts';
 import type { Answer, KindAction } from '../action.ts';
 import type { Answered, Call, Write } from '../calls.ts';
 import { link, paragraphs, rows } from '../layout.ts';

@@ -1,6 +1,6 @@
 import { DateTime } from 'luxon';
-import { md } from '../../core/markdown.ts';
-import { capitalised, clipped, counted } from '../../core/text.ts';
+import { md } from '../../core/text/markdown.ts';
+import { capitalised, clipped, counted } from '../../core/text/plain.ts';
 import type { Answer, Thing } from '../action.ts';
 import { brief, dotted, gather, link, MORE, type Page, paragraphs, quotation } from '../layout.ts';
 import type { Run } from '../run.ts';

@@ -1,5 +1,5 @@
-import { md } from '../../core/markdown.ts';
-import { clipped } from '../../core/text.ts';
+import { md } from '../../core/text/markdown.ts';
+import { clipped } from '../../core/text/plain.ts';
 import type { Answer } from '../action.ts';
 import { link, paragraphs, rows } from '../layout.ts';
 import { labelsNamed, membersNamed, namesOf } from './names.ts';

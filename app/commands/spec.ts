@@ -10,7 +10,7 @@ import {
   readDocumentText,
   withFurtherFiles,
 } from '../../catalog/documents/read.ts';
-import { uncheckedPatternsOf } from '../../catalog/documents/unchecked-patterns.ts';
+import { uncheckedPatternsOf } from '../../catalog/documents/schemas/unchecked-patterns.ts';
 import { own, parseJson } from '../../catalog/json.ts';
 import { checkName, matchesPattern, operationIn, slugOf, toolName } from '../../catalog/names.ts';
 import type { Operation, Toolset } from '../../catalog/operation.ts';

@@ -1,4 +1,4 @@
-import { bodiesOf } from '../../core/bodies.ts';
+import { bodiesOf } from '../../core/text/bodies.ts';
 
 /** An event holds 65,536 bytes. Encryption adds a third, and the header, relation and envelope need room too. */
 const MOST_BYTES = 40_000;

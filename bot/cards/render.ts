@@ -1,6 +1,6 @@
-import { bodiesOf } from '../../core/bodies.ts';
+import { bodiesOf } from '../../core/text/bodies.ts';
 import type { ApprovalCard, Card, ConnectCard, Delivery, Message, Origin, TextCard } from '../../core/cards.ts';
-import { md } from '../../core/markdown.ts';
+import { md } from '../../core/text/markdown.ts';
 import { ag2Content } from './ag2.ts';
 import { fileContent } from './file.ts';
 import { newsOf, summaryOf, visible } from './wording.ts';

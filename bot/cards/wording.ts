@@ -1,5 +1,5 @@
 import type { ApprovalCard, ConnectCard, WaitEnding } from '../../core/cards.ts';
-import { clipped } from '../../core/text.ts';
+import { clipped } from '../../core/text/plain.ts';
 
 /** What a card says, as plain text, for every surface that shows it. */
 interface Summary {

@@ -3,7 +3,7 @@ import type { Db } from '../../store/store.ts';
 import { type OutboxRow, parsedRow } from '../outbox/outbox.ts';
 import { listHandoffs } from '../state/handoffs.ts';
 import { type Task, taskById } from '../state/tasks.ts';
-import { intentOf } from './commands/intent.ts';
+import { intentOf } from './commands/reading/intent.ts';
 import type { Context } from './context.ts';
 
 // Tells the words of a model or an outside agent from the bot's own, so that the owner's answer goes to whoever asked.

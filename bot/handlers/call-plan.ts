@@ -3,7 +3,7 @@ import { credentialOf, listAccounts } from '../../connections/accounts/accounts.
 import { liveConnection } from '../../connections/accounts/connections.ts';
 import { readExposure } from '../../connections/toolsets/levels.ts';
 import type { Plan } from '../state/tasks.ts';
-import { paramsOf } from './commands/params.ts';
+import { paramsOf } from './commands/reading/params.ts';
 import type { AgentTools, Outcome } from './responder.ts';
 import type { Turn } from './turn.ts';
 

@@ -4,7 +4,7 @@ import { rowByEvent } from '../outbox/outbox.ts';
 import { clearPrompt, type Prompt, promptFor } from '../state/prompts.ts';
 import { rerunTask, type Task, taskById } from '../state/tasks.ts';
 import { openApprovalCards } from './approvals/approval.ts';
-import type { CommandName, Intent } from './commands/intent.ts';
+import type { CommandName, Intent } from './commands/reading/intent.ts';
 import { closeTask } from './reply.ts';
 import { WatchedTools } from './request.ts';
 import { agentTaskOf, inTurn, type Responder } from './responder.ts';

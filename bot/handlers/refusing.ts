@@ -1,4 +1,4 @@
-import { md } from '../../core/markdown.ts';
+import { md } from '../../core/text/markdown.ts';
 import { Refusal, type RefusalCode } from '../../core/refusal.ts';
 import type { Reach } from '../privacy/audience.ts';
 import type { Turn } from './turn.ts';

@@ -1,7 +1,7 @@
 import { closeJournal } from '../../connections/gate/journal.ts';
 import type { Message, TextCard } from '../../core/cards.ts';
 import { type FileRef, fileLabel } from '../../core/files.ts';
-import { md } from '../../core/markdown.ts';
+import { md } from '../../core/text/markdown.ts';
 import type { Tx } from '../../store/store.ts';
 import { partsOf } from '../cards/parts.ts';
 import { enqueue, freeKey, type Outgoing } from '../outbox/outbox.ts';

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { decodeEntities } from '../../core/entities.ts';
+import { decodeEntities } from '../../core/text/entities.ts';
 import type { Attachment } from '../../core/files.ts';
 import type { Content } from '../transport.ts';
 import { attachmentIn, hasCaption, isMedia, isVoice } from './attachment.ts';

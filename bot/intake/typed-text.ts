@@ -1,4 +1,4 @@
-import { decodeEntities } from '../../core/entities.ts';
+import { decodeEntities } from '../../core/text/entities.ts';
 
 // Takes out what a keyboard or a composer has put in unasked. Quotes, dashes and capitals stay, since they may be part of what
 // is sent to a service: whoever looks for a word in the text is lenient about them.

@@ -1,7 +1,7 @@
 import { type Account, listAccounts } from '../../connections/accounts/accounts.ts';
 import type { CallResult } from '../../connections/gate/call.ts';
 import { TOKEN } from '../../connections/tokens/tokens.ts';
-import { bodiesOf } from '../../core/bodies.ts';
+import { bodiesOf } from '../../core/text/bodies.ts';
 import type { Db, Tx } from '../../store/store.ts';
 import { partsOf } from '../cards/parts.ts';
 import type { BotSettings } from '../settings.ts';

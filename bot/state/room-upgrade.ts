@@ -1,7 +1,7 @@
 import type { Message } from '../../core/cards.ts';
 import { SECOND } from '../../core/clock.ts';
 import { randomId } from '../../core/ids.ts';
-import { md } from '../../core/markdown.ts';
+import { md } from '../../core/text/markdown.ts';
 import { isOwner } from '../../core/people.ts';
 import type { Tx } from '../../store/store.ts';
 import type { Row } from '../../store/tables.ts';

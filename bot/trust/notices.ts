@@ -1,7 +1,7 @@
 import { DAY, HOUR } from '../../core/clock.ts';
 import { digest } from '../../core/ids.ts';
-import { codeSpan, md } from '../../core/markdown.ts';
-import { abridged } from '../../core/text.ts';
+import { codeSpan, md } from '../../core/text/markdown.ts';
+import { abridged } from '../../core/text/plain.ts';
 import type { Tx } from '../../store/store.ts';
 import { type Telling, tell } from '../outbox/tell.ts';
 import type { RoomEvent, UserDevice } from '../transport.ts';

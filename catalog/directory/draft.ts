@@ -1,7 +1,7 @@
 import { Refusal } from '../../core/refusal.ts';
 import type { Contents, HttpOperation } from '../documents/compiled.ts';
 import { lineOf } from '../documents/prose.ts';
-import { resolved } from '../documents/references.ts';
+import { resolved } from '../documents/schemas/references.ts';
 import { swaggerServers } from '../documents/swagger.ts';
 import { type JsonObject, listOf, objectOf, textOf } from '../json.ts';
 import { fromSwagger, withOneKey } from './schemes.ts';

@@ -1,9 +1,9 @@
 import { type JsonObject, objectOf, textOf } from '../json.ts';
 import type { Body } from './compiled.ts';
-import { flattened, hasRules, membersOf, partsOf } from './composition.ts';
+import { flattened, hasRules, membersOf, partsOf } from './schemas/composition.ts';
 import { lineOf } from './prose.ts';
-import { resolved } from './references.ts';
-import { FILE, isFile, type SchemaReader } from './schemas.ts';
+import { resolved } from './schemas/references.ts';
+import { FILE, isFile, type SchemaReader } from './schemas/schemas.ts';
 
 export function isJsonType(mediaType: string): boolean {
   return /^[^;]*[/+]json\s*(;|$)/i.test(mediaType);

@@ -1,6 +1,6 @@
 import SwaggerParser from '@apidevtools/swagger-parser';
 import { isNested, isObject, type JsonObject, objectOf } from '../json.ts';
-import { pointedAt } from './references.ts';
+import { pointedAt } from './schemas/references.ts';
 
 export interface ParsedFile {
   url: string;

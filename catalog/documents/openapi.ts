@@ -1,12 +1,12 @@
 import { isObject, type JsonObject, listOf, objectOf, textOf } from '../json.ts';
 import { isJsonType, readBody } from './bodies.ts';
 import type { Body, Contents, HttpOperation, Parameter, Server } from './compiled.ts';
-import { flattened, membersOf } from './composition.ts';
+import { flattened, membersOf } from './schemas/composition.ts';
 import { snakeOf, withDistinctNames } from './naming.ts';
 import { firstSentence, lineOf } from './prose.ts';
-import { resolved } from './references.ts';
-import { scalarRules } from './scalars.ts';
-import { SchemaReader } from './schemas.ts';
+import { resolved } from './schemas/references.ts';
+import { scalarRules } from './schemas/scalars.ts';
+import { SchemaReader } from './schemas/schemas.ts';
 import { swaggerBody, swaggerParameter, swaggerServers } from './swagger.ts';
 
 /** The last two are WebDAV's. */

@@ -91,14 +91,14 @@ async function contentsOf(text: string, nesting: number, further?: FurtherFiles)
   if (/^\s*</.test(text))
     throw new Refusal('invalid', 'The API document is a web page or XML. Give the address of the file itself.');
   if (!JSON_START.test(text) && !DESCRIBED.test(text) && SDL.test(text))
-    return (await import('./graphql.ts')).readSdl(text, nesting);
+    return (await import('./graphql/graphql.ts')).readSdl(text, nesting);
   const root = await parseRoot(text, nesting);
 
   if (root.openapi !== undefined || root.swagger !== undefined || isObject(root.paths))
     return readOpenApi(await withFurtherFiles(root, nesting, further));
   if (root.discoveryVersion !== undefined || root.kind === 'discovery#restDescription') return readDiscovery(root);
   const result = [root, objectOf(root.data)].find((candidate) => isObject(candidate.__schema));
-  if (result) return (await import('./graphql.ts')).readIntrospection(result);
+  if (result) return (await import('./graphql/graphql.ts')).readIntrospection(result);
   const [refused] = listOf(root.errors);
   if (refused) {
     throw new Refusal(

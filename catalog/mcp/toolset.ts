@@ -1,7 +1,7 @@
 import type { ServiceRequest, ServiceResponse } from '../../core/http.ts';
 import type { Limits } from '../../core/limits.ts';
 import { Refusal } from '../../core/refusal.ts';
-import { membersOf } from '../documents/composition.ts';
+import { membersOf } from '../documents/schemas/composition.ts';
 import { objectOf, stringifyJson } from '../json.ts';
 import { matchesPattern } from '../names.ts';
 import type { JsonSchema, Operation, Reading, Toolset } from '../operation.ts';

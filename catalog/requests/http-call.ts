@@ -2,7 +2,7 @@ import { framesRequest, HTTP_TOKEN, type ServiceRequest } from '../../core/http.
 import { Refusal } from '../../core/refusal.ts';
 import type { Definitions, HttpOperation, Parameter } from '../documents/compiled.ts';
 import { PATH_SLOT } from '../documents/openapi.ts';
-import { FILE } from '../documents/schemas.ts';
+import { FILE } from '../documents/schemas/schemas.ts';
 import { type JsonObject, own } from '../json.ts';
 import type { JsonSchema } from '../operation.ts';
 import { splitUrl } from '../spec/address.ts';

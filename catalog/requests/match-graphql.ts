@@ -3,7 +3,7 @@ import type { ServiceRequest } from '../../core/http.ts';
 import type { Limits } from '../../core/limits.ts';
 import { Refusal } from '../../core/refusal.ts';
 import type { CompiledOperation } from '../documents/compiled.ts';
-import { checkGraphqlNesting, graphqlLanguage } from '../documents/graphql-language.ts';
+import { checkGraphqlNesting, graphqlLanguage } from '../documents/graphql/language.ts';
 import { objectOf, parseJson, stringifyJson, textOf } from '../json.ts';
 import type { Matched } from '../operation.ts';
 

@@ -2,7 +2,7 @@ import { closest } from 'fastest-levenshtein';
 import type { DefinitionNode, SelectionSetNode } from 'graphql';
 import { Refusal } from '../../core/refusal.ts';
 import type { Contents } from '../documents/compiled.ts';
-import { checkGraphqlNesting, graphqlLanguage } from '../documents/graphql-language.ts';
+import { checkGraphqlNesting, graphqlLanguage } from '../documents/graphql/language.ts';
 import { own } from '../json.ts';
 
 const MOST_TOKENS = 5000;

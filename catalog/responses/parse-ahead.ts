@@ -1,5 +1,5 @@
 // Answers are judged by plain functions. So a large one is parsed in slices as it arrives, and they find the result here.
-import { LARGE_BYTES } from '../../core/byte-budget.ts';
+import { LARGE_BYTES } from '../../core/concurrency/byte-budget.ts';
 import { bufferOf, type ServiceResponse } from '../../core/http.ts';
 import type { Limits } from '../../core/limits.ts';
 import { Refusal } from '../../core/refusal.ts';

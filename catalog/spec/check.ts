@@ -1,9 +1,9 @@
 import { closest, distance } from 'fastest-levenshtein';
 import type * as z from 'zod';
-import { knownKeys, wrongValue } from '../../core/issues.ts';
+import { knownKeys, wrongValue } from '../../core/validation/issues.ts';
 import type { Limits } from '../../core/limits.ts';
 import { Refusal } from '../../core/refusal.ts';
-import type { Path } from '../../core/yaml-path.ts';
+import type { Path } from '../../core/validation/yaml-path.ts';
 import { own } from '../json.ts';
 import { checkAppHost, secretUrlsOf, slotsOf, splitUrl } from './address.ts';
 import { instanceField, withAbsoluteUrls } from './instance.ts';

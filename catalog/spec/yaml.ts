@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import { type Document, isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, Scalar, type YAMLError } from 'yaml';
 import { Refusal } from '../../core/refusal.ts';
-import { offsetOf, type Path } from '../../core/yaml-path.ts';
+import { offsetOf, type Path } from '../../core/validation/yaml-path.ts';
 import { tooDeep } from '../json.ts';
 
 /** The parser searches the whole document for each one's anchor. */

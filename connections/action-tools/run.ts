@@ -4,7 +4,7 @@ import { type Done, perform } from '../../actions/perform.ts';
 import type { Item } from '../../actions/slots.ts';
 import type { ReadChat } from '../../actions/sources.ts';
 import type { Query } from '../../actions/stop.ts';
-import { md, unescapeMarkdown } from '../../core/markdown.ts';
+import { md, unescapeMarkdown } from '../../core/text/markdown.ts';
 import { Refusal } from '../../core/refusal.ts';
 import { ownAccounts } from '../accounts/accounts.ts';
 import type { BuiltinResult, ToolContext } from '../builtin-tools/builtin-tool.ts';

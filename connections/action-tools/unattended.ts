@@ -3,7 +3,7 @@ import { parseJson, stringifyJson } from '../../catalog/json.ts';
 import { digest } from '../../core/ids.ts';
 import { Refusal } from '../../core/refusal.ts';
 import { type BuiltinResult, checked, type ToolContext } from '../builtin-tools/builtin-tool.ts';
-import type { FrozenAction, Subject } from '../gate/approvals.ts';
+import type { FrozenAction, Subject } from '../gate/asking/approvals.ts';
 import type { CallResult, Order } from '../gate/call.ts';
 import { entryAt, replayOf } from '../gate/journal.ts';
 import { pass, refusing } from '../gate/pass.ts';

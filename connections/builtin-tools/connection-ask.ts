@@ -10,7 +10,7 @@ import { accountsNamed, listAccounts } from '../accounts/accounts.ts';
 import { liveConnection } from '../accounts/connections.ts';
 import { needsSignIn } from '../accounts/refusals.ts';
 import { wantedScopes } from '../accounts/scopes.ts';
-import { detailsOf } from '../gate/approval-details.ts';
+import { detailsOf } from '../gate/asking/approval-details.ts';
 import { asAgents } from '../sign-in/drafts.ts';
 import { createLink, LINK_LIFE, type Link, type LinkApp, mintPath } from '../sign-in/links.ts';
 import { withdrawOffers } from '../sign-in/offers.ts';

@@ -5,7 +5,7 @@ import { Refusal } from '../../core/refusal.ts';
 import type { Write } from '../../store/store.ts';
 import { resumeAction } from '../action-tools/unattended.ts';
 import type { Connections } from '../connections.ts';
-import type { Approval, Subject } from '../gate/approvals.ts';
+import type { Approval, Subject } from '../gate/asking/approvals.ts';
 import { type Caller, type CallResult, type Finished, PRIVATE_RESULT } from '../gate/call.ts';
 import { callEvent, recordEvent } from '../gate/events.ts';
 import { entryAt, finishEntry, replayOf, startEntry } from '../gate/journal.ts';

@@ -3,7 +3,7 @@ import { type Impact, isAbove, LEVELS, type Level } from '../../core/levels.ts';
 import { Refusal } from '../../core/refusal.ts';
 import type { Db } from '../../store/store.ts';
 import { liveConnections } from '../accounts/connections.ts';
-import { detailsOf } from '../gate/approval-details.ts';
+import { detailsOf } from '../gate/asking/approval-details.ts';
 import { recordEvent } from '../gate/events.ts';
 import { readExposures, setLevel, withImpact } from '../toolsets/levels.ts';
 import { lockWorkspace } from '../workspaces.ts';

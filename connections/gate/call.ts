@@ -6,7 +6,7 @@ import type { Tier } from '../../core/people.ts';
 import type { RefusalCode } from '../../core/refusal.ts';
 import type { Write } from '../../store/store.ts';
 import type { TokenLimits } from '../tokens/limits.ts';
-import type { Standing, Wanted } from './standing.ts';
+import type { Standing, Wanted } from './asking/standing.ts';
 
 export interface Caller {
   workspace: string;

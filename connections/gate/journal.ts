@@ -3,7 +3,7 @@ import { gunzip, gzip } from 'node:zlib';
 import { parseJson, stringifyJson } from '../../catalog/json.ts';
 import { sourceOf } from '../../catalog/responses/parse-ahead.ts';
 import { parseInSlices } from '../../catalog/responses/sliced-json.ts';
-import { LARGE_BYTES } from '../../core/byte-budget.ts';
+import { LARGE_BYTES } from '../../core/concurrency/byte-budget.ts';
 import type { Db, Tx } from '../../store/store.ts';
 import type { Row } from '../../store/tables.ts';
 import type { Finished } from './call.ts';

@@ -1,6 +1,6 @@
 import { Refusal } from '../../core/refusal.ts';
 import type { Store, Tx, Write } from '../../store/store.ts';
-import { type Approval, approvalFor, askApproval, expireOutcome, outcomeOf, type Subject } from './approvals.ts';
+import { type Approval, approvalFor, askApproval, expireOutcome, outcomeOf, type Subject } from './asking/approvals.ts';
 import type { Caller, CallResult, Finished } from './call.ts';
 import { callEvent, recordEvent } from './events.ts';
 import { entryAt, replayOf } from './journal.ts';

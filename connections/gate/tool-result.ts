@@ -1,5 +1,5 @@
 import type { ToolResult } from '../../actions/calls.ts';
-import { md } from '../../core/markdown.ts';
+import { md } from '../../core/text/markdown.ts';
 import type { CallResult } from './call.ts';
 
 /** What an action hears of a call. */

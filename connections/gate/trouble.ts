@@ -1,6 +1,6 @@
 import { isNested, objectOf } from '../../catalog/json.ts';
 import { toolName } from '../../catalog/names.ts';
-import { clipped } from '../../core/text.ts';
+import { clipped } from '../../core/text/plain.ts';
 import type { CallResult, Finished, Order } from './call.ts';
 
 type Failed = Finished & { kind: 'failed' };

@@ -9,8 +9,8 @@ import { minutesLabel, repeats, type Schedule, SHORTEST_MINUTES } from '../../ac
 import { isUnclear, type Moment } from '../../actions/time/span.ts';
 import { MINUTE } from '../../core/clock.ts';
 import { Refusal } from '../../core/refusal.ts';
-import { clipped } from '../../core/text.ts';
-import { NO_STANDING } from '../gate/standing.ts';
+import { clipped } from '../../core/text/plain.ts';
+import { NO_STANDING } from '../gate/asking/standing.ts';
 import { type Draft, isPolled, type Work } from './rule.ts';
 
 const LONGEST_TEXT = 2000;

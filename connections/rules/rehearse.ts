@@ -7,7 +7,7 @@ import { type ReadChat, supplierOf } from '../../actions/sources.ts';
 import { isFailure, type Stop } from '../../actions/stop.ts';
 import type { Moment } from '../../actions/time/span.ts';
 import { randomId } from '../../core/ids.ts';
-import { clipped } from '../../core/text.ts';
+import { clipped } from '../../core/text/plain.ts';
 import { ownAccounts } from '../accounts/accounts.ts';
 import type { ToolContext } from '../builtin-tools/builtin-tool.ts';
 import { closeJournal } from '../gate/journal.ts';

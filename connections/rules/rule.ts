@@ -8,7 +8,7 @@ import { parseJson, stringifyJson } from '../../catalog/json.ts';
 import { addJob } from '../../store/jobs/add-job.ts';
 import type { Db, Tx } from '../../store/store.ts';
 import type { Row, Tables } from '../../store/tables.ts';
-import type { Standing, Wanted } from '../gate/standing.ts';
+import type { Standing, Wanted } from '../gate/asking/standing.ts';
 import { zoneAt } from '../stays.ts';
 import type { Workspace } from '../workspaces.ts';
 

@@ -1,7 +1,7 @@
 import { dueLabel, dueOf, repeatLabel, type ZoneAt } from '../../actions/time/schedule.ts';
 import type { Question } from '../../core/cards.ts';
-import { capitalised } from '../../core/text.ts';
-import { shownWhole } from '../gate/approval-details.ts';
+import { capitalised } from '../../core/text/plain.ts';
+import { shownWhole } from '../gate/asking/approval-details.ts';
 import { type Draft, isPolled, type Rule } from './rule.ts';
 
 // What is said of a rule, as plain text, in chat and in Settings.

@@ -3,7 +3,7 @@ import { objectIn } from '../../core/body.ts';
 import { randomId } from '../../core/ids.ts';
 import { isLoopback } from '../../core/loopback.ts';
 import { Refusal } from '../../core/refusal.ts';
-import { clipped } from '../../core/text.ts';
+import { clipped } from '../../core/text/plain.ts';
 import type { Parts } from '../parts.ts';
 
 /** An MCP client, as it describes itself. All are public clients: none has a secret, and PKCE ties a code to the one that asked. */

@@ -1,6 +1,6 @@
 import { digest } from '../../core/ids.ts';
 import type { Db, Tx } from '../../store/store.ts';
-import { type Approval, approvalById, askApproval } from '../gate/approvals.ts';
+import { type Approval, approvalById, askApproval } from '../gate/asking/approvals.ts';
 import type { Session } from '../sign-in/sessions.ts';
 import { lockWorkspace, type Workspace } from '../workspaces.ts';
 import type { AuthorizationRequest } from './authorization-request.ts';

@@ -2,7 +2,7 @@ import { digest } from '../../core/ids.ts';
 import { Refusal } from '../../core/refusal.ts';
 import type { Tx } from '../../store/store.ts';
 import type { Row } from '../../store/tables.ts';
-import { type Approval, askApproval } from '../gate/approvals.ts';
+import { type Approval, askApproval } from '../gate/asking/approvals.ts';
 import type { Caller, Finished } from '../gate/call.ts';
 import { recordEvent } from '../gate/events.ts';
 import { lockWorkspace } from '../workspaces.ts';

@@ -7,7 +7,7 @@ import { Refusal } from '../../core/refusal.ts';
 import { prepared } from '../../store/prepared.ts';
 import type { Db, Tx } from '../../store/store.ts';
 import type { Row, Tables } from '../../store/tables.ts';
-import { openApprovals, settleApproval } from '../gate/approvals.ts';
+import { openApprovals, settleApproval } from '../gate/asking/approvals.ts';
 import type { Caller } from '../gate/call.ts';
 import { recordEvent } from '../gate/events.ts';
 import type { Parts } from '../parts.ts';

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Plan } from '../../bot/agents/words/plan.ts';
 import { clearPrompt } from '../../bot/state/prompts.ts';
 import { toolName } from '../../catalog/names.ts';
-import { openApprovals, settleApproval } from '../../connections/gate/approvals.ts';
+import { openApprovals, settleApproval } from '../../connections/gate/asking/approvals.ts';
 import { listRules } from '../../connections/rules/rule.ts';
 import { randomId } from '../../core/ids.ts';
 import { type Call, callOf } from './calls.ts';

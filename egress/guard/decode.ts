@@ -1,6 +1,6 @@
 import { promisify } from 'node:util';
 import { brotliDecompress, gunzip, inflate, inflateRaw } from 'node:zlib';
-import { type Admit, LARGE_BYTES } from '../../core/byte-budget.ts';
+import { type Admit, LARGE_BYTES } from '../../core/concurrency/byte-budget.ts';
 import type { ServiceResponse } from '../../core/http.ts';
 import type { RawAnswer } from './round-trip.ts';
 

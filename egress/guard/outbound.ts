@@ -1,4 +1,4 @@
-import type { Admit } from '../../core/byte-budget.ts';
+import type { Admit } from '../../core/concurrency/byte-budget.ts';
 import { type Clock, SECOND } from '../../core/clock.ts';
 import { type Download, fileTooLarge, MOST_ENCODED_BYTES, MOST_FILE_BYTES } from '../../core/files.ts';
 import type { Limits } from '../../core/limits.ts';

@@ -1,5 +1,5 @@
 import type { Dispatcher } from 'undici';
-import { type Admit, LARGE_BYTES } from '../../core/byte-budget.ts';
+import { type Admit, LARGE_BYTES } from '../../core/concurrency/byte-budget.ts';
 import { type Clock, MINUTE, SECOND } from '../../core/clock.ts';
 
 export interface RawAnswer {

@@ -1,4 +1,4 @@
-import { TYPED } from '../../bot/handlers/commands/intent.ts';
+import { TYPED } from '../../bot/handlers/commands/reading/intent.ts';
 import { noteTimezone } from '../../connections/sign-in/sessions.ts';
 import { HOUR } from '../../core/clock.ts';
 import { eachInAWorld } from '../support/world.ts';

@@ -1,4 +1,4 @@
-import { CALL_SLOTS } from '../../connections/gate/call-slots.ts';
+import { CALL_SLOTS } from '../../connections/gate/sending/call-slots.ts';
 import { SHARE_SLOTS } from '../../store/jobs/leases.ts';
 import { gate } from '../support/gate.ts';
 import { eachInAWorld } from '../support/world.ts';

@@ -1,6 +1,6 @@
 import { reply } from '../../bot/handlers/reply.ts';
 import { taskById } from '../../bot/state/tasks.ts';
-import { approvalById, openApprovals, settleApproval } from '../../connections/gate/approvals.ts';
+import { approvalById, openApprovals, settleApproval } from '../../connections/gate/asking/approvals.ts';
 import { mintPath } from '../../connections/sign-in/links.ts';
 import { MINUTE } from '../../core/clock.ts';
 import { eachInAWorld } from '../support/world.ts';

@@ -1,6 +1,6 @@
 import { type Context, Hono } from 'hono';
 import type { Connections } from '../../connections/connections.ts';
-import { approvalTopic } from '../../connections/gate/approvals.ts';
+import { approvalTopic } from '../../connections/gate/asking/approvals.ts';
 import { listIntegrations } from '../../connections/settings.ts';
 import { callbackUrl, readAuthorizationRequest } from '../../connections/tokens/authorization-request.ts';
 import { askConsent, type Consent, findConsent, stateOf, takeCode } from '../../connections/tokens/consent.ts';

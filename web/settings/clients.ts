@@ -8,7 +8,7 @@ import { resourceOf } from '../../connections/tokens/grants.ts';
 import { limitsIn } from '../../connections/tokens/limits.ts';
 import { createToken, endToken, type ListedToken, labelSchema, listTokens } from '../../connections/tokens/tokens.ts';
 import type { Workspace } from '../../connections/workspaces.ts';
-import { md } from '../../core/markdown.ts';
+import { md } from '../../core/text/markdown.ts';
 import { Refusal } from '../../core/refusal.ts';
 import { limitFields, limitsInWords, limitsOf, limitsSchema } from '../consent/limits.ts';
 import { formOf } from '../guard.ts';

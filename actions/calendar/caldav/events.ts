@@ -1,4 +1,4 @@
-import { yielder } from '../../../core/yielding.ts';
+import { yielder } from '../../../core/concurrency/yielding.ts';
 import type { Call } from '../../calls.ts';
 import type { Run } from '../../run.ts';
 import { failureIn } from '../../stop.ts';

@@ -1,7 +1,7 @@
 // WebDAV's answer about several resources (RFC 4918, 13).
 import { DOMParser, type Element, onErrorStopParsing } from '@xmldom/xmldom';
 import * as z from 'zod';
-import { yielder } from '../../../core/yielding.ts';
+import { yielder } from '../../../core/concurrency/yielding.ts';
 import type { Run } from '../../run.ts';
 
 export const NAMESPACES = 'xmlns:d="DAV:" xmlns:c="urn:ietf:params:xml:ns:caldav"';

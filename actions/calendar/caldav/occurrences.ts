@@ -1,7 +1,7 @@
 // One iCalendar object holds an event, or a series with the occurrences that differ from it (RFC 5545, 3.8.4.4 and 3.8.5).
 import ICAL from 'ical.js';
 import { DateTime } from 'luxon';
-import { yielder } from '../../../core/yielding.ts';
+import { yielder } from '../../../core/concurrency/yielding.ts';
 import type { Span } from '../../time/span.ts';
 import { type Clock, type Component, clockOf, type Property, Unreadable, wallsOf, wallText, wallTime } from './times.ts';
 

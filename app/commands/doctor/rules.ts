@@ -1,5 +1,5 @@
 import { sizeLabel } from '../../../core/files.ts';
-import { counted } from '../../../core/text.ts';
+import { counted } from '../../../core/text/plain.ts';
 import type { Counts } from '../../operator/counts.ts';
 import { ok, skip, type Verdict, warn } from './finding.ts';
 

@@ -1,6 +1,6 @@
 import { listAccounts } from '../../../connections/accounts/accounts.ts';
 import { digest } from '../../../core/ids.ts';
-import { escapeMarkdown } from '../../../core/markdown.ts';
+import { escapeMarkdown } from '../../../core/text/markdown.ts';
 import type { Tx } from '../../../store/store.ts';
 import { partsOf } from '../../cards/parts.ts';
 import { leadOf } from '../../cards/wording.ts';

@@ -2,7 +2,7 @@ import { basename } from 'node:path';
 import { getMimeType } from 'hono/utils/mime';
 import { type FileRef, tooLarge } from '../../../core/files.ts';
 import { Refusal } from '../../../core/refusal.ts';
-import { clipped } from '../../../core/text.ts';
+import { clipped } from '../../../core/text/plain.ts';
 import type { Context } from '../../handlers/context.ts';
 import { listCarried } from '../../state/carried.ts';
 import type { Handoff } from '../../state/handoffs.ts';

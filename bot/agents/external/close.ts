@@ -2,7 +2,7 @@ import type { NeedsApp } from '../../../connections/gate/call.ts';
 import { lockOwner, lockWorkspace } from '../../../connections/workspaces.ts';
 import { MINUTE } from '../../../core/clock.ts';
 import type { JobOf } from '../../../core/jobs.ts';
-import { md } from '../../../core/markdown.ts';
+import { md } from '../../../core/text/markdown.ts';
 import { ifRefused, Refusal } from '../../../core/refusal.ts';
 import { addJob } from '../../../store/jobs/add-job.ts';
 import type { Tx } from '../../../store/store.ts';

@@ -1,4 +1,4 @@
-import { codeOf } from '../../../core/bodies.ts';
+import { codeOf } from '../../../core/text/bodies.ts';
 import { randomId } from '../../../core/ids.ts';
 
 // What an outside agent says to the bot within the words that are for the owner.

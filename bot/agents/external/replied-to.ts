@@ -1,7 +1,7 @@
-import { unescapeMarkdown } from '../../../core/markdown.ts';
-import { clipped } from '../../../core/text.ts';
+import { unescapeMarkdown } from '../../../core/text/markdown.ts';
+import { clipped } from '../../../core/text/plain.ts';
 import { isAgentSpeaking, lastSaidBefore, textOf } from '../../handlers/agent-talk.ts';
-import { intentOf } from '../../handlers/commands/intent.ts';
+import { intentOf } from '../../handlers/commands/reading/intent.ts';
 import type { Context } from '../../handlers/context.ts';
 import { type OutboxRow, rowByEvent } from '../../outbox/outbox.ts';
 import { listCarried } from '../../state/carried.ts';

@@ -2,7 +2,7 @@ import type { Action } from '../../../actions/action.ts';
 import type { Choice, Memory } from '../../../actions/memory.ts';
 import type { Item } from '../../../actions/slots.ts';
 import type { Found, ItemMemory } from '../../../connections/action-tools/prepare.ts';
-import { wordsIn } from './exfiltration.ts';
+import { wordsIn } from './guards/exfiltration.ts';
 
 /** What a model can point at in one task. It is saved with the model's steps, so that a number means the same after a wait. */
 export interface Items {

@@ -1,5 +1,5 @@
 import { isNested, isObject, type JsonObject } from '../../../catalog/json.ts';
-import { textsIn } from './exfiltration.ts';
+import { textsIn } from './guards/exfiltration.ts';
 
 const isLink = ([key, value]: [string, unknown]): boolean =>
   /(url|uri|link)$/i.test(key) && typeof value === 'string' && /^https?:\/\/\S+$/.test(value);

@@ -1,11 +1,11 @@
-import { md } from '../../../core/markdown.ts';
+import { md } from '../../../core/text/markdown.ts';
 import { standingOf } from '../../../core/people.ts';
-import { intentOf } from '../../handlers/commands/intent.ts';
+import { intentOf } from '../../handlers/commands/reading/intent.ts';
 import type { Context } from '../../handlers/context.ts';
 import { problemReply } from '../../handlers/problems.ts';
 import { whileTyping } from '../../outbox/typing.ts';
 import { isOwners, type Task } from '../../state/tasks.ts';
-import { recall } from './memory.ts';
+import { recall } from './prompt/memory.ts';
 import type { Model } from './types.ts';
 
 const PASTED_KEY = 'That looks like a key, so I haven’t kept or used it. Please revoke it and delete the message.';

@@ -1,6 +1,6 @@
 import { APICallError, RetryError } from 'ai';
 import { objectOf, textOf } from '../../../catalog/json.ts';
-import { clipped } from '../../../core/text.ts';
+import { clipped } from '../../../core/text/plain.ts';
 
 export type Trouble =
   'slow' | 'unreachable' | 'rate_limited' | 'down' | 'key' | 'not_found' | 'too_long' | 'refused' | 'unreadable' | 'call_as_text';

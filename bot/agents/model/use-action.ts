@@ -13,9 +13,9 @@ import { refusing } from '../../../connections/gate/pass.ts';
 import { chatOf } from '../../handlers/chat.ts';
 import { callerAt, type Turn } from '../../handlers/turn.ts';
 import { readUploadLimit } from '../../state/upload-limit.ts';
-import { cautionFor } from './cautions.ts';
+import { cautionFor } from './guards/cautions.ts';
 import type { ModelItems } from './items.ts';
-import type { Ledger } from './ledger.ts';
+import type { Ledger } from './guards/ledger.ts';
 import { receiptOf } from './receipt.ts';
 import type { ToolUse } from './types.ts';
 

@@ -1,13 +1,13 @@
-import { md } from '../../../core/markdown.ts';
+import { md } from '../../../core/text/markdown.ts';
 import type { AgentTask, AgentTools, Outcome, Watched } from '../../handlers/responder.ts';
 import type { Turn } from '../../handlers/turn.ts';
 import { tell } from '../../outbox/tell.ts';
 import { promptFor } from '../../state/prompts.ts';
 import type { Plan } from '../words/plan.ts';
 import type { WordsResponder } from '../words/responder.ts';
-import { merged, type Sources, sourceOf, wordsIn } from './exfiltration.ts';
+import { merged, type Sources, sourceOf, wordsIn } from './guards/exfiltration.ts';
 import { appsIn } from './items.ts';
-import { keepSources } from './memory.ts';
+import { keepSources } from './prompt/memory.ts';
 
 /** One request, as the words responder is given it. */
 export interface Asking {

@@ -7,7 +7,7 @@ import { STEPS } from '../../../actions/run.ts';
 import { isTime, itemIn, itemsIn } from '../../../actions/slots.ts';
 import type { SaidTime } from '../../../actions/time/resolve.ts';
 import type { Moment } from '../../../actions/time/span.ts';
-import { md } from '../../../core/markdown.ts';
+import { md } from '../../../core/text/markdown.ts';
 import type { AgentTools, Outcome, Watched } from '../../handlers/responder.ts';
 import type { Plan, Question, Request } from './plan.ts';
 import { type Lookup, openQuestion, questionOf, settleAccounts } from './questions.ts';

@@ -3,7 +3,7 @@ import type { Choice, Memory } from '../../../actions/memory.ts';
 import { isTime, itemIn, type Slot, timeFor, type Value, type Values } from '../../../actions/slots.ts';
 import type { SaidTime } from '../../../actions/time/resolve.ts';
 import { readShift } from '../../../actions/time/shift.ts';
-import { counted } from '../../../core/text.ts';
+import { counted } from '../../../core/text/plain.ts';
 import { lackIn } from './lacks.ts';
 import type { Verdict } from './plan.ts';
 import type { Hearing } from './rank.ts';

@@ -1,5 +1,5 @@
 import type { Action } from '../../../actions/action.ts';
-import { md } from '../../../core/markdown.ts';
+import { md } from '../../../core/text/markdown.ts';
 import type { Hearing } from './rank.ts';
 import { grammarOf } from './reader/grammar.ts';
 import type { Heard } from './reader/heard.ts';

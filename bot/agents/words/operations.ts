@@ -11,7 +11,7 @@ import {
 import type { Values } from '../../../actions/slots.ts';
 import { searchTools } from '../../../catalog/search/search.ts';
 import { askedVerbs, isPlainVerb, synonymsOf, termsOf, verbOf, wordsOf } from '../../../catalog/search/words.ts';
-import { md } from '../../../core/markdown.ts';
+import { md } from '../../../core/text/markdown.ts';
 import type { NamedApp } from '../../handlers/responder.ts';
 import type { Request, Verdict } from './plan.ts';
 import type { Hearing } from './rank.ts';

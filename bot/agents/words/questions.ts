@@ -3,7 +3,7 @@ import type { OwnAccount } from '../../../actions/calls.ts';
 import type { Choice } from '../../../actions/memory.ts';
 import type { Values } from '../../../actions/slots.ts';
 import type { Query } from '../../../actions/stop.ts';
-import { md } from '../../../core/markdown.ts';
+import { md } from '../../../core/text/markdown.ts';
 import { answerFor, withValues } from './follow-ups.ts';
 import type { Question, Request } from './plan.ts';
 import type { Hearing } from './rank.ts';

@@ -1,6 +1,6 @@
 import { itemIn, type Slot, type Source } from '../../../actions/slots.ts';
 import { supplierOf } from '../../../actions/sources.ts';
-import { bodiesOf } from '../../../core/bodies.ts';
+import { bodiesOf } from '../../../core/text/bodies.ts';
 import { type Hearing, rank, requestOf } from './rank.ts';
 import { Heard, type SourceMeant } from './reader/heard.ts';
 import type { Pointing } from './reader/spans.ts';

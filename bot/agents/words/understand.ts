@@ -1,8 +1,8 @@
 import { describe } from '../../../actions/action.ts';
 import { type Item, itemIn } from '../../../actions/slots.ts';
 import type { Query } from '../../../actions/stop.ts';
-import { md } from '../../../core/markdown.ts';
-import { clipped } from '../../../core/text.ts';
+import { md } from '../../../core/text/markdown.ts';
+import { clipped } from '../../../core/text/plain.ts';
 import { instructionAt, NO_ITEM, pointsAtNothing, pointsElsewhere } from './doubts.ts';
 import { type Lack, lackIn, REPEATING } from './lacks.ts';
 import type { Option, Request, Verdict } from './plan.ts';

@@ -1,4 +1,4 @@
-import { md } from '../../../core/markdown.ts';
+import { md } from '../../../core/text/markdown.ts';
 import type { AgentTools } from '../../handlers/responder.ts';
 import type { Verdict } from './plan.ts';
 import type { Sentence } from './reader/words.ts';

@@ -1,5 +1,5 @@
 import { runApproved } from '../../../connections/builtin-tools/run.ts';
-import { type Approval, approvalById, keepOutcome, settleApproval } from '../../../connections/gate/approvals.ts';
+import { type Approval, approvalById, keepOutcome, settleApproval } from '../../../connections/gate/asking/approvals.ts';
 import type { CallResult } from '../../../connections/gate/call.ts';
 import { closeJournal } from '../../../connections/gate/journal.ts';
 import { lockWorkspace, workspaceById } from '../../../connections/workspaces.ts';

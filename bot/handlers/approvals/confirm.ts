@@ -1,5 +1,5 @@
-import { detailsOf } from '../../../connections/gate/approval-details.ts';
-import { approvalById, askApproval } from '../../../connections/gate/approvals.ts';
+import { detailsOf } from '../../../connections/gate/asking/approval-details.ts';
+import { approvalById, askApproval } from '../../../connections/gate/asking/approvals.ts';
 import type { Tx } from '../../../store/store.ts';
 import { DOUBTS } from '../../trust/proof.ts';
 import { fileLabelsOf } from '../chat.ts';

@@ -1,6 +1,6 @@
-import { settleApproval } from '../../../connections/gate/approvals.ts';
+import { settleApproval } from '../../../connections/gate/asking/approvals.ts';
 import { openTask, planOf, rerunTask } from '../../state/tasks.ts';
-import type { Intent } from '../commands/intent.ts';
+import type { Intent } from '../commands/reading/intent.ts';
 import { findLastAnswer } from '../memory.ts';
 import { closeTask } from '../reply.ts';
 import { WatchedTools } from '../request.ts';

@@ -1,7 +1,7 @@
 import { accountsNamed, listAccounts, makeDefault } from '../../../connections/accounts/accounts.ts';
 import { needsSignIn } from '../../../connections/accounts/refusals.ts';
 import { appAt, mayHoldSecret, startsWithUrl } from '../../../connections/remote-mcp/typed-address.ts';
-import { md } from '../../../core/markdown.ts';
+import { md } from '../../../core/text/markdown.ts';
 import { Refusal } from '../../../core/refusal.ts';
 import { listed } from '../../cards/wording.ts';
 import { updateTask } from '../../state/tasks.ts';
@@ -10,7 +10,7 @@ import type { Turn } from '../turn.ts';
 import { startWait } from '../waits/start-wait.ts';
 import { settingsLink } from './browser.ts';
 import { NOT_A_COMMAND, usage } from './command.ts';
-import type { Intent } from './intent.ts';
+import type { Intent } from './reading/intent.ts';
 
 /** The apps that the arguments name. A sentence that goes on about something else is no command. */
 async function appsIn({ context, workspace }: Turn, { command, args, sentence }: Intent): Promise<string[] | undefined> {

@@ -1,6 +1,6 @@
-import { type Approval, settleApproval } from '../../../connections/gate/approvals.ts';
+import { type Approval, settleApproval } from '../../../connections/gate/asking/approvals.ts';
 import { MINUTE } from '../../../core/clock.ts';
-import { md } from '../../../core/markdown.ts';
+import { md } from '../../../core/text/markdown.ts';
 import type { Db, Tx } from '../../../store/store.ts';
 import { approvalLine } from '../../cards/wording.ts';
 import { type OutboxRow, rowByEvent, rowByKey } from '../../outbox/outbox.ts';
@@ -14,7 +14,7 @@ import { closeTask, type Reply } from '../reply.ts';
 import type { Turn } from '../turn.ts';
 import { listUnderWay, stop } from './cancel.ts';
 import { NOT_A_COMMAND } from './command.ts';
-import type { Intent } from './intent.ts';
+import type { Intent } from './reading/intent.ts';
 import { type Answer, type Candidate, type Meant, meantBy } from './which-card.ts';
 
 /** For this long after a card was turned down or withdrawn, the owner may still be answering it. */

@@ -1,8 +1,8 @@
 import { linkById } from '../../../connections/sign-in/links.ts';
 import { endSessions, pair } from '../../../connections/sign-in/sessions.ts';
-import { md } from '../../../core/markdown.ts';
+import { md } from '../../../core/text/markdown.ts';
 import type { Turn } from '../turn.ts';
-import type { Intent } from './intent.ts';
+import type { Intent } from './reading/intent.ts';
 
 export function settingsLink({ context }: Turn): string {
   return `[Settings → Integrations](<${context.publicUrl}/settings>)`;

@@ -3,7 +3,7 @@ import { appNamed, unknownApp } from '../app-names.ts';
 import { runRequest } from '../request.ts';
 import type { Turn } from '../turn.ts';
 import { usage } from './command.ts';
-import type { Intent } from './intent.ts';
+import type { Intent } from './reading/intent.ts';
 
 export async function call(turn: Turn, { args }: Intent): Promise<void> {
   // A composer may have escaped the name's underscores, and a phone may have ended it with a full stop.

@@ -1,8 +1,8 @@
-import { settleApproval } from '../../../connections/gate/approvals.ts';
+import { settleApproval } from '../../../connections/gate/asking/approvals.ts';
 import { listLiveRules } from '../../../connections/rules/rule.ts';
 import { MINUTE } from '../../../core/clock.ts';
-import { md } from '../../../core/markdown.ts';
-import { abridged, clipped } from '../../../core/text.ts';
+import { md } from '../../../core/text/markdown.ts';
+import { abridged, clipped } from '../../../core/text/plain.ts';
 import type { Db, Tx } from '../../../store/store.ts';
 import { approvalLine, summaryOf } from '../../cards/wording.ts';
 import { cardById, type StoredCard, unfinishedCards } from '../../state/cards.ts';
@@ -17,7 +17,7 @@ import { closeTask } from '../reply.ts';
 import type { Turn } from '../turn.ts';
 import { endWait, findSupersedingWait } from '../waits/end-wait.ts';
 import { NOT_A_COMMAND } from './command.ts';
-import { type CommandName, type Intent, intentOf } from './intent.ts';
+import { type CommandName, type Intent, intentOf } from './reading/intent.ts';
 import { ruleIntentOf, rules } from './rules.ts';
 import { meant } from './waiting.ts';
 

@@ -1,7 +1,7 @@
 import { Refusal } from '../../../core/refusal.ts';
 import type { Reach } from '../../privacy/audience.ts';
 import type { Turn } from '../turn.ts';
-import type { Intent } from './intent.ts';
+import type { Intent } from './reading/intent.ts';
 
 /** A command finishes its turn, unless it finds that a sentence only looked like one. */
 type Run = (turn: Turn, intent: Intent) => Promise<unknown>;

@@ -1,5 +1,5 @@
 import { closest, distance } from 'fastest-levenshtein';
-import { codeSpan } from '../../../core/markdown.ts';
+import { codeSpan } from '../../../core/text/markdown.ts';
 import type { Turn } from '../turn.ts';
 import { connect, disconnect, setDefault } from './accounts.ts';
 import { answerYesOrNo } from './answers.ts';
@@ -7,7 +7,7 @@ import { pairBrowser, settings, signOut } from './browser.ts';
 import { call } from './call.ts';
 import { cancel } from './cancel.ts';
 import type { Command } from './command.ts';
-import { type CommandName, type Intent, intentOf, TYPED } from './intent.ts';
+import { type CommandName, type Intent, intentOf, TYPED } from './reading/intent.ts';
 import { apps, help, status } from './overview.ts';
 import { panel, share } from './room.ts';
 import { quietHours, rules, snooze, widensRules } from './rules.ts';

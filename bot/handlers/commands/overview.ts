@@ -1,12 +1,12 @@
 import { standingOf } from '../../../catalog/catalog.ts';
 import { listAccounts } from '../../../connections/accounts/accounts.ts';
-import { codeSpan, md } from '../../../core/markdown.ts';
+import { codeSpan, md } from '../../../core/text/markdown.ts';
 import { approvalLine, summaryOf } from '../../cards/wording.ts';
 import { unfinishedCards } from '../../state/cards.ts';
 import { cardApp, unknownApp } from '../app-names.ts';
 import type { Turn } from '../turn.ts';
 import { settingsLink } from './browser.ts';
-import type { Intent } from './intent.ts';
+import type { Intent } from './reading/intent.ts';
 import { ruleList } from './rules.ts';
 import { protectionLine } from './trust.ts';
 

@@ -1,7 +1,7 @@
 import type { Message } from '../../../core/cards.ts';
-import { codeSpan, md } from '../../../core/markdown.ts';
+import { codeSpan, md } from '../../../core/text/markdown.ts';
 import { Refusal } from '../../../core/refusal.ts';
-import { clipped } from '../../../core/text.ts';
+import { clipped } from '../../../core/text/plain.ts';
 import type { Db } from '../../../store/store.ts';
 import { enqueue, rowByEvent, rowsOfTask, rowsSharing } from '../../outbox/outbox.ts';
 import { roomById } from '../../state/rooms.ts';

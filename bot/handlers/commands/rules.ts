@@ -10,7 +10,7 @@ import { quietSentence, setQuietHours } from '../../../connections/rules/quiet-h
 import { listLiveRules, listRules, type Rule, ruleById, updateRule, zonesOf } from '../../../connections/rules/rule.ts';
 import type { Workspace } from '../../../connections/workspaces.ts';
 import { MINUTE } from '../../../core/clock.ts';
-import { md } from '../../../core/markdown.ts';
+import { md } from '../../../core/text/markdown.ts';
 import { Refusal } from '../../../core/refusal.ts';
 import type { Db, Tx } from '../../../store/store.ts';
 import { rowByEvent } from '../../outbox/outbox.ts';
@@ -20,8 +20,8 @@ import { remember } from '../memory.ts';
 import { confirmationOf } from '../rules/set-rule.ts';
 import type { Turn } from '../turn.ts';
 import { NOT_A_COMMAND, usage } from './command.ts';
-import { type Intent, plainOf } from './intent.ts';
-import { type RulesMeant, rulesMeant } from './rule-words.ts';
+import { type Intent, plainOf } from './reading/intent.ts';
+import { type RulesMeant, rulesMeant } from './reading/rule-words.ts';
 
 /** For so long after a message about a rule, "it" may be that rule. */
 const JUST_SAID = 30 * MINUTE;

@@ -10,7 +10,7 @@ import { closeTask, type Reply } from '../reply.ts';
 import type { Turn } from '../turn.ts';
 import { ONLY_IN_DM } from './answers.ts';
 import { NOT_A_COMMAND } from './command.ts';
-import type { Intent } from './intent.ts';
+import type { Intent } from './reading/intent.ts';
 
 const REPLIES: Record<SmallTalk, string> = {
   hello: 'Hi! What can I do for you?',

@@ -1,5 +1,5 @@
 import { type Account, accountsNamed, listAccounts, makeDefault } from '../../../connections/accounts/accounts.ts';
-import { md } from '../../../core/markdown.ts';
+import { md } from '../../../core/text/markdown.ts';
 import { Refusal } from '../../../core/refusal.ts';
 import { addJob } from '../../../store/jobs/add-job.ts';
 import { listed } from '../../cards/wording.ts';
@@ -8,7 +8,7 @@ import { appNamed, cardApp, leadingApps, unknownApp } from '../app-names.ts';
 import type { Turn } from '../turn.ts';
 import { startWait } from '../waits/start-wait.ts';
 import { NOT_A_COMMAND, usage } from './command.ts';
-import type { Intent } from './intent.ts';
+import type { Intent } from './reading/intent.ts';
 
 /** Fewer letters are part of too many labels by chance. */
 const SHORTEST_PART = 3;

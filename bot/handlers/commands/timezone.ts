@@ -12,14 +12,14 @@ import {
   zoneAt,
 } from '../../../connections/stays.ts';
 import { setStays, setTimezone, type Workspace, workspaceById } from '../../../connections/workspaces.ts';
-import { md } from '../../../core/markdown.ts';
+import { md } from '../../../core/text/markdown.ts';
 import { Refusal } from '../../../core/refusal.ts';
 import type { Tx } from '../../../store/store.ts';
 import type { Reply } from '../reply.ts';
 import type { Turn } from '../turn.ts';
 import { NOT_A_COMMAND } from './command.ts';
-import type { Intent } from './intent.ts';
-import { type SaidStay, stayIn } from './stay-words.ts';
+import type { Intent } from './reading/intent.ts';
+import { type SaidStay, stayIn } from './reading/stay-words.ts';
 
 const clockIn = (zone: string, now: number): string =>
   DateTime.fromMillis(now, { zone, locale: 'en' }).toFormat("HH:mm 'on' cccc");

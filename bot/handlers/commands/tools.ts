@@ -1,14 +1,14 @@
 import { builtinToolsMatching, readBuiltinLevels, setBuiltinLevel } from '../../../connections/builtin-tools/levels.ts';
 import { exposeTools, type Listing, type Tool } from '../../../connections/toolsets/tools.ts';
 import { isAbove, LEVELS, type Level, type Visibility } from '../../../core/levels.ts';
-import { codeSpan, md } from '../../../core/markdown.ts';
+import { codeSpan, md } from '../../../core/text/markdown.ts';
 import { Refusal } from '../../../core/refusal.ts';
 import type { Db } from '../../../store/store.ts';
 import { DOUBTS } from '../../trust/proof.ts';
 import { askToConfirm } from '../approvals/confirm.ts';
 import type { Turn } from '../turn.ts';
 import { usage } from './command.ts';
-import type { Intent } from './intent.ts';
+import type { Intent } from './reading/intent.ts';
 
 const MOST_LISTED = 10;
 const LONGEST_NAME = 200;

@@ -1,10 +1,10 @@
-import { codeSpan } from '../../../core/markdown.ts';
+import { codeSpan } from '../../../core/text/markdown.ts';
 import type { Db } from '../../../store/store.ts';
 import { acceptIdentity, codeOf, readProtection, turnOff, turnOn } from '../../trust/pins.ts';
 import { closeTask } from '../reply.ts';
 import type { Turn } from '../turn.ts';
 import { usage } from './command.ts';
-import { type Intent, intentOf } from './intent.ts';
+import { type Intent, intentOf } from './reading/intent.ts';
 
 function wordsOf(args: string): string[] {
   return args.toLowerCase().replaceAll('`', '').split(/\s+/);

@@ -1,5 +1,5 @@
 import { listAccounts } from '../../../connections/accounts/accounts.ts';
-import { md } from '../../../core/markdown.ts';
+import { md } from '../../../core/text/markdown.ts';
 import { listed, summaryOf } from '../../cards/wording.ts';
 import { rowByEvent } from '../../outbox/outbox.ts';
 import { cardById, changeCard } from '../../state/cards.ts';

@@ -5,7 +5,7 @@ import { type Rule, ruleById, runIdOf, updateRule, zonesOf } from '../../../conn
 import { lockWorkspace, type Workspace, workspaceById } from '../../../connections/workspaces.ts';
 import { HOUR } from '../../../core/clock.ts';
 import type { JobOf } from '../../../core/jobs.ts';
-import { md } from '../../../core/markdown.ts';
+import { md } from '../../../core/text/markdown.ts';
 import { isOwner } from '../../../core/people.ts';
 import { Refusal } from '../../../core/refusal.ts';
 import type { Lease } from '../../../store/jobs/worker.ts';

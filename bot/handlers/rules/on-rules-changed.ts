@@ -4,7 +4,7 @@ import { listAccounts } from '../../../connections/accounts/accounts.ts';
 import { deleteRule, isOrphan, resumeRule } from '../../../connections/rules/manage.ts';
 import { listRules, runIdOf, updateRule, zonesOf } from '../../../connections/rules/rule.ts';
 import { findWorkspace } from '../../../connections/workspaces.ts';
-import { md } from '../../../core/markdown.ts';
+import { md } from '../../../core/text/markdown.ts';
 import type { Tx } from '../../../store/store.ts';
 import { tell } from '../../outbox/tell.ts';
 import { mayHaveActed } from '../../state/tasks.ts';

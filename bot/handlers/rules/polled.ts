@@ -11,7 +11,7 @@ import { isQuiet } from '../../../connections/rules/quiet-hours.ts';
 import type { Rule, Watched, Work } from '../../../connections/rules/rule.ts';
 import { lookForNews, shortKey, TOO_LONG } from '../../../connections/rules/watch.ts';
 import { MINUTE } from '../../../core/clock.ts';
-import { md } from '../../../core/markdown.ts';
+import { md } from '../../../core/text/markdown.ts';
 import { listed } from '../../cards/wording.ts';
 import type { News, Occasion, Result } from './result.ts';
 

@@ -6,7 +6,7 @@ import { answeredChoice, performChoice } from '../../../actions/perform-choice.t
 import { dueLabel, repeats } from '../../../actions/time/schedule.ts';
 import { type Work, zonesOf } from '../../../connections/rules/rule.ts';
 import { MINUTE } from '../../../core/clock.ts';
-import { md } from '../../../core/markdown.ts';
+import { md } from '../../../core/text/markdown.ts';
 import type { Occasion, Result } from './result.ts';
 
 // The rules that do something at a time.

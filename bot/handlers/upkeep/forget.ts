@@ -1,4 +1,4 @@
-import { forgetApprovals } from '../../../connections/gate/approvals.ts';
+import { forgetApprovals } from '../../../connections/gate/asking/approvals.ts';
 import { type Card, withoutValues } from '../../../core/cards.ts';
 import type { Tx } from '../../../store/store.ts';
 import type { Payload } from '../../outbox/outbox.ts';

@@ -1,4 +1,4 @@
-import { approvalById, settleApproval } from '../../../connections/gate/approvals.ts';
+import { approvalById, settleApproval } from '../../../connections/gate/asking/approvals.ts';
 import { closeJournal } from '../../../connections/gate/journal.ts';
 import { lookAtRules } from '../../../connections/rules/rule.ts';
 import { MINUTE } from '../../../core/clock.ts';
@@ -10,7 +10,7 @@ import { handoffById } from '../../state/handoffs.ts';
 import { openTask } from '../../state/tasks.ts';
 import { closeWait, waitById } from '../../state/waits.ts';
 import type { Context } from '../context.ts';
-import { ownerOfJob } from '../job-owner.ts';
+import { ownerOfJob } from '../jobs/job-owner.ts';
 import { reply } from '../reply.ts';
 import { giveUpRule } from '../rules/on-rule.ts';
 import { endWaitIfEmpty } from '../waits/end-wait.ts';

@@ -1,5 +1,5 @@
 import { type Expression, type RawBuilder, sql } from 'kysely';
-import { CONSENT_LIFE } from '../../../connections/gate/consents.ts';
+import { CONSENT_LIFE } from '../../../connections/gate/asking/consents.ts';
 import { STOPPED } from '../../../connections/rules/manage.ts';
 import { MISS_WINDOW } from '../../../connections/sign-in/sessions.ts';
 import { lapsedGrants } from '../../../connections/tokens/grants.ts';

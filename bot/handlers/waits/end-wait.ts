@@ -4,7 +4,7 @@ import { closeJournal } from '../../../connections/gate/journal.ts';
 import { closeLink } from '../../../connections/sign-in/links.ts';
 import { findWorkspace, lockWorkspace, workspaceById } from '../../../connections/workspaces.ts';
 import type { WaitEnding } from '../../../core/cards.ts';
-import { md } from '../../../core/markdown.ts';
+import { md } from '../../../core/text/markdown.ts';
 import { isOwner } from '../../../core/people.ts';
 import { addJob } from '../../../store/jobs/add-job.ts';
 import type { Db, Tx } from '../../../store/store.ts';

@@ -1,7 +1,7 @@
 import { listAccounts } from '../../../connections/accounts/accounts.ts';
 import type { JobOf } from '../../../core/jobs.ts';
-import { md } from '../../../core/markdown.ts';
-import { clipped } from '../../../core/text.ts';
+import { md } from '../../../core/text/markdown.ts';
+import { clipped } from '../../../core/text/plain.ts';
 import type { Tx } from '../../../store/store.ts';
 import { areConnected } from '../../cards/wording.ts';
 import { rowByKey } from '../../outbox/outbox.ts';
@@ -10,7 +10,7 @@ import { cardById, changeCard } from '../../state/cards.ts';
 import { setPrompt } from '../../state/prompts.ts';
 import { findEnding, originOf, type Task, taskById } from '../../state/tasks.ts';
 import { metAt, openWaits, readyAt, type Wait, waitById } from '../../state/waits.ts';
-import { intentOf } from '../commands/intent.ts';
+import { intentOf } from '../commands/reading/intent.ts';
 import type { Context } from '../context.ts';
 import { reviewRules } from '../rules/on-rules-changed.ts';
 import { checkContinuity, endWaitIfDue, findSupersedingWait } from './end-wait.ts';

@@ -6,7 +6,7 @@ import { needsSignIn } from '../../../connections/accounts/refusals.ts';
 import { createLink } from '../../../connections/sign-in/links.ts';
 import type { CardApp, ConnectCard, WaitMode } from '../../../core/cards.ts';
 import { timedId } from '../../../core/ids.ts';
-import { md } from '../../../core/markdown.ts';
+import { md } from '../../../core/text/markdown.ts';
 import { Refusal } from '../../../core/refusal.ts';
 import { addJob } from '../../../store/jobs/add-job.ts';
 import type { Tx } from '../../../store/store.ts';

@@ -1,5 +1,5 @@
 import * as rust from '@matrix-org/matrix-sdk-crypto-wasm';
-import { KeyedMutex } from '../../../core/keyed-mutex.ts';
+import { KeyedMutex } from '../../../core/concurrency/keyed-mutex.ts';
 import type { Log } from '../../../core/log.ts';
 import type { Content } from '../../transport.ts';
 import { path } from '../client/homeserver.ts';

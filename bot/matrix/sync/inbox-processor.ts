@@ -1,5 +1,5 @@
 import type { Clock } from '../../../core/clock.ts';
-import { KeyedMutex } from '../../../core/keyed-mutex.ts';
+import { KeyedMutex } from '../../../core/concurrency/keyed-mutex.ts';
 import type { Log } from '../../../core/log.ts';
 import type { Store, Tx } from '../../../store/store.ts';
 import type { Intake } from '../../transport.ts';

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { MINUTE } from '../../../core/clock.ts';
-import { KeyedMutex } from '../../../core/keyed-mutex.ts';
+import { KeyedMutex } from '../../../core/concurrency/keyed-mutex.ts';
 import type { Db } from '../../../store/store.ts';
 import { STAMP, type Stamp } from '../../outbox/stamp.ts';
 import { MatrixFailure } from '../../transport.ts';

@@ -1,6 +1,6 @@
 import { listAccounts } from '../../../connections/accounts/accounts.ts';
 import { Refresher } from '../../../connections/accounts/refresh.ts';
-import { dispatch } from '../../../connections/gate/dispatch.ts';
+import { dispatch } from '../../../connections/gate/sending/dispatch.ts';
 import { eachInAWorld } from '../../support/world.ts';
 
 let world;

@@ -1,5 +1,5 @@
 import { archiveConnection, liveConnection } from '../../../connections/accounts/connections.ts';
-import { openApprovals, settleApproval } from '../../../connections/gate/approvals.ts';
+import { openApprovals, settleApproval } from '../../../connections/gate/asking/approvals.ts';
 import { checkBearer, createToken, revokeToken } from '../../../connections/tokens/tokens.ts';
 import { eachInAWorld } from '../../support/world.ts';
 

@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import { composedBody } from '../../../connections/gate/file-transfer.ts';
+import { composedBody } from '../../../connections/gate/sending/file-transfer.ts';
 import { systemClock } from '../../../core/clock.ts';
 import { textIn } from '../../../core/files.ts';
 import { Files } from '../../../store/files.ts';

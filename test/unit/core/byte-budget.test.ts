@@ -1,5 +1,5 @@
 import { setImmediate as turn } from 'node:timers/promises';
-import { ByteBudget } from '../../../core/byte-budget.ts';
+import { ByteBudget } from '../../../core/concurrency/byte-budget.ts';
 import { gate } from '../../support/gate.ts';
 
 function rig(total: number, each: number) {

@@ -3,7 +3,7 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { parse, stringify } from 'yaml';
-import { TYPED } from '../../../bot/handlers/commands/intent.ts';
+import { TYPED } from '../../../bot/handlers/commands/reading/intent.ts';
 import { parseConfig } from '../../../config/load.ts';
 import { packagePath } from '../../../core/paths.ts';
 import { blocksOf, DOCS, PAGES, spansOf } from '../../support/docs.ts';

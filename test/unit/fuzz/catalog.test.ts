@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { parse, stringify } from 'yaml';
 import { actionsOf } from '../../../actions/registry.ts';
 import { Vocabulary } from '../../../bot/agents/words/reader/vocabulary.ts';
-import { readSdl } from '../../../catalog/documents/graphql.ts';
+import { readSdl } from '../../../catalog/documents/graphql/graphql.ts';
 import { readDocument } from '../../../catalog/documents/read.ts';
 import { parseYamlDocument } from '../../../catalog/documents/yaml.ts';
 import { parseJson } from '../../../catalog/json.ts';

@@ -1,10 +1,10 @@
 import fc from 'fast-check';
-import { intentOf, TYPED } from '../../../bot/handlers/commands/intent.ts';
-import { paramsOf } from '../../../bot/handlers/commands/params.ts';
+import { intentOf, TYPED } from '../../../bot/handlers/commands/reading/intent.ts';
+import { paramsOf } from '../../../bot/handlers/commands/reading/params.ts';
 import { parseEvent } from '../../../bot/intake/parse-event.ts';
 import { maskContent } from '../../../bot/intake/pasted-keys.ts';
 import { wordingsOf } from '../../../catalog/spec/recipe.ts';
-import { bodiesOf } from '../../../core/bodies.ts';
+import { bodiesOf } from '../../../core/text/bodies.ts';
 import { DEFAULT_LIMITS } from '../../../core/limits.ts';
 import { BOT, World } from '../../support/world.ts';
 import { Owner, shipped } from '../bot/agents/words/owner.ts';

@@ -1,7 +1,7 @@
 import { jest } from '@jest/globals';
 import { actionsOf } from '../../../actions/registry.ts';
 import { Vocabulary } from '../../../bot/agents/words/reader/vocabulary.ts';
-import { readSdl } from '../../../catalog/documents/graphql.ts';
+import { readSdl } from '../../../catalog/documents/graphql/graphql.ts';
 import { readSpec } from '../../../catalog/spec/read.ts';
 import { toolsetOf } from '../../../catalog/toolset.ts';
 import { ACME, documentOf, limits, specOf } from '../catalog/acme.ts';

@@ -3,9 +3,9 @@ import { destinationIn, lengthIn, shiftIn } from '../../../actions/time/move.ts'
 import { resolveTime } from '../../../actions/time/resolve.ts';
 import { dueLabel, dueOf, nextAfter, repeatLabel, scheduleOf } from '../../../actions/time/schedule.ts';
 import { isUnclear } from '../../../actions/time/span.ts';
-import { rulesMeant } from '../../../bot/handlers/commands/rule-words.ts';
-import { stayIn } from '../../../bot/handlers/commands/stay-words.ts';
-import { takenBackBy } from '../../../bot/handlers/commands/take-back.ts';
+import { rulesMeant } from '../../../bot/handlers/commands/reading/rule-words.ts';
+import { stayIn } from '../../../bot/handlers/commands/reading/stay-words.ts';
+import { takenBackBy } from '../../../bot/handlers/commands/reading/take-back.ts';
 import { DEFAULT_LIMITS } from '../../../core/limits.ts';
 import { World } from '../../support/world.ts';
 import { NOW, Owner, shipped } from '../bot/agents/words/owner.ts';

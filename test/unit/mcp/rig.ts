@@ -6,7 +6,7 @@ import { Catalog } from '../../../catalog/catalog.ts';
 import { readSpec } from '../../../catalog/spec/read.ts';
 import { runApproved } from '../../../connections/builtin-tools/run.ts';
 import { createConnections } from '../../../connections/connections.ts';
-import { approvalById, keepOutcome, openApprovals, settleApproval } from '../../../connections/gate/approvals.ts';
+import { approvalById, keepOutcome, openApprovals, settleApproval } from '../../../connections/gate/asking/approvals.ts';
 import { listEvents } from '../../../connections/gate/events.ts';
 import { beginPairing } from '../../../connections/sign-in/sessions.ts';
 import { expose } from '../../../connections/toolsets/levels.ts';

@@ -1,4 +1,4 @@
-import { openApprovals, settleApproval } from '../../../connections/gate/approvals.ts';
+import { openApprovals, settleApproval } from '../../../connections/gate/asking/approvals.ts';
 import { recordEvent } from '../../../connections/gate/events.ts';
 import { beginPairing, listSessions } from '../../../connections/sign-in/sessions.ts';
 import { createToken, listTokens } from '../../../connections/tokens/tokens.ts';

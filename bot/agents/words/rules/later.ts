@@ -3,7 +3,7 @@ import { isTime, itemIn } from '../../../../actions/slots.ts';
 import { readTime } from '../../../../actions/time/pieces.ts';
 import { resolveTime } from '../../../../actions/time/resolve.ts';
 import { isUnclear } from '../../../../actions/time/span.ts';
-import { md } from '../../../../core/markdown.ts';
+import { md } from '../../../../core/text/markdown.ts';
 import type { Plan, Verdict, Wish } from '../plan.ts';
 import { typedOf } from '../reader/words.ts';
 import { type Clause, clausesIn, hasHour, keysIn, saidIn, saysWhen } from './clauses.ts';

@@ -1,7 +1,7 @@
 import { itemIn } from '../../../../actions/slots.ts';
 import { LENGTH, minutesIn, readTime } from '../../../../actions/time/pieces.ts';
-import { bodiesOf } from '../../../../core/bodies.ts';
-import { clipped } from '../../../../core/text.ts';
+import { bodiesOf } from '../../../../core/text/bodies.ts';
+import { clipped } from '../../../../core/text/plain.ts';
 import { NO_ITEM } from '../doubts.ts';
 import type { Verdict, Wish } from '../plan.ts';
 import { Spans } from '../reader/spans.ts';

@@ -1,8 +1,8 @@
 import { render } from '../../../../bot/cards/render.ts';
 import { readOpenApi } from '../../../../catalog/documents/openapi.ts';
 import { toolsetOf } from '../../../../catalog/toolset.ts';
-import { detailsOf, withoutFixed } from '../../../../connections/gate/approval-details.ts';
-import { dispatch } from '../../../../connections/gate/dispatch.ts';
+import { detailsOf, withoutFixed } from '../../../../connections/gate/asking/approval-details.ts';
+import { dispatch } from '../../../../connections/gate/sending/dispatch.ts';
 import { DEFAULT_LIMITS as limits } from '../../../../core/limits.ts';
 import { shipped } from '../../bot/agents/words/owner.ts';
 

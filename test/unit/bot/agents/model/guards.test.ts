@@ -1,6 +1,6 @@
-import { disarmed } from '../../../../../bot/agents/model/addresses.ts';
-import { mayCarry } from '../../../../../bot/agents/model/exfiltration.ts';
-import { bodiesOf } from '../../../../../core/bodies.ts';
+import { disarmed } from '../../../../../bot/agents/model/guards/addresses.ts';
+import { mayCarry } from '../../../../../bot/agents/model/guards/exfiltration.ts';
+import { bodiesOf } from '../../../../../core/text/bodies.ts';
 
 describe('an address that nobody gave', () => {
   test.each([
