@@ -1,8 +1,8 @@
 import { isNested, isObject, type JsonObject, listOf, objectOf, parseJson, textOf } from '../catalog/json.ts';
 import type { JsonSchema, Operation } from '../catalog/operation.ts';
 import { wordsOf } from '../catalog/search/words.ts';
-import { md } from '../core/text/markdown.ts';
 import { Refusal } from '../core/refusal.ts';
+import { md } from '../core/text/markdown.ts';
 import { clipped } from '../core/text/plain.ts';
 import { type Action, type Answer, firstMissing } from './action.ts';
 import { brief, dotted, keyOfEntry, MORE, paragraphs } from './layout.ts';

@@ -4,8 +4,9 @@ import type { ActionPart, Sentence } from '../core/cards.ts';
 import type { FileRef } from '../core/files.ts';
 import { md } from '../core/text/markdown.ts';
 import type { ActionApp, Answered, Call, CallTool, FileAccess, OwnAccount, Undo, Write } from './calls.ts';
+import type { NewRow, Row } from './row.ts';
 import type { Item, NewItem } from './slots.ts';
-import { type Failure, failureIn, type Query, type Stop, Stopped } from './stop.ts';
+import { type Failure, failureIn, isMissing, type Query, Stopped, tolerating, wouldAsk } from './stop.ts';
 import type { PartOfDay } from './time/clocks.ts';
 import type { Tense } from './time/days.ts';
 import { resolveTime, type SaidTime } from './time/resolve.ts';
@@ -31,19 +32,6 @@ export interface Directory {
   app: ActionApp;
   find(name: string, run: Run): Promise<Person[]>;
 }
-
-/** One line of a list. */
-export interface Row {
-  item: Item;
-  line: string;
-  /** The same for the same thing in every answer. */
-  key: string;
-  /** When it starts, if it is a meeting. */
-  at?: number;
-}
-
-/** A row as an action gives it. Without a `key`, its item's id is that. */
-export type NewRow = Omit<Row, 'item' | 'key'> & { item: NewItem | Item; key?: string };
 
 /** Set while a list is read only to find what is new in it. */
 export interface Watching {
@@ -305,17 +293,5 @@ export class Run {
     } finally {
       this.#unasked = before;
     }
-  }
-}
-
-const wouldAsk = (error: unknown): boolean => failureIn(error)?.cause === 'unasked';
-const isMissing = (stop: Stop): boolean => stop.kind === 'failed' && (stop.status === 404 || stop.status === 410);
-
-async function tolerating<T>(work: () => Promise<T>, isTolerated: (stop: Stop) => boolean): Promise<T | undefined> {
-  try {
-    return await work();
-  } catch (error) {
-    if (error instanceof Stopped && isTolerated(error.stop)) return undefined;
-    throw error;
   }
 }

@@ -37,3 +37,15 @@ export function failureIn(error: unknown): Failure | undefined {
 export function isFailure(result: unknown): result is Failure {
   return Object(result).kind === 'failed';
 }
+
+export const wouldAsk = (error: unknown): boolean => failureIn(error)?.cause === 'unasked';
+export const isMissing = (stop: Stop): boolean => stop.kind === 'failed' && (stop.status === 404 || stop.status === 410);
+
+export async function tolerating<T>(work: () => Promise<T>, isTolerated: (stop: Stop) => boolean): Promise<T | undefined> {
+  try {
+    return await work();
+  } catch (error) {
+    if (error instanceof Stopped && isTolerated(error.stop)) return undefined;
+    throw error;
+  }
+}

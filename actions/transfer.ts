@@ -1,6 +1,6 @@
 import { type Download, type FileRef, tooLarge } from '../core/files.ts';
-import { md } from '../core/text/markdown.ts';
 import { Refusal } from '../core/refusal.ts';
+import { md } from '../core/text/markdown.ts';
 import type { Call } from './calls.ts';
 import { link, paragraphs } from './layout.ts';
 import type { Run } from './run.ts';

@@ -1,7 +1,7 @@
 import { closest, distance } from 'fastest-levenshtein';
 import type * as z from 'zod';
-import { knownKeys, wrongValue } from '../core/validation/issues.ts';
 import { Refusal } from '../core/refusal.ts';
+import { knownKeys, wrongValue } from '../core/validation/issues.ts';
 import { offsetOf, type Path } from '../core/validation/yaml-path.ts';
 import { parseSettings } from './syntax.ts';
 

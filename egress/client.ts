@@ -1,8 +1,8 @@
 import { Readable } from 'node:stream';
 import { setTimeout as pause } from 'node:timers/promises';
 import { type Dispatcher, Pool } from 'undici';
-import type { Admit } from '../core/concurrency/byte-budget.ts';
 import { MINUTE, SECOND, systemClock } from '../core/clock.ts';
+import type { Admit } from '../core/concurrency/byte-budget.ts';
 import type { ServiceResponse } from '../core/http.ts';
 import { Refusal } from '../core/refusal.ts';
 import { type RawAnswer, roundTrip, TripFailure } from './guard/round-trip.ts';

@@ -1,7 +1,7 @@
 import { lookup as systemLookup } from 'node:dns/promises';
 import { LRUCache } from 'lru-cache';
-import type { Admit } from '../core/concurrency/byte-budget.ts';
 import { type Clock, HOUR, MINUTE } from '../core/clock.ts';
+import type { Admit } from '../core/concurrency/byte-budget.ts';
 import { MOST_ENCODED_BYTES } from '../core/files.ts';
 import type { ServiceResponse } from '../core/http.ts';
 import { digest } from '../core/ids.ts';

@@ -1,7 +1,7 @@
 import { timingSafeEqual } from 'node:crypto';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
-import { type Admit, ByteBudget, LARGE_BYTES } from '../core/concurrency/byte-budget.ts';
 import { MINUTE } from '../core/clock.ts';
+import { type Admit, ByteBudget, LARGE_BYTES } from '../core/concurrency/byte-budget.ts';
 import { MOST_ENCODED_BYTES } from '../core/files.ts';
 import type { ServiceResponse } from '../core/http.ts';
 import { digest } from '../core/ids.ts';

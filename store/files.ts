@@ -1,5 +1,7 @@
 import type { DeleteQueryBuilder, DeleteResult } from 'kysely';
 import { HOUR } from '../core/clock.ts';
+import { KeyedMutex } from '../core/concurrency/keyed-mutex.ts';
+import { Slots } from '../core/concurrency/slots.ts';
 import {
   type FileRef,
   fileGone,
@@ -12,9 +14,7 @@ import {
   tooLarge,
 } from '../core/files.ts';
 import { digest } from '../core/ids.ts';
-import { KeyedMutex } from '../core/concurrency/keyed-mutex.ts';
 import { Refusal } from '../core/refusal.ts';
-import { Slots } from '../core/concurrency/slots.ts';
 import type { Db, Store, Tx } from './store.ts';
 import type { Tables } from './tables.ts';
 

@@ -1,6 +1,6 @@
 import type { App } from '../../catalog/spec/spec.ts';
 import { actionsFor } from '../action.ts';
-import type { NewRow } from '../run.ts';
+import type { NewRow } from '../row.ts';
 
 /** For what one app alone does, where a recipe would become a program. Its examples are `literal`, and read as a recipe's do. */
 export const ownAction = actionsFor<App>();

@@ -1,13 +1,14 @@
 import { objectOf } from '../../catalog/json.ts';
 import type { Items, Recipe } from '../../catalog/spec/recipe.ts';
 import type { Sentence } from '../../core/cards.ts';
+import { yielder } from '../../core/concurrency/yielding.ts';
 import { md } from '../../core/text/markdown.ts';
 import { capitalised } from '../../core/text/plain.ts';
-import { yielder } from '../../core/concurrency/yielding.ts';
 import type { Answer } from '../action.ts';
 import { keyOfEntry, MORE, paragraphs, rows } from '../layout.ts';
 import { readableList } from '../readable.ts';
-import type { NewRow, Run } from '../run.ts';
+import type { NewRow } from '../row.ts';
+import type { Run } from '../run.ts';
 import { Stopped } from '../stop.ts';
 import type { Moment } from '../time/span.ts';
 import { shownOf } from './filters.ts';

@@ -8,8 +8,8 @@ import { readPin } from '../../bot/trust/pins.ts';
 import { listLiveRules } from '../../connections/rules/rule.ts';
 import { listTokens } from '../../connections/tokens/tokens.ts';
 import { findWorkspace } from '../../connections/workspaces.ts';
-import { md } from '../../core/text/markdown.ts';
 import { isOwner, type People } from '../../core/people.ts';
+import { md } from '../../core/text/markdown.ts';
 import { abridged, clipped } from '../../core/text/plain.ts';
 import type { Db, Tx } from '../../store/store.ts';
 

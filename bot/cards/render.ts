@@ -1,5 +1,5 @@
-import { bodiesOf } from '../../core/text/bodies.ts';
 import type { ApprovalCard, Card, ConnectCard, Delivery, Message, Origin, TextCard } from '../../core/cards.ts';
+import { bodiesOf } from '../../core/text/bodies.ts';
 import { md } from '../../core/text/markdown.ts';
 import { ag2Content } from './ag2.ts';
 import { fileContent } from './file.ts';

@@ -1,5 +1,5 @@
-import { md } from '../../core/text/markdown.ts';
 import { Refusal, type RefusalCode } from '../../core/refusal.ts';
+import { md } from '../../core/text/markdown.ts';
 import type { Reach } from '../privacy/audience.ts';
 import type { Turn } from './turn.ts';
 

@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import { decodeEntities } from '../../core/text/entities.ts';
 import type { Attachment } from '../../core/files.ts';
+import { decodeEntities } from '../../core/text/entities.ts';
 import type { Content } from '../transport.ts';
 import { attachmentIn, hasCaption, isMedia, isVoice } from './attachment.ts';
 import { withoutInvisible, withoutMarkup } from './typed-text.ts';

@@ -1,8 +1,8 @@
 import { type Delivery, linkOn, type Message } from '../../core/cards.ts';
 import { HOUR, SECOND } from '../../core/clock.ts';
 import { digest } from '../../core/ids.ts';
-import { md } from '../../core/text/markdown.ts';
 import { ifRefused } from '../../core/refusal.ts';
+import { md } from '../../core/text/markdown.ts';
 import { type Files, unneededFiles } from '../../store/files.ts';
 import type { Store, Tx } from '../../store/store.ts';
 import type { BotSettings } from '../settings.ts';

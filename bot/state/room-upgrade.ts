@@ -1,8 +1,8 @@
 import type { Message } from '../../core/cards.ts';
 import { SECOND } from '../../core/clock.ts';
 import { randomId } from '../../core/ids.ts';
-import { md } from '../../core/text/markdown.ts';
 import { isOwner } from '../../core/people.ts';
+import { md } from '../../core/text/markdown.ts';
 import type { Tx } from '../../store/store.ts';
 import type { Row } from '../../store/tables.ts';
 import { enqueue } from '../outbox/outbox.ts';

@@ -1,7 +1,7 @@
 import { type JsonObject, objectOf, textOf } from '../json.ts';
 import type { Body } from './compiled.ts';
-import { flattened, hasRules, membersOf, partsOf } from './schemas/composition.ts';
 import { lineOf } from './prose.ts';
+import { flattened, hasRules, membersOf, partsOf } from './schemas/composition.ts';
 import { resolved } from './schemas/references.ts';
 import { FILE, isFile, type SchemaReader } from './schemas/schemas.ts';
 

@@ -1,9 +1,9 @@
 import { isObject, type JsonObject, listOf, objectOf, textOf } from '../json.ts';
 import { isJsonType, readBody } from './bodies.ts';
 import type { Body, Contents, HttpOperation, Parameter, Server } from './compiled.ts';
-import { flattened, membersOf } from './schemas/composition.ts';
 import { snakeOf, withDistinctNames } from './naming.ts';
 import { firstSentence, lineOf } from './prose.ts';
+import { flattened, membersOf } from './schemas/composition.ts';
 import { resolved } from './schemas/references.ts';
 import { scalarRules } from './schemas/scalars.ts';
 import { SchemaReader } from './schemas/schemas.ts';

@@ -1,9 +1,9 @@
 import { HTTP_TOKEN } from '../../core/http.ts';
 import { digest } from '../../core/ids.ts';
 import type { Definitions } from '../documents/compiled.ts';
-import { membersOf } from '../documents/schemas/composition.ts';
 import { snakeOf } from '../documents/naming.ts';
 import { firstSentence, lineOf } from '../documents/prose.ts';
+import { membersOf } from '../documents/schemas/composition.ts';
 import { SchemaReader } from '../documents/schemas/schemas.ts';
 import { isNested, isObject, type JsonObject, objectOf, own, textOf } from '../json.ts';
 import type { JsonSchema } from '../operation.ts';

@@ -1,7 +1,8 @@
 // JSON.parse holds the event loop for as long as the text takes. Here one pass finds where a text may be cut, and it parses the slices.
+
+import { yielder } from '../../core/concurrency/yielding.ts';
 import type { Limits } from '../../core/limits.ts';
 import { Refusal } from '../../core/refusal.ts';
-import { yielder } from '../../core/concurrency/yielding.ts';
 import { type JsonObject, parseJson, tooDeep } from '../json.ts';
 
 const SLICE = 32 * 1024;

@@ -1,8 +1,8 @@
 import { closest, distance } from 'fastest-levenshtein';
 import type * as z from 'zod';
-import { knownKeys, wrongValue } from '../../core/validation/issues.ts';
 import type { Limits } from '../../core/limits.ts';
 import { Refusal } from '../../core/refusal.ts';
+import { knownKeys, wrongValue } from '../../core/validation/issues.ts';
 import type { Path } from '../../core/validation/yaml-path.ts';
 import { own } from '../json.ts';
 import { checkAppHost, secretUrlsOf, slotsOf, splitUrl } from './address.ts';

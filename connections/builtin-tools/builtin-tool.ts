@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import type { Question } from '../../core/cards.ts';
-import { knownKeys, wrongValue } from '../../core/validation/issues.ts';
 import { Refusal } from '../../core/refusal.ts';
+import { knownKeys, wrongValue } from '../../core/validation/issues.ts';
 import type { Tx } from '../../store/store.ts';
 import type { Connections } from '../connections.ts';
 import type { Caller, CallResult } from '../gate/call.ts';

@@ -7,34 +7,30 @@ import { digest } from '../../core/ids.ts';
 import { isWider } from '../../core/levels.ts';
 import { Refusal } from '../../core/refusal.ts';
 import type { Files } from '../../store/files.ts';
-import { bindingOf, chosenAccount, credentialOf, listAccounts } from '../accounts/accounts.ts';
-import { type Connection, liveConnection } from '../accounts/connections.ts';
+import { bindingOf, credentialOf, listAccounts } from '../accounts/accounts.ts';
+import { liveConnection } from '../accounts/connections.ts';
 import type { Refresher } from '../accounts/refresh.ts';
-import { lacksScopes } from '../accounts/scopes.ts';
 import type { Parts } from '../parts.ts';
-import { checkEffect, checkReach } from '../tokens/limits.ts';
-import { reviewedExposure } from '../toolsets/level-review.ts';
-import { listNewTools } from '../toolsets/new-tools.ts';
 import type { Specs } from '../toolsets/specs.ts';
 import type { Toolsets } from '../toolsets/toolsets.ts';
 import { type Approval, isCovered, type Subject } from './asking/approvals.ts';
-import type { Caller, CallResult, NeedsApp, Order } from './call.ts';
-import { CallSlots } from './sending/call-slots.ts';
-import { hasConsent, noteConsent } from './asking/consents.ts';
-import { type Cleared, unknownOutcome } from './sending/dispatch.ts';
-import { callEvent, recordEvent } from './events.ts';
-import { requestWithFiles } from './sending/file-transfer.ts';
-import { hasDoubtfulWrite } from './journal.ts';
-import { type Outgoing, sendJournalled } from './sending/journalled-send.ts';
-import { askOwner, pass, refusing, writeOf } from './pass.ts';
+import { noteConsent } from './asking/consents.ts';
 import { questionOf } from './asking/question.ts';
-import { type RelayOrder, shownParams, verbatim } from './relay.ts';
 import { lackOf } from './asking/standing.ts';
+import type { Caller, CallResult, NeedsApp, Order } from './call.ts';
+import { callEvent, recordEvent } from './events.ts';
+import { type Found, findTool } from './find-tool.ts';
+import { hasDoubtfulWrite } from './journal.ts';
+import { askOwner, pass, refusing, writeOf } from './pass.ts';
+import { type RelayOrder, shownParams, verbatim } from './relay.ts';
+import { CallSlots } from './sending/call-slots.ts';
+import { unknownOutcome } from './sending/dispatch.ts';
+import { requestWithFiles } from './sending/file-transfer.ts';
+import { type Outgoing, sendJournalled } from './sending/journalled-send.ts';
 import { earlierOutcome, type TaskWrite, writeFingerprint } from './task-writes.ts';
 import { isTrouble, troubleOf } from './trouble.ts';
 
 type GateParts = Pick<Parts, 'store' | 'catalog' | 'log' | 'agentWatch'> & { files: Files };
-type Found = Omit<Cleared, 'request'> & { kind: 'found'; connection: Connection; asks: boolean };
 type CallSubject = Subject & { kind: 'call' };
 
 const UNASKED = { kind: 'failed', code: 'unasked', message: 'That needs an approval, which has not been given.' } as const;
@@ -167,51 +163,9 @@ export class Gate {
     return this.#send(caller, { ...found, toolset, request: subject.request, fingerprint, taskWrite: subject.taskWrite });
   }
 
-  async #find(caller: Caller, order: Omit<Order, 'params'>): Promise<Found | NeedsApp> {
+  #find(caller: Caller, order: Omit<Order, 'params'>): Promise<Found | NeedsApp> {
     const { store, catalog } = this.#parts;
-    checkReach(caller, order.app);
-    const connection = await liveConnection(store.db, caller.workspace, order.app);
-    const accounts = connection ? await listAccounts(store.db, caller.workspace, order.app) : [];
-    if (!connection || accounts.length === 0) {
-      const app = catalog.listed(order.app);
-      if (!connection && !app) throw new Refusal('unknown_app', `There is no app or connection named ${order.app}.`);
-      if (app?.spec.coming_soon) throw new Refusal('coming_soon', `${app.spec.label} is not available yet.`);
-      return { kind: 'needs_app', app: order.app };
-    }
-    const spec = this.#specs.of(connection);
-    const account = chosenAccount(accounts, order.account, spec.label);
-    const signedOut: NeedsApp = { kind: 'needs_app', app: order.app, reconnect: { account: account.id, cause: 'credential' } };
-    const bundled = this.#toolsets.bundled(spec).get(order.operation);
-    const usable = bundled ? account : await this.#toolsets.lister(spec, account);
-    if (!usable) return signedOut;
-    const toolset = await this.#toolsets.having(spec, order.operation, credentialOf(usable));
-    const operation = toolset.get(order.operation);
-    if (operation) checkEffect(caller, toolName(order.app, order.operation), operation.effect);
-    const { level, visibility } = (operation && (await reviewedExposure(store, { connection, toolset }, operation))) ?? {};
-    // Only a request in chat can wait for a card. An agent asks for a level with its own tool.
-    if (operation && !level && caller.request && !caller.action) {
-      const offered = await listNewTools(store.db, connection, this.#toolsets.bundled(spec).operations);
-      const cause = lacksScopes(spec, usable) ? 'tools_and_scope' : 'tools';
-      if (offered.some(({ operations }) => operations.some(({ name }) => name === operation.name)))
-        return usable.status === 'active' ? { ...signedOut, reconnect: { account: account.id, cause } } : signedOut;
-    }
-    if (!operation || !level || level === 'deny') {
-      throw new Refusal('denied', `${toolName(order.app, order.operation)} is at deny. Only the owner can expose it.`);
-    }
-    if (usable.status !== 'active') return signedOut;
-    const use = { connection: connection.id, operation: order.operation, conversation: caller.conversation };
-    const asks = level === 'ask' || (operation.price !== undefined && !(await hasConsent(store.db, use, store.clock.now())));
-    return {
-      kind: 'found',
-      connection,
-      spec,
-      toolset,
-      operation,
-      account: usable,
-      visibility: visibility ?? operation.visibility,
-      preview: caller.preview === true,
-      asks,
-    };
+    return findTool({ store, catalog, specs: this.#specs, toolsets: this.#toolsets }, caller, order);
   }
 
   /** How a write is journalled while an outside agent has tasks open. */

@@ -2,8 +2,8 @@ import { isObject, parseJson, stringifyJson } from '../../catalog/json.ts';
 import { digest } from '../../core/ids.ts';
 import type { Db, Tx } from '../../store/store.ts';
 import type { Finished, Order } from './call.ts';
-import { unknownOutcome } from './sending/dispatch.ts';
 import { finishEntry, startEntry } from './journal.ts';
+import { unknownOutcome } from './sending/dispatch.ts';
 
 // An outside agent that starts a task again makes its calls again, in any order. So its writes are journalled by what they are.
 

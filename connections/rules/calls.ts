@@ -3,8 +3,8 @@ import type { Means } from '../../actions/perform-choice.ts';
 import { actionsIn } from '../../actions/registry.ts';
 import type { Moment } from '../../actions/time/span.ts';
 import type { Connections } from '../connections.ts';
-import type { Caller } from '../gate/call.ts';
 import type { Wanted } from '../gate/asking/standing.ts';
+import type { Caller } from '../gate/call.ts';
 import { toolResultOf } from '../gate/tool-result.ts';
 
 /** A rule's reach into the workspace. The owner is never asked, so it keeps count of what they would have been asked. */

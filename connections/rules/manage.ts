@@ -7,9 +7,9 @@ import { Refusal } from '../../core/refusal.ts';
 import type { Tx } from '../../store/store.ts';
 import type { Row } from '../../store/tables.ts';
 import { type Approval, askApproval, openApprovals, type Subject, settleApproval } from '../gate/asking/approvals.ts';
+import { widened } from '../gate/asking/standing.ts';
 import { type Finished, PRIVATE_RESULT } from '../gate/call.ts';
 import { closeJournal } from '../gate/journal.ts';
-import { widened } from '../gate/asking/standing.ts';
 import { lockWorkspace, type Workspace } from '../workspaces.ts';
 import {
   columnsOf,

@@ -1,6 +1,6 @@
 import type { Updateable } from 'kysely';
 import type { Choice } from '../../actions/memory.ts';
-import type { Row as ListRow } from '../../actions/run.ts';
+import type { Row as ListRow } from '../../actions/row.ts';
 import type { Item } from '../../actions/slots.ts';
 import type { Schedule, ZoneAt } from '../../actions/time/schedule.ts';
 import type { Moment } from '../../actions/time/span.ts';

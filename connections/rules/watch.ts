@@ -1,6 +1,6 @@
 import type { Choice } from '../../actions/memory.ts';
 import { type Means, performChoice } from '../../actions/perform-choice.ts';
-import type { Row } from '../../actions/run.ts';
+import type { Row } from '../../actions/row.ts';
 import type { Stop } from '../../actions/stop.ts';
 import { MINUTE } from '../../core/clock.ts';
 import { digest } from '../../core/ids.ts';

@@ -1,9 +1,7 @@
 import { hash, randomBytes } from 'node:crypto';
 import { own } from '../../catalog/json.ts';
-import type { OAuthSpec } from '../../catalog/spec/spec.ts';
-import { digest, randomToken } from '../../core/ids.ts';
 import { Refusal } from '../../core/refusal.ts';
-import type { Binding, Credential, Exchanged, WorkspaceKey } from '../../egress/protocol.ts';
+import type { Credential, Exchanged, WorkspaceKey } from '../../egress/protocol.ts';
 import type { Db } from '../../store/store.ts';
 import { bindingOf } from '../accounts/accounts.ts';
 import type { Parts } from '../parts.ts';
@@ -12,51 +10,16 @@ import type { LevelChoice } from '../toolsets/levels.ts';
 import type { Specs } from '../toolsets/specs.ts';
 import { introspects, type Toolsets } from '../toolsets/toolsets.ts';
 import { lockWorkspace } from '../workspaces.ts';
-import { addedScopes, authorizeUrl, clientFor, consentRefusal, scopesFor } from './authorization.ts';
-import { checkSealed, keyBinding, oauthBinding, takesKey } from './binding.ts';
-import { LINK_LIFE, linkById, linkByToken, mintPath } from './links.ts';
+import { type Attempt, saveAttempt, takeAttempt } from './attempts.ts';
+import { authorizeUrl, consentRefusal, scopesFor } from './authorization.ts';
+import { checkSealed } from './binding.ts';
+import { bindingFor, type Form, type SealedForm } from './form.ts';
+import { linkById, linkByToken, mintPath } from './links.ts';
 import { patiently, prove } from './prove.ts';
 import type { Session } from './sessions.ts';
 import { checkRevision, isChange, readToolChanges, repinned, withSource } from './spec-change.ts';
 import { type Connected, type Proven, storeApproval, storeLevels, storeSignIn } from './store-sign-in.ts';
 import { readVisit, type Step, type Visit, type VisitParts } from './visit.ts';
-
-/** The plain part of the page's form. */
-export interface Form {
-  /** The app that the page showed, in case another tab has moved the link on. */
-  app: string;
-  method: 'key' | 'oauth';
-  fields: Record<string, string>;
-  /** The owner's own OAuth client. Its secret is sealed as `client_secret`. */
-  clientId?: string;
-  /** As the step had it. */
-  shown?: string;
-  revision?: string;
-  /** The other apps that the page showed as sharing this sign-in. */
-  together?: string[];
-}
-
-interface SealedForm extends Form {
-  /** `key` as `prepare` gave it. */
-  key: string;
-  secrets: Record<string, string>;
-  /** The same, sealed for each of those other apps. */
-  secretsOf?: Record<string, Record<string, string>>;
-  levels: LevelChoice;
-}
-
-/** What is kept while the browser is at the provider. */
-interface Attempt {
-  app: string;
-  verifier: string;
-  credential: Credential;
-  together?: Credential[];
-  levels: LevelChoice;
-  discovered?: OAuthSpec['discovered'];
-  /** The spec that the owner saw, and the one that it is to replace. */
-  source?: string;
-  replaces?: string;
-}
 
 interface Prepared extends WorkspaceKey {
   binding: string;
@@ -157,19 +120,7 @@ export class SignIn {
       discovered,
       ...seenOf(step),
     };
-    const state = randomToken();
-    await this.#parts.store.write(({ db, now }) =>
-      db
-        .insertInto('oauth_states')
-        .values({
-          id: digest(state),
-          session: session.id,
-          link: step.link.id,
-          attempt: JSON.stringify(attempt),
-          expires_at: now + LINK_LIFE,
-        })
-        .execute(),
-    );
+    const state = await this.#parts.store.write((tx) => saveAttempt(tx, session, step.link.id, attempt));
     return authorizeUrl(step, bindingOf(credential), {
       state,
       redirect_uri: this.redirectUri,
@@ -183,15 +134,7 @@ export class SignIn {
     query: { state?: string; code?: string; error?: string; iss?: string },
   ): Promise<Callback> {
     const { store, egress } = this.#parts;
-    const row = await store.write(({ db, now }) =>
-      db
-        .deleteFrom('oauth_states')
-        .where('id', '=', digest(query.state ?? ''))
-        .where('session', '=', session?.id ?? '')
-        .where('expires_at', '>', now)
-        .returningAll()
-        .executeTakeFirst(),
-    );
+    const row = session && (await store.write((tx) => takeAttempt(tx, session, query.state ?? '')));
     if (!row || !session) {
       return {
         kind: 'refused',
@@ -199,15 +142,7 @@ export class SignIn {
       };
     }
     try {
-      const {
-        app,
-        verifier,
-        credential,
-        together: others = [],
-        levels,
-        discovered,
-        ...seen
-      } = JSON.parse(row.attempt) as Attempt;
+      const { app, verifier, credential, together: others = [], levels, discovered, ...seen } = row.attempt;
       const names = others.map((other) => bindingOf(other).name);
       const step = this.#asSeen(stepOf(await this.#revisit(store.db, row.link, session), app, names), seen);
       const together = step.together.map(({ name }) => others[names.indexOf(name)] as Credential);
@@ -302,17 +237,4 @@ function stepOf(visit: Visit, app: string, together?: readonly string[]): Step {
     return together ? { ...visit, together: visit.together.filter(({ name }) => together.includes(name)) } : visit;
   if (visit.kind === 'pair') throw new Refusal('not_signed_in', 'This browser is not signed in. Reload the page.');
   throw new Refusal('link_unusable', 'This link has been used, or has lapsed. Reload the page, or ask again in your chat.');
-}
-
-function bindingFor(step: Step, { method, fields, clientId, shown }: Form): Binding {
-  if (method === 'oauth' && step.shown && shown !== step.shown)
-    throw new Refusal(
-      'invalid',
-      `${step.spec.label} has changed where you sign in. Reload the page, and look at its hosts again.`,
-    );
-  if (method === 'key') {
-    if (!takesKey(step.spec)) throw new Refusal('invalid', `${step.spec.label} takes no key. Sign in with OAuth.`);
-    return keyBinding(step, fields);
-  }
-  return oauthBinding(step, fields, clientFor(step, clientId?.trim()), addedScopes(step));
 }

@@ -1,7 +1,7 @@
 import { StringDecoder } from 'node:string_decoder';
 import { topLevelIn } from '../../core/body.ts';
-import { LAST_EVENT, RETRY_AFTER_MS } from '../../core/http.ts';
 import { yielder } from '../../core/concurrency/yielding.ts';
+import { LAST_EVENT, RETRY_AFTER_MS } from '../../core/http.ts';
 import type { Answer } from './decode.ts';
 import type { Bounds } from './round-trip.ts';
 

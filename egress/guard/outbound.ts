@@ -1,5 +1,5 @@
-import type { Admit } from '../../core/concurrency/byte-budget.ts';
 import { type Clock, SECOND } from '../../core/clock.ts';
+import type { Admit } from '../../core/concurrency/byte-budget.ts';
 import { type Download, fileTooLarge, MOST_ENCODED_BYTES, MOST_FILE_BYTES } from '../../core/files.ts';
 import type { Limits } from '../../core/limits.ts';
 import { Refusal } from '../../core/refusal.ts';

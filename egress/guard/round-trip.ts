@@ -1,6 +1,6 @@
 import type { Dispatcher } from 'undici';
-import { type Admit, LARGE_BYTES } from '../../core/concurrency/byte-budget.ts';
 import { type Clock, MINUTE, SECOND } from '../../core/clock.ts';
+import { type Admit, LARGE_BYTES } from '../../core/concurrency/byte-budget.ts';
 
 export interface RawAnswer {
   status: number;

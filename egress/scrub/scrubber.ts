@@ -1,7 +1,7 @@
 import { promisify } from 'node:util';
 import { constants, gunzip, gzip } from 'node:zlib';
-import { Refusal } from '../../core/refusal.ts';
 import { yielder } from '../../core/concurrency/yielding.ts';
+import { Refusal } from '../../core/refusal.ts';
 import type { Answer } from '../guard/decode.ts';
 import { CandidateFilter } from './candidate-filter.ts';
 import { bytesOf, isBase64At, offsetsInto, unescapeOnce } from './escapes.ts';

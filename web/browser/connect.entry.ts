@@ -1,4 +1,5 @@
-import type { Form, SignIn } from '../../connections/sign-in/sign-in.ts';
+import type { Form } from '../../connections/sign-in/form.ts';
+import type { SignIn } from '../../connections/sign-in/sign-in.ts';
 import { seal } from '../../core/seal.ts';
 import type { Destinations } from '../connect/methods.ts';
 import { enableCopyButtons } from './copy.ts';

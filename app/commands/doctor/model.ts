@@ -1,6 +1,6 @@
 import { generateText, jsonSchema, type ModelMessage } from 'ai';
-import { roomIn } from '../../../bot/agents/model/prompt/context.ts';
 import { modelAt } from '../../../bot/agents/model/endpoint.ts';
+import { roomIn } from '../../../bot/agents/model/prompt/context.ts';
 import { offerFor } from '../../../bot/agents/model/prompt/prompt.ts';
 import { messagesOf, type Step, stepOf } from '../../../bot/agents/model/steps.ts';
 import { isCallAsText } from '../../../bot/agents/model/stray-text.ts';

@@ -1,5 +1,5 @@
-import { codeOf } from '../../../core/text/bodies.ts';
 import { randomId } from '../../../core/ids.ts';
+import { codeOf } from '../../../core/text/bodies.ts';
 
 // What an outside agent says to the bot within the words that are for the owner.
 

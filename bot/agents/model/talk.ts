@@ -1,5 +1,5 @@
-import { md } from '../../../core/text/markdown.ts';
 import { standingOf } from '../../../core/people.ts';
+import { md } from '../../../core/text/markdown.ts';
 import { intentOf } from '../../handlers/commands/reading/intent.ts';
 import type { Context } from '../../handlers/context.ts';
 import { problemReply } from '../../handlers/problems.ts';

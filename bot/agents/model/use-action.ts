@@ -14,8 +14,8 @@ import { chatOf } from '../../handlers/chat.ts';
 import { callerAt, type Turn } from '../../handlers/turn.ts';
 import { readUploadLimit } from '../../state/upload-limit.ts';
 import { cautionFor } from './guards/cautions.ts';
-import type { ModelItems } from './items.ts';
 import type { Ledger } from './guards/ledger.ts';
+import type { ModelItems } from './items.ts';
 import { receiptOf } from './receipt.ts';
 import type { ToolUse } from './types.ts';
 

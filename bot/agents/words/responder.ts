@@ -1,44 +1,27 @@
 import type { ActionApp } from '../../../actions/calls.ts';
-import type { Choice } from '../../../actions/memory.ts';
 import { findChosen } from '../../../actions/perform-choice.ts';
-import { isSource, itemIn, itemsIn } from '../../../actions/slots.ts';
 import { undoAction } from '../../../actions/undo.ts';
 import type { Catalog } from '../../../catalog/catalog.ts';
 import type { AgentTask, AgentTools, Certainty, Outcome, Responder } from '../../handlers/responder.ts';
 import { smallTalkOf } from '../../intake/small-talk.ts';
 import { asking, carryOut, noteOn } from './carry-out.ts';
 import { NO_ITEM } from './doubts.ts';
-import { changedValues, followUp, lostPointer } from './follow-ups.ts';
+import { changedValues } from './follow-ups.ts';
 import { knownIn } from './known.ts';
 import { lacksOnlyAnItem, nearestAnswer } from './nearest.ts';
 import { findOperation } from './operations.ts';
-import type { Plan, Question, Request, Verdict } from './plan.ts';
+import { ownVerdictOf, pointsAtItem, type Scope, verdictBy, WHICH_MESSAGE } from './own-verdict.ts';
+import type { Plan, Question, Verdict } from './plan.ts';
 import { answered, isRefusal, type Lookup, numbered, picked } from './questions.ts';
-import type { Hearing } from './rank.ts';
 import { Heard } from './reader/heard.ts';
 import { OPENS_A_READ } from './reader/lexicon.ts';
-import type { Sentence } from './reader/words.ts';
-import { isRecipe, verdictWithRules } from './rules/rule-verdict.ts';
+import { isRecipe } from './rules/rule-verdict.ts';
 import { ruleAnswered, ruleCorrected } from './rules/set-up.ts';
 import { sentenceIn, understand } from './understand.ts';
 import { isUndo, undoVerdict } from './undo.ts';
 
-/** One message, and all that it is understood by. */
-interface Scope {
-  sentence: Sentence;
-  hearing: Hearing;
-  tools: AgentTools;
-  /** Nothing, if the action has left the catalog. */
-  find(choice: Choice): ReturnType<Lookup> | undefined;
-}
-
 const CHANGED =
   'What I can do in that app has changed since you asked, so I went no further. Please check what was done, and ask again.';
-
-const WHICH_MESSAGE: Verdict = {
-  kind: 'reply',
-  markdown: 'That could be about more than one of my last messages. Please send it again as a reply to the one that you mean.',
-};
 
 /** Answers requests with the catalog's actions, and with no model. */
 export class WordsResponder implements Responder {
@@ -229,49 +212,6 @@ export class WordsResponder implements Responder {
     };
     return { sentence: sentenceIn(task.text, hearing.vocabulary), hearing, tools, find };
   }
-}
-
-/** What the message comes to as a request or as a rule, beside the last answer or beside what a rule has said since. */
-async function verdictBy(plain: (scope: Scope) => Verdict | Promise<Verdict>, scope: Scope): Promise<Verdict> {
-  const beside = (memory: Hearing['memory']): Promise<Verdict> => {
-    const hearing = { ...scope.hearing, memory };
-    return verdictWithRules(scope.sentence, hearing, (sentence) => plain({ ...scope, sentence, hearing }));
-  };
-  const { memory } = scope.hearing;
-  const [own, other] = [await beside(memory), memory?.rival && (await beside(memory.rival))];
-  if (!other || !leansOnMemory(other)) return own;
-  return leansOnMemory(own) && !isSameRequest(own, other) ? WHICH_MESSAGE : other;
-}
-
-/** Both messages may be about the same thing, as the news of an issue that the owner has just made is. */
-function isSameRequest(one: Verdict, other: Verdict): boolean {
-  const [first, second] = [one, other].map((verdict) => {
-    const choices = 'plan' in verdict ? verdict.plan.requests.flatMap((request) => request.choices) : [];
-    return choices.flatMap(({ action, values }) => itemsIn(values).map(({ account, id }) => `${action} ${account} ${id}`)).join();
-  });
-  return first !== '' && first === second;
-}
-
-function leansOnMemory(verdict: Verdict): boolean {
-  return 'plan' in verdict ? verdict.plan.recalled !== undefined : verdict.kind === 'reply' && verdict.memory !== undefined;
-}
-
-/** What the actions and the last answer make of the message. */
-function ownVerdictOf({ sentence, hearing, find }: Scope): Verdict {
-  const { memory } = hearing;
-  const verdict = understand(sentence, hearing);
-  if ('plan' in verdict)
-    return pointsAtItem(verdict.plan.requests) ? { ...verdict, plan: { ...verdict.plan, recalled: memory } } : verdict;
-  const following = followUp(sentence, hearing, (choice) => find(choice)?.action) ?? lostPointer(sentence, hearing);
-  return following ?? ('options' in verdict ? { ...verdict, recalled: memory && { ...memory, choices: [] } } : verdict);
-}
-
-const isRecalled = (value: unknown): boolean => isSource(value) && (value.items ?? value.content) !== undefined;
-
-function pointsAtItem(requests: readonly Request[]): boolean {
-  return requests.some(({ choices }) =>
-    choices.some(({ values }) => itemIn(values) !== undefined || Object.values(values).some(isRecalled)),
-  );
 }
 
 /** Nothing, if another responder saved it or one of its actions has left the catalog. */

@@ -4,31 +4,23 @@ import type { Query } from '../../../actions/stop.ts';
 import { md } from '../../../core/text/markdown.ts';
 import { clipped } from '../../../core/text/plain.ts';
 import { instructionAt, NO_ITEM, pointsAtNothing, pointsElsewhere } from './doubts.ts';
-import { type Lack, lackIn, REPEATING } from './lacks.ts';
+import { lackIn } from './lacks.ts';
+import { isRequest, mayFollow, opensRead, type Part, pointsByNumber } from './parts.ts';
 import type { Option, Request, Verdict } from './plan.ts';
 import { type Candidate, type Hearing, rank, requestOf } from './rank.ts';
 import { EDGE, Heard } from './reader/heard.ts';
-import { EXCLUDERS, isSmall, NEGATIONS, OPENS_A_READ } from './reader/lexicon.ts';
+import { isSmall } from './reader/lexicon.ts';
 import type { Pointing } from './reader/spans.ts';
 import type { Vocabulary } from './reader/vocabulary.ts';
 import { type Sentence, sentenceOf, trimEnd, typedOf, unquote, type Word, wordsOf } from './reader/words.ts';
 import { sourceMeant, textMeant } from './sources.ts';
+import { unaccountedVerdict } from './unaccounted.ts';
 
 const MOST_REQUESTS = 5;
 const MOST_JOINS = 8;
-const MOST_OPTIONS = 3;
 const POINTED = 'I can’t tell what you are pointing at. What shall the text be?';
 /** Stands for what the request before comes to, until that has run. */
 const EARLIER = { id: '', label: 'it', app: '' };
-
-/** Some of a message's words, taken as one request. */
-interface Part {
-  heard: Heard;
-  candidates: Candidate[];
-  lack?: Lack;
-  /** An action accounts for every word of it. */
-  clean?: Candidate;
-}
 
 export function sentenceIn(message: string, vocabulary: Vocabulary): Sentence {
   const [only, ...others] = wordsOf(message);
@@ -61,7 +53,8 @@ export function understand(sentence: Sentence, hearing: Hearing): Verdict {
       options: [],
     };
   const [only] = parts;
-  if (only && parts.length === 1 && !only.clean) return message.verdictOn(only);
+  if (only && parts.length === 1 && !only.clean)
+    return forbids(only.heard.sentence) ? message.forbidden() : unaccountedVerdict(only, hearing);
   const doubt = parts.map((part, at) => message.doubtIn(part, parts.slice(0, at), parts.slice(at + 1))).find(Boolean);
   if (doubt) return doubt;
   const requests = message.requestsOf(parts);
@@ -225,7 +218,7 @@ class Message {
   }
 
   /** What follows in "don't reply, just archive it" is offered, since the "don't" may cover it too. */
-  #forbidden(): Verdict {
+  forbidden(): Verdict {
     const { words } = this.#sentence;
     const join = this.#joins.find(({ end, start }) => start === end || words[end]?.key === 'but');
     const rest = join ? this.split(join.start) : [];
@@ -235,49 +228,11 @@ class Message {
     }
     return { kind: 'unsure', lead: 'All right, I won’t. Shall I do the rest?', options: [this.#optionOf(rest)] };
   }
+}
 
-  /** For a message that no action accounts for in full. */
-  verdictOn({ heard, candidates, lack: named }: Part): Verdict {
-    const { sentence } = heard;
-    const repeats = sentence.words
-      .slice(0, EDGE)
-      .some(({ key }, at) => key !== '' && heard.timesAt(at).some(({ parts }) => parts.repeats));
-    const isTaken = candidates.some(({ reading }) => Object.values(reading.times).some((parts) => parts.repeats));
-    const lack =
-      named ?? (repeats && !isTaken ? { ...REPEATING, nearest: candidates[0]?.action.id ?? REPEATING.nearest } : undefined);
-    const optionOf = (candidate: Candidate): Option => ({
-      label: describe(candidate.action, candidate.reading.values, this.#hearing.moment),
-      requests: [{ ...requestOf([candidate], this.#hearing), careful: true }],
-    });
-    const opening = sentence.words.slice(sentence.from, sentence.from + 2).map(({ key }) => key);
-    if (/^(?:dont|never|do not)\b/.test(opening.join(' '))) return this.#forbidden();
-    const whole = candidates.filter(({ reading }) => reading.unused.length === 0);
-    if (lack) {
-      const sample = this.#hearing.actions.find(({ id }) => id === lack.nearest)?.sample;
-      const options = whole.filter(({ action, vague }) => vague && action.id === lack.nearest).map(optionOf);
-      const nearest =
-        options.length > 0 ? ' This is the nearest that I can do.' : sample ? ` The nearest that I can do is “${sample}”.` : '';
-      return { kind: 'unsupported', lead: md`I can’t ${lack.cannot}.${nearest}`, options };
-    }
-    const order = candidates.find(({ reading }) => reading.signature.head && !reading.signature.vague);
-    if (whole.length > 0 && !order)
-      return { kind: 'unsure', lead: 'I’m not sure what you mean.', options: whole.slice(0, MOST_OPTIONS).map(optionOf) };
-    const best = order ?? candidates[0];
-    if (!best) return { kind: 'unknown' };
-    const { unused, evidence } = best.reading;
-    const keys = unused.map(({ from }) => sentence.words[from]?.key ?? '');
-    // "Why did you close it?" is no order and "shred my mail" no question, whatever their other words are.
-    const isNoOrder =
-      unused[0]?.from === sentence.from || (best.action.effect === 'write' && keys.some((key) => NEGATIONS.has(key)));
-    const telling = evidence.filter((key) => !isSmall(key)).length + Object.keys(best.reading.values).length;
-    if (isNoOrder || unused.length > telling + Number(order !== undefined)) return { kind: 'unknown' };
-    const said = typedOf(sentence, unused[0]?.from ?? 0, unused.at(-1)?.to ?? 0);
-    const lead = md`I can’t take “${clipped(trimEnd(said, '.,;!?'), 200)}” into account, so I haven’t done anything.`;
-    // Without its "except", a request would be the opposite of what was asked.
-    if (keys.some((key) => NEGATIONS.has(key) || EXCLUDERS.has(key) || key === 'but'))
-      return { kind: 'unsupported', lead: lead + md` The nearest that I can do is “${best.action.sample}”.`, options: [] };
-    return { kind: 'unsupported', lead: `${lead} This is the nearest that I can do.`, options: [optionOf(best)] };
-  }
+function forbids({ words, from }: Sentence): boolean {
+  const opening = words.slice(from, from + 2).map(({ key }) => key);
+  return /^(?:dont|never|do not)\b/.test(opening.join(' '));
 }
 
 function hasArticleNext({ corrected, sentence: { from } }: Heard): boolean {
@@ -287,41 +242,4 @@ function hasArticleNext({ corrected, sentence: { from } }: Heard): boolean {
 function withoutComma(text: string, words: Word[]): Word[] {
   const last = words.at(-1);
   return last && /[,;]/.test(text[last.end - 1] ?? '') ? words.with(-1, { ...last, end: last.end - 1 }) : words;
-}
-
-/** Whether the request ends by picking an item from the last list. */
-function pointsByNumber({ clean, heard }: Part): boolean {
-  const slot = clean?.action.slots[clean.reading.last.slice(1, -1)];
-  if (slot?.type !== 'item' || slot.many) return false;
-  const { length } = heard.sentence.words;
-  return [1, 2].some((back) => heard.numbersFrom(length - back)?.length === 1);
-}
-
-/** A bare "3" is no request of its own. */
-function isRequest({ clean, lack }: Part): boolean {
-  return lack !== undefined || clean?.reading.evidence.some((key) => !isSmall(key) || OPENS_A_READ.has(key)) === true;
-}
-
-function opensRead({ heard: { sentence } }: Part): boolean {
-  return OPENS_A_READ.has(sentence.words[sentence.from]?.key ?? '');
-}
-
-/** After free text, "and ..." is more of that text unless it is plainly a request of its own. */
-function mayFollow({ clean, heard }: Part, next: Part, hasJoiningWord: boolean): boolean {
-  if (!clean) return true;
-  const open = clean.reading.texts.find(({ to }) => to === heard.sentence.words.length);
-  // A comma also comes before a qualifier: "my mail, unread".
-  if (!hasJoiningWord && clean.offers.every((offer) => offer.missing(clean.reading.values))) return false;
-  if (!open) return hasJoiningWord || next.clean?.action.effect === 'write' || next.lack !== undefined || opensRead(next);
-  if (clean.action.slots[open.slot]?.type === 'message' || !next.clean)
-    return clean.action.effect === 'read' && next.lack !== undefined;
-  const { action, offers, reading } = next.clean;
-  // A name is short, so an order with values of its own is no part of it.
-  const hasValues = Object.keys(reading.values).length > 1 || itemIn(reading.values) !== undefined;
-  if (clean.action.slots[open.slot]?.type === 'name' && action.effect === 'write' && hasValues) return true;
-  if (!hasJoiningWord && clean.action.effect === 'write') return false;
-  if (offers.every((offer) => offer.missing(reading.values))) return false;
-  // "titled Docs and issues" would otherwise end at "Docs", since "issues" alone asks for the list.
-  if (action.effect === 'read') return opensRead(next);
-  return clean.action.effect === 'read' || !offers.some(({ app }) => clean.offers.some((offer) => offer.app === app));
 }

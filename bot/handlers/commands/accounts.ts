@@ -1,8 +1,8 @@
 import { accountsNamed, listAccounts, makeDefault } from '../../../connections/accounts/accounts.ts';
 import { needsSignIn } from '../../../connections/accounts/refusals.ts';
 import { appAt, mayHoldSecret, startsWithUrl } from '../../../connections/remote-mcp/typed-address.ts';
-import { md } from '../../../core/text/markdown.ts';
 import { Refusal } from '../../../core/refusal.ts';
+import { md } from '../../../core/text/markdown.ts';
 import { listed } from '../../cards/wording.ts';
 import { updateTask } from '../../state/tasks.ts';
 import { cardApp, leadingApps, unknownApp } from '../app-names.ts';

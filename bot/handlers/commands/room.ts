@@ -1,6 +1,6 @@
 import type { Message } from '../../../core/cards.ts';
-import { codeSpan, md } from '../../../core/text/markdown.ts';
 import { Refusal } from '../../../core/refusal.ts';
+import { codeSpan, md } from '../../../core/text/markdown.ts';
 import { clipped } from '../../../core/text/plain.ts';
 import type { Db } from '../../../store/store.ts';
 import { enqueue, rowByEvent, rowsOfTask, rowsSharing } from '../../outbox/outbox.ts';

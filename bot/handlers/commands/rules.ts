@@ -10,8 +10,8 @@ import { quietSentence, setQuietHours } from '../../../connections/rules/quiet-h
 import { listLiveRules, listRules, type Rule, ruleById, updateRule, zonesOf } from '../../../connections/rules/rule.ts';
 import type { Workspace } from '../../../connections/workspaces.ts';
 import { MINUTE } from '../../../core/clock.ts';
-import { md } from '../../../core/text/markdown.ts';
 import { Refusal } from '../../../core/refusal.ts';
+import { md } from '../../../core/text/markdown.ts';
 import type { Db, Tx } from '../../../store/store.ts';
 import { rowByEvent } from '../../outbox/outbox.ts';
 import { isUnprompted, type Task, taskById, updateTask } from '../../state/tasks.ts';

@@ -1,6 +1,6 @@
 import { type Account, accountsNamed, listAccounts, makeDefault } from '../../../connections/accounts/accounts.ts';
-import { md } from '../../../core/text/markdown.ts';
 import { Refusal } from '../../../core/refusal.ts';
+import { md } from '../../../core/text/markdown.ts';
 import { addJob } from '../../../store/jobs/add-job.ts';
 import { listed } from '../../cards/wording.ts';
 import { queueOf, updateTask } from '../../state/tasks.ts';

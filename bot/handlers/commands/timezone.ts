@@ -12,8 +12,8 @@ import {
   zoneAt,
 } from '../../../connections/stays.ts';
 import { setStays, setTimezone, type Workspace, workspaceById } from '../../../connections/workspaces.ts';
-import { md } from '../../../core/text/markdown.ts';
 import { Refusal } from '../../../core/refusal.ts';
+import { md } from '../../../core/text/markdown.ts';
 import type { Tx } from '../../../store/store.ts';
 import type { Reply } from '../reply.ts';
 import type { Turn } from '../turn.ts';

@@ -1,8 +1,8 @@
 import { builtinToolsMatching, readBuiltinLevels, setBuiltinLevel } from '../../../connections/builtin-tools/levels.ts';
 import { exposeTools, type Listing, type Tool } from '../../../connections/toolsets/tools.ts';
 import { isAbove, LEVELS, type Level, type Visibility } from '../../../core/levels.ts';
-import { codeSpan, md } from '../../../core/text/markdown.ts';
 import { Refusal } from '../../../core/refusal.ts';
+import { codeSpan, md } from '../../../core/text/markdown.ts';
 import type { Db } from '../../../store/store.ts';
 import { DOUBTS } from '../../trust/proof.ts';
 import { askToConfirm } from '../approvals/confirm.ts';

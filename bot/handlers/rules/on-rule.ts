@@ -5,9 +5,9 @@ import { type Rule, ruleById, runIdOf, updateRule, zonesOf } from '../../../conn
 import { lockWorkspace, type Workspace, workspaceById } from '../../../connections/workspaces.ts';
 import { HOUR } from '../../../core/clock.ts';
 import type { JobOf } from '../../../core/jobs.ts';
-import { md } from '../../../core/text/markdown.ts';
 import { isOwner } from '../../../core/people.ts';
 import { Refusal } from '../../../core/refusal.ts';
+import { md } from '../../../core/text/markdown.ts';
 import type { Lease } from '../../../store/jobs/worker.ts';
 import type { Tx, Write } from '../../../store/store.ts';
 import { mayHaveActed, planOf, taskById } from '../../state/tasks.ts';

@@ -2,7 +2,7 @@ import { paragraphs } from '../../../actions/layout.ts';
 import type { Choice } from '../../../actions/memory.ts';
 import type { Done } from '../../../actions/perform.ts';
 import { performChoice } from '../../../actions/perform-choice.ts';
-import type { Row } from '../../../actions/run.ts';
+import type { Row } from '../../../actions/row.ts';
 import { itemIn } from '../../../actions/slots.ts';
 import type { Stop } from '../../../actions/stop.ts';
 import { minutesLabel } from '../../../actions/time/schedule.ts';

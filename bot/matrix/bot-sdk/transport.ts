@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { LRUCache } from 'lru-cache';
 import type { EncryptedRoomEvent, MatrixClient } from 'matrix-bot-sdk';
-import { randomId } from '../../../core/ids.ts';
 import { KeyedMutex } from '../../../core/concurrency/keyed-mutex.ts';
+import { randomId } from '../../../core/ids.ts';
 import type { Log } from '../../../core/log.ts';
 import type { Store } from '../../../store/store.ts';
 import type { Stamp } from '../../outbox/stamp.ts';

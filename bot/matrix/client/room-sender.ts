@@ -1,7 +1,7 @@
 import { LRUCache } from 'lru-cache';
 import { HOUR, SECOND } from '../../../core/clock.ts';
-import { digest } from '../../../core/ids.ts';
 import { KeyedMutex } from '../../../core/concurrency/keyed-mutex.ts';
+import { digest } from '../../../core/ids.ts';
 import { STAMP, type Stamp } from '../../outbox/stamp.ts';
 import { type Content, MatrixFailure, type Readers, type RoomFacts } from '../../transport.ts';
 import type { RoomCipher } from '../crypto/room-cipher.ts';

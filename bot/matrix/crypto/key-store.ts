@@ -1,6 +1,6 @@
 import { deserialize, serialize } from 'node:v8';
-import { randomId } from '../../../core/ids.ts';
 import { KeyedMutex } from '../../../core/concurrency/keyed-mutex.ts';
+import { randomId } from '../../../core/ids.ts';
 import type { Db, Store, Tx } from '../../../store/store.ts';
 import { type DatabaseLayout, forget, load, save } from '../client/saved.ts';
 import { createDatabase, indexedDB, layoutOf, resultOf, watchers } from './indexed-db.ts';

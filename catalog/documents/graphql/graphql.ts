@@ -21,9 +21,9 @@ import {
 import { type JsonObject, own } from '../../json.ts';
 import type { JsonSchema } from '../../operation.ts';
 import { type Contents, DEFINITIONS, type GraphqlOperation } from '../compiled.ts';
-import { checkGraphqlNesting } from './language.ts';
 import { snakeOf, withDistinctNames } from '../naming.ts';
 import { firstSentence, lineOf } from '../prose.ts';
+import { checkGraphqlNesting } from './language.ts';
 import { defaultSelection, isPage } from './selection.ts';
 
 const SCALARS: Record<string, JsonSchema> = {

@@ -1,6 +1,7 @@
 import { isNested, isObject, type JsonObject, listOf, objectOf, own } from '../../json.ts';
 import type { JsonSchema } from '../../operation.ts';
 import { DEFINITIONS, type Definitions } from '../compiled.ts';
+import { lineOf } from '../prose.ts';
 import {
   flattened,
   hasRules,
@@ -12,7 +13,6 @@ import {
   UNCHECKED,
   WITH_CHOICES,
 } from './composition.ts';
-import { lineOf } from '../prose.ts';
 import { scalarRules } from './scalars.ts';
 
 /** Parameters are JSON, so this is how a caller gives a file. */

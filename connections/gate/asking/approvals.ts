@@ -13,8 +13,8 @@ import type { Row, Tables } from '../../../store/tables.ts';
 import { lockWorkspace } from '../../workspaces.ts';
 import type { Caller, CallResult, Finished } from '../call.ts';
 import { recordEvent } from '../events.ts';
-import type { Standing } from './standing.ts';
 import type { TaskWrite } from '../task-writes.ts';
+import type { Standing } from './standing.ts';
 
 const APPROVAL_LIFE = 30 * MINUTE;
 /** An outcome that was fetched stays this long, for a caller that lost the answer. Afterwards the same call is a new one. */

@@ -1,8 +1,8 @@
 import { toolName } from '../../../catalog/names.ts';
 import type { Question } from '../../../core/cards.ts';
-import { detailsOf, shownWhole, withFilesMeasured, withoutFixed } from './approval-details.ts';
 import type { Order } from '../call.ts';
 import type { Cleared } from '../sending/dispatch.ts';
+import { detailsOf, shownWhole, withFilesMeasured, withoutFixed } from './approval-details.ts';
 
 /** The call as its card shows it: in its action's words if it has them, and else by its tool and parameters. */
 export function questionOf({ action, params }: Order, { spec, toolset, operation, account, request }: Cleared): Question {

@@ -1,5 +1,5 @@
-import { Refusal } from '../../../core/refusal.ts';
 import { Slots } from '../../../core/concurrency/slots.ts';
+import { Refusal } from '../../../core/refusal.ts';
 import type { Account } from '../../accounts/accounts.ts';
 
 /** How many calls one process has in flight. An app that hangs leaves its owner room for the others. */

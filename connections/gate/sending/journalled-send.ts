@@ -8,15 +8,15 @@ import type { Store, Tx } from '../../../store/store.ts';
 import type { Row } from '../../../store/tables.ts';
 import { lockWorkspace } from '../../workspaces.ts';
 import type { Caller, CallResult, Finished } from '../call.ts';
-import type { CallSlots } from './call-slots.ts';
-import { type Cleared, dispatch, type Readied, type Senders, unknownOutcome } from './dispatch.ts';
 import { callEvent, recordEvent } from '../events.ts';
-import { composedBody, keptFiles } from './file-transfer.ts';
-import { entryAtRest, throughOutages, whileInFlight } from './in-flight.ts';
 import { entryAt, finishEntry, hasDoubtfulWrite, packedResult, replayOf, startEntry } from '../journal.ts';
 import { noteWrite } from '../last-write.ts';
 import { writeOf } from '../pass.ts';
 import { earlierOutcome, finishTaskWrite, startTaskWrite, type TaskWrite } from '../task-writes.ts';
+import type { CallSlots } from './call-slots.ts';
+import { type Cleared, dispatch, type Readied, type Senders, unknownOutcome } from './dispatch.ts';
+import { composedBody, keptFiles } from './file-transfer.ts';
+import { entryAtRest, throughOutages, whileInFlight } from './in-flight.ts';
 
 /** A call that has passed the gate, with what the journal knows it by. */
 export interface Outgoing extends Cleared {

@@ -2,8 +2,8 @@ import { splitTool } from '../../../../catalog/names.ts';
 import type { Operation, Toolset } from '../../../../catalog/operation.ts';
 import { zoneAt } from '../../../../connections/stays.ts';
 import type { Turn } from '../../../handlers/turn.ts';
-import { mayCarry, type Sources, sourceOf } from './exfiltration.ts';
 import { usualWordsOf } from '../prompt/usual-words.ts';
+import { mayCarry, type Sources, sourceOf } from './exfiltration.ts';
 
 // Why the owner is asked about a model's call whatever its level.
 

@@ -7,9 +7,9 @@ import type { ActionTool } from '../../../../connections/action-tools/tools.ts';
 import type { BuiltinToolInfo } from '../../../../connections/builtin-tools/builtin-tool.ts';
 import { BUILTIN_TOOL_LIST } from '../../../../connections/builtin-tools/run.ts';
 import type { AgentTask } from '../../../handlers/responder.ts';
-import { type Prompt, sizeOf, tokensIn } from './context.ts';
 import { SEARCH, withOfferedNames } from '../steps.ts';
 import type { Briefing, PastRequest } from '../types.ts';
+import { type Prompt, sizeOf, tokensIn } from './context.ts';
 
 // None of this is a safeguard: the bot holds its rules whatever a model makes of these words.
 
