@@ -21,9 +21,9 @@ export async function movePairing(tx: Tx, { id }: Session, link: string | null):
 }
 
 /** For the list of browsers. A write for every request would be too many, so it is kept to the minute. */
-export async function noteBrowserUse(store: Connections['store'], { id, used_at }: Session): Promise<void> {
+export async function noteBrowserUse(store: Connections['store'], { id, used_at }: Session, browser: string): Promise<void> {
   if ((used_at ?? 0) > store.clock.now() - MINUTE) return;
-  await store.write(({ db, now }) => db.updateTable('sessions').set({ used_at: now }).where('id', '=', id).execute());
+  await store.write(({ db, now }) => db.updateTable('sessions').set({ used_at: now, browser }).where('id', '=', id).execute());
 }
 
 export interface Integration {

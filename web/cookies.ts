@@ -2,12 +2,14 @@ import type { Context } from 'hono';
 import { deleteCookie, getCookie, setCookie } from 'hono/cookie';
 import type { CookieOptions } from 'hono/utils/cookie';
 import * as z from 'zod';
-import { CODE_LIFE, SESSION_LIFE } from '../connections/sign-in/sessions.ts';
+import { SESSION_LIFE } from '../connections/sign-in/sessions.ts';
 import { objectIn } from '../core/body.ts';
 import { MINUTE, SECOND } from '../core/clock.ts';
+import { CODE_LIFE } from '../core/pairing-codes.ts';
 import { clipped } from '../core/text/plain.ts';
 
 const SESSION = 'connect-bot-session';
+const LONG_CODE = 'connect-bot-code';
 const NOTE = 'connect-bot-note';
 /** A cookie holds 4 KB, and one character may take nine bytes of it. */
 const LONGEST_NOTE = 400;
@@ -32,6 +34,18 @@ export class Cookies {
   /** It is set once, with the code, because the page may be closed by the time that the code is sent. */
   setSession(c: Context, value: string): void {
     setCookie(c, SESSION, value, { ...this.#options, maxAge: (CODE_LIFE + SESSION_LIFE) / SECOND });
+  }
+
+  longCode(c: Context): string | undefined {
+    return getCookie(c, LONG_CODE, this.#options.prefix);
+  }
+
+  setLongCode(c: Context, code: string): void {
+    setCookie(c, LONG_CODE, code, { ...this.#options, maxAge: CODE_LIFE / SECOND });
+  }
+
+  dropLongCode(c: Context): void {
+    deleteCookie(c, LONG_CODE, this.#options);
   }
 
   leaveNote(c: Context, tone: Note['tone'], text: string): void {

@@ -8,11 +8,15 @@ import { findLinkRoom } from '../connections/sign-in/links.ts';
 import {
   beginPairing,
   endSessions,
+  hasRoomForCode,
   noteTimezone,
   type Session,
   sessionByCookie,
   sessionTopic,
+  UNNAMED_BROWSER,
 } from '../connections/sign-in/sessions.ts';
+import { randomToken } from '../core/ids.ts';
+import { idInLongCode, longCodeOf, longIdOf } from '../core/pairing-codes.ts';
 import { isOwner } from '../core/people.ts';
 import type { Cookies } from './cookies.ts';
 import { jsonOf } from './guard.ts';
@@ -40,7 +44,11 @@ export class Pairing {
   async signedIn(c: Context): Promise<OwnerSession | undefined> {
     const session = await this.#session(c);
     if (!session?.owner || !isOwner(session.owner, this.#parts.people)) return undefined;
-    await noteBrowserUse(this.#parts.store, session);
+    // A long code does not say which browser it came from.
+    const browser = session.browser === UNNAMED_BROWSER ? browserName(c.req.header('user-agent')) : session.browser;
+    await noteBrowserUse(this.#parts.store, session, browser);
+    // Or after a sign-out the page would offer to sign the old cookie in again.
+    if (this.#cookies.longCode(c)) this.#cookies.dropLongCode(c);
     return { ...session, owner: session.owner };
   }
 
@@ -49,15 +57,13 @@ export class Pairing {
     const { store } = this.#parts;
     const known = await this.#session(c);
     const chat = link ? await findLinkRoom(store.db, link) : undefined;
-    if (known?.code) {
-      if (known.link !== link) await store.write((tx) => movePairing(tx, known, link));
-      return c.html(pairingPage(known.code, chat));
-    }
+    if (known?.code && known.link !== link) await store.write((tx) => movePairing(tx, known, link));
+    // A long code is bound to no link, and a link has room of its own for short ones.
+    const shown = link ? known?.code : await this.#code(c);
+    if (shown) return c.html(pairingPage(shown, chat));
     // The code was sent a moment ago, and a new cookie would undo that.
     if (await this.signedIn(c)) return c.redirect(c.req.path + new URL(c.req.url).search);
-    const { cookie, session } = await store.write((tx) => beginPairing(tx, browserName(c.req.header('user-agent')), link));
-    this.#cookies.setSession(c, cookie);
-    return c.html(pairingPage(session.code ?? '', chat));
+    return c.html(pairingPage(await this.#newCode(c, link), chat));
   }
 
   routes(): Hono {
@@ -65,22 +71,16 @@ export class Pairing {
     return new Hono()
       .post('/pairing/wait', async (c) => {
         const { code, timezone } = await jsonOf(c, waitSchema);
-        if (!this.#cookies.session(c)) return c.json<PairingState>('no_cookie');
-        const session = await this.#session(c);
-        if (!session) return c.json<PairingState>('over');
-        if (timezone && !session.timezone) {
-          await store.write(async (tx) => {
-            // Read again: the code may have been sent since.
-            const current = await sessionByCookie(tx.db, this.#cookies.session(c) ?? '', tx.now);
-            if (current) await noteTimezone(tx, current, timezone);
-          });
-        }
+        const cookie = this.#cookies.session(c);
+        if (!cookie) return c.json<PairingState>('no_cookie');
+        const session = await this.#noteTimezone(c, timezone);
         const state = await longPoll<PairingState>(store, {
-          topic: sessionTopic(session.id),
+          topic: sessionTopic(session?.id ?? longIdOf(cookie)),
           signal: c.req.raw.signal,
-          read: async () => ((await this.#session(c))?.code === code ? 'waiting' : 'over'),
+          read: async () => ((await this.#code(c)) === code ? 'waiting' : 'over'),
           isNews: (found) => found === 'over',
         });
+        if (!session) await this.#noteTimezone(c, timezone);
         return c.json(state);
       })
       .post('/pairing/end', async (c) => {
@@ -88,6 +88,36 @@ export class Pairing {
         if (session) await store.write((tx) => endSessions(tx, session.owner, session.id));
         return c.json({});
       });
+  }
+
+  /** It comes with a new cookie. Once strangers have used up the room for short codes, it is a long one. */
+  async #newCode(c: Context, link: string | null): Promise<string> {
+    const { store } = this.#parts;
+    const browser = browserName(c.req.header('user-agent'));
+    const begun = await store.write(async (tx) =>
+      link || (await hasRoomForCode(tx)) ? beginPairing(tx, browser, link) : undefined,
+    );
+    const cookie = begun?.cookie ?? randomToken();
+    this.#cookies.setSession(c, cookie);
+    if (begun?.session.code) return begun.session.code;
+    const code = longCodeOf(longIdOf(cookie), store.clock.now());
+    this.#cookies.setLongCode(c, code);
+    return code;
+  }
+
+  /** The code that the browser waits with. */
+  async #code(c: Context): Promise<string | undefined> {
+    const session = await this.#session(c);
+    if (session) return session.code ?? undefined;
+    const [cookie, code] = [this.#cookies.session(c), this.#cookies.longCode(c)];
+    return cookie && code && idInLongCode(code, this.#parts.store.clock.now()) === longIdOf(cookie) ? code : undefined;
+  }
+
+  /** Returns the browser's session. With a long code, it has none until that is sent. */
+  async #noteTimezone(c: Context, timezone: string | undefined): Promise<Session | undefined> {
+    const session = await this.#session(c);
+    if (session && timezone && !session.timezone) await this.#parts.store.write((tx) => noteTimezone(tx, session, timezone));
+    return session;
   }
 
   async #session(c: Context): Promise<Session | undefined> {
@@ -100,7 +130,7 @@ export class Pairing {
 /** "Firefox on Android". Only names that Bowser knows are used, since the owner reads this in chat and anybody can write a user agent. */
 export function browserName(userAgent = ''): string {
   const { browser, os } = Bowser.parse(userAgent.slice(0, 500) || '-');
-  const name = Object.values(Bowser.BROWSER_MAP).find((known) => known === browser.name) ?? 'A browser';
+  const name = Object.values(Bowser.BROWSER_MAP).find((known) => known === browser.name) ?? UNNAMED_BROWSER;
   return os.name ? `${name} on ${os.name}` : name;
 }
 

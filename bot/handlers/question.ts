@@ -1,5 +1,5 @@
 import { isAwaitedCode } from '../../connections/sign-in/sessions.ts';
-import type { Db, Tx } from '../../store/store.ts';
+import type { Tx } from '../../store/store.ts';
 import { rowByEvent } from '../outbox/outbox.ts';
 import { clearPrompt, type Prompt, promptFor } from '../state/prompts.ts';
 import { rerunTask, type Task, taskById } from '../state/tasks.ts';
@@ -34,12 +34,13 @@ export async function questionFor(tx: Tx, task: Task, intent: Intent | undefined
   if (prompt?.kind !== 'follow_up' || task.problem) return undefined;
   const repliedTo = task.reply_to ? (await rowByEvent(tx.db, task.reply_to))?.task : undefined;
   if (prompt.task && repliedTo && repliedTo !== prompt.task) return undefined;
-  return !intent || (await yields(tx.db, task, intent, prompt)) ? prompt : undefined;
+  return !intent || (await yields(tx, task, intent, prompt)) ? prompt : undefined;
 }
 
 /** Whether what reads like a command gives way to the question. */
-async function yields(db: Db, task: Task, { command, args, sentence, weak }: Intent, { task: asker }: Asked): Promise<boolean> {
-  if (command === 'pair') return !(await isAwaitedCode(db, args));
+async function yields(tx: Tx, task: Task, { command, args, sentence, weak }: Intent, { task: asker }: Asked): Promise<boolean> {
+  const { db } = tx;
+  if (command === 'pair') return !(await isAwaitedCode(tx, args));
   if ((command === 'yes' || command === 'no') && args) return false;
   if ((command === 'yes' || command === 'no') && (await openApprovalCards(db, task.user_id)).length > 0) {
     const repliedTo = task.reply_to ? (await rowByEvent(db, task.reply_to))?.task : undefined;

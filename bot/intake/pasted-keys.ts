@@ -1,3 +1,4 @@
+import { codeIn } from '../../core/pairing-codes.ts';
 import type { Content } from '../transport.ts';
 import { hasCaption, isMedia } from './attachment.ts';
 
@@ -33,7 +34,7 @@ interface Setting {
 
 function bareKeysIn(text: string, { isApp, wasAsked }: Setting): string[] {
   const [, lead = '', run] = BARE_RUN.exec(text) ?? [];
-  if (!run || DRIVE_ID.test(run) || ID_NOUN.test(lead)) return [];
+  if (!run || DRIVE_ID.test(run) || ID_NOUN.test(lead) || codeIn(text)) return [];
   const offered = lead ? /^here/i.test(lead) || isApp(lead.replace(/\W+$/, '')) : !wasAsked;
   return offered || !HASH.test(run) ? [run] : [];
 }

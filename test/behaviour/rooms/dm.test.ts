@@ -1,6 +1,7 @@
 import { MatrixFailure } from '../../../bot/transport.ts';
 import { beginPairing, sessionByCookie } from '../../../connections/sign-in/sessions.ts';
 import { MINUTE } from '../../../core/clock.ts';
+import { longCodeOf, longIdOf } from '../../../core/pairing-codes.ts';
 import { BOT, eachInAWorld } from '../../support/world.ts';
 import { tokenIn } from '../../support/world-people.ts';
 import { specOf } from '../../support/world-service.ts';
@@ -299,6 +300,12 @@ describe('a pairing code', () => {
     expect(await owner()).toBeNull();
     await world.passes(15 * MINUTE);
     expect(await ada.asks(code)).toMatch(/don’t know that code/);
+  });
+
+  test('that is long is not mistaken for a key', async () => {
+    const code = longCodeOf(longIdOf('a cookie'), world.clock.now());
+    expect(await ada.asks(code.toLowerCase())).toMatch(/^A browser is signed in as you/);
+    expect((await sessionByCookie(world.store.db, 'a cookie', world.clock.now()))?.owner).toBe(ada.id);
   });
 
   test('is limited in tries', async () => {

@@ -1,6 +1,6 @@
 import { openApprovals, settleApproval } from '../../../connections/gate/asking/approvals.ts';
 import { recordEvent } from '../../../connections/gate/events.ts';
-import { beginPairing, listSessions } from '../../../connections/sign-in/sessions.ts';
+import { listSessions } from '../../../connections/sign-in/sessions.ts';
 import { createToken, listTokens } from '../../../connections/tokens/tokens.ts';
 import { setStays } from '../../../connections/workspaces.ts';
 import { MINUTE } from '../../../core/clock.ts';
@@ -207,20 +207,55 @@ test.each([
   expect((await (await site()).visitor().send(path)).headers.get('location')).toBe(page);
 });
 
-test('no number of anonymous visits takes away an owner’s code, and past the limit a link still signs a browser in', async () => {
-  const bot = await site();
-  const code = await bot.visitor().code('/settings');
-  await bot.store.write(async (tx) => {
-    for (let visits = 0; visits < 700; visits++) await beginPairing(tx, 'A stranger', null);
-    const row = { browser: 'A stranger', created_at: tx.now, expires_at: tx.now + MINUTE };
-    for (const batch of ['a', 'b']) {
-      const rows = Array.from({ length: 4650 }, (_, at) => ({ ...row, id: batch + at }));
-      await tx.db.insertInto('sessions').values(rows).execute();
-    }
+describe('once strangers have used up the room for short codes', () => {
+  async function crowded() {
+    const bot = await site();
+    const early = await bot.visitor().code('/settings');
+    await bot.store.write(async (tx) => {
+      const row = { browser: 'A stranger', created_at: tx.now, expires_at: tx.now + MINUTE };
+      for (const batch of ['a', 'b']) {
+        const rows = Array.from({ length: 5000 }, (_, at) => ({ ...row, id: batch + at }));
+        await tx.db.insertInto('sessions').values(rows).execute();
+      }
+    });
+    const browser = bot.visitor();
+    return { bot, early, browser, code: await browser.code('/settings') };
+  }
+
+  test('an earlier code and a link still sign a browser in, and short codes come back', async () => {
+    const { bot, early } = await crowded();
+    expect(await bot.sendCode(early)).toBe('paired');
+    expect(await bot.visitor().signIn()).toBe('paired');
+    bot.clock.advance(MINUTE);
+    expect(await bot.visitor().code('/settings')).toHaveLength(9);
   });
-  expect((await bot.visitor().send('/settings')).text).toContain('Too many browsers are waiting');
-  expect(await bot.sendCode(code)).toBe('paired');
-  expect(await bot.visitor().signIn()).toBe('paired');
-  bot.clock.advance(MINUTE);
-  expect(await bot.visitor().code('/settings')).toBeDefined();
+
+  test('a visit stores nothing, and its long code signs in that browser alone', async () => {
+    const { bot, browser, code } = await crowded();
+    const stranger = bot.visitor();
+    const theirs = await stranger.code('/settings');
+    expect(await bot.store.db.selectFrom('sessions').select('id').execute()).toHaveLength(10_001);
+    expect(await browser.code('/oauth/authorize')).toBe(code);
+    const waiting = browser.post('/pairing/wait', { code, timezone: 'Asia/Tokyo' });
+    expect(await bot.sendCode(code)).toBe('paired');
+    expect((await waiting).json()).toBe('over');
+    expect((await bot.workspace()).timezone).toBe('Asia/Tokyo');
+    expect((await browser.send('/settings')).text).toContain(ADA);
+    expect(await stranger.code('/settings')).toBe(theirs);
+    expect(await bot.sendCode(code, BOB)).toBe('unknown');
+  });
+
+  test('a long code that is mistyped or old signs nothing in', async () => {
+    const { bot, code } = await crowded();
+    expect(await bot.sendCode((code[0] === 'A' ? 'B' : 'A') + code.slice(1))).toBe('unknown');
+    bot.clock.advance(30 * MINUTE);
+    expect(await bot.sendCode(code)).toBe('unknown');
+  });
+
+  test('a cookie that was signed out is not offered again', async () => {
+    const { bot, browser, code } = await crowded();
+    await bot.sendCode(code);
+    await browser.post('/pairing/end', {});
+    expect(await browser.code('/settings')).not.toBe(code);
+  });
 });

@@ -1,4 +1,4 @@
-import { codeIn } from '../../../../connections/sign-in/sessions.ts';
+import { codeIn } from '../../../../core/pairing-codes.ts';
 import { smallTalkOf } from '../../../intake/small-talk.ts';
 import { RULE_LIST, rulesMeant } from './rule-words.ts';
 import { stayIn } from './stay-words.ts';
