@@ -134,7 +134,10 @@ export class Postgres {
       await (session?.ended ?? sleep(SECOND));
       if (this.#closed) return;
       if (session) this.#pool.drop();
-      session = await this.#listen(hear).catch(() => undefined);
+      // The query takes a new connection, so even an idle process learns at once that the database has been replaced.
+      session = await this.checkWritable()
+        .then(() => this.#listen(hear))
+        .catch(() => undefined);
       if (session) hear();
     }
   }
