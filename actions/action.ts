@@ -21,6 +21,10 @@ export interface Answer {
   files?: FileRef[];
   /** What it lists, as plain text: "unread mail from “Kim”". */
   subject?: string;
+  /** For a watch: the service gave up before it had looked at everything, and may find more when it is asked again. */
+  incomplete?: boolean;
+  /** For a watch of several accounts as one list: those that were read, and Markdown about whatever was not. */
+  coverage?: { accounts: string[]; gap: string };
   /** Where it shows one thing, what a watch compares. */
   thing?: Thing;
 }

@@ -15,7 +15,7 @@ export interface Briefing {
 
 /** Each is asked of every account that can answer it. */
 const PARTS: [action: string, values: Values][] = [
-  ['calendar_list', {}],
+  ['calendar_list', { when: { text: 'today' } }],
   ['mail_list', { unread: 'unread' }],
   ['tracker_list', { whose: 'assigned' }],
   ['tracker_list', { whose: 'review' }],

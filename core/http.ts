@@ -1,3 +1,4 @@
+import { SECOND } from './clock.ts';
 import type { BodyPart, Download } from './files.ts';
 
 /** A request to a service before the egress has added any secret. Header names are lower-case. */
@@ -29,6 +30,13 @@ export function bufferOf({ body }: ServiceResponse): Buffer {
 /** The egress sets these on an event stream that ended before its response: the last event's id, and its `retry` field. */
 export const LAST_EVENT = 'x-last-event-id';
 export const RETRY_AFTER_MS = 'x-retry-after-ms';
+
+/** Milliseconds, from either form of `Retry-After` in RFC 9110, 10.2.3. */
+export function retryWaitOf(value: string | undefined, now: number): number | undefined {
+  if (!value) return undefined;
+  const wait = /^\d+(\.\d+)?$/.test(value) ? Number(value) * SECOND : Date.parse(value) - now;
+  return Number.isNaN(wait) ? undefined : Math.max(wait, 0);
+}
 
 /** RFC 9110, 5.6.2: a method, or the name of a header. */
 export const HTTP_TOKEN = /^[\w!#$%&'*+.^`|~-]+$/;

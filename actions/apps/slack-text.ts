@@ -18,7 +18,7 @@ export const messageSchema = z.object({
   blocks: z.unknown().optional(),
   files: z.array(z.object({ name: text, title: text })).nullish(),
   permalink: text,
-  channel: z.object({ name: text, is_im: z.boolean().optional() }).optional().catch(undefined),
+  channel: z.object({ id: text, name: text, is_im: z.boolean().optional() }).optional().catch(undefined),
 });
 
 export type Message = z.infer<typeof messageSchema>;

@@ -53,7 +53,8 @@ function listOf(messages: readonly Message[], names: Names, run: Run): string {
     const quoted = words.split(/\s*[\r\n]\s*/).map((line) => `> ${markdownOf(line, names)}`);
     return entry(
       at,
-      String(ts),
+      // A timestamp names a message only within its channel.
+      [channel?.id, ts].filter(Boolean).join(' '),
       `${head}: ${markdownOf(words.replace(/\s+/g, ' '), names, 400)}`,
       `${head}:\n\n${quoted.join('\n>\n')}`,
     );
@@ -123,7 +124,11 @@ const search = ownAction({
   lists: true,
   literal: true,
   slots: { words: { type: 'text', about: 'words', ask: 'What shall I look for?' } },
-  examples: ['search Slack for {words}', '(find|search for|look for) {words} (in|on) Slack', 'find Slack messages about {words}'],
+  examples: [
+    'search Slack for {words}',
+    '(find|search for|look for) {words} (in|on) Slack',
+    '(find|show) Slack messages about {words}',
+  ],
   operation: () => 'search_messages',
   promise: () => 'search Slack',
   async run({ words = '' }, _, run): Promise<Answer> {

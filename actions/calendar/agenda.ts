@@ -30,6 +30,8 @@ export interface Agenda {
   events: Found[];
   /** Says what was not read, in Markdown. While it is not empty, nothing may be called free, none or a count. */
   gap: string;
+  /** The ids of the accounts that answered. */
+  accounts: string[];
   /** "Thu 31 Dec, 13:00 to midnight, 2 calendars". */
   label: string;
 }
@@ -128,6 +130,7 @@ export async function readAgenda(run: Run, { shelves, gaps }: Calendars, span: S
     span,
     events: [...distinct.values()].sort((one, other) => +one.start - +other.start || one.title.localeCompare(other.title)),
     gap: paragraphs(...new Set([...gaps, ...read.gaps, ...own])),
+    accounts: read.results.flatMap(({ shelf }) => shelf.run.account?.id ?? []),
     label: `${spanLabel(span, run.now)}, ${isNamed ? only.name : counted(pages.length, 'calendar')}`,
   };
 }

@@ -2,7 +2,6 @@ import { md } from '../../core/text/markdown.ts';
 import { counted } from '../../core/text/plain.ts';
 import type { Answer } from '../action.ts';
 import { MORE, paragraphs } from '../layout.ts';
-import { Stopped } from '../stop.ts';
 import { spanLabel } from '../time/span.ts';
 import { type Agenda, accountLabel, allCalendars, calendarsNamed, readAgenda, readAround } from './agenda.ts';
 import { calendarAction, type Found } from './calendar.ts';
@@ -56,8 +55,8 @@ export const listAgenda = calendarAction({
       : await readAgenda(run, calendars, span);
     const { events, gap, label } = agenda;
     if (watching) {
-      if (gap && events.length === 0) throw new Stopped({ kind: 'failed', markdown: gap });
-      return { markdown: listEvents(run, events), subject: when ? `events, ${spanLabel(span, run.now)}` : 'events' };
+      const subject = when ? `events, ${spanLabel(span, run.now)}` : 'events';
+      return { markdown: listEvents(run, events), subject, coverage: { accounts: agenda.accounts, gap } };
     }
     const one = !gap && only && only !== 'rest' ? timed(agenda).at(only === 'first' || isLatest ? 0 : -1) : undefined;
     if (one) return { markdown: paragraphs(md`The ${only ?? ''} one: ${label}`, details(run, one)) };

@@ -13,9 +13,9 @@ const PLURALS = '(files|documents|docs|folders|spreadsheets|pdfs|presentations|i
 
 async function list(run: Run, app: FilesApp, query: FileQuery, folder?: StoredFile): Promise<Answer> {
   const { name, type, among, changed } = query;
-  // An old file can be shared, starred or moved at any time, so a watch reads such a list whole.
+  // An old file can be shared, starred, moved, renamed or changed at any time, so a watch reads such a list whole.
   const { watching } = run.settings;
-  const since = watching && !among && !folder ? DateTime.fromMillis(watching.since) : undefined;
+  const since = watching && !among && !folder && !name && !changed ? DateTime.fromMillis(watching.since) : undefined;
   const { things, cursor, isPartial } = await search(
     run,
     app,
@@ -40,7 +40,7 @@ async function list(run: Run, app: FilesApp, query: FileQuery, folder?: StoredFi
     isPartial && md`${run.app.spec.label} did not search every shared drive, so some may be missing.`,
     cursor && MORE,
   );
-  return { markdown, cursor, subject: what };
+  return { markdown, cursor, subject: what, incomplete: isPartial };
 }
 
 export const listFiles = filesAction({

@@ -66,7 +66,7 @@ async function search(run: Run, query: IssueQuery, page: number): Promise<IssueP
   return {
     things: found.items.map((issue) => issueOf(issue, project)),
     cursor: page * PAGE < Math.min(found.total_count, MOST_FOUND) ? String(page + 1) : undefined,
-    partial: found.incomplete_results || found.total_count > MOST_FOUND,
+    partial: found.incomplete_results ? 'incomplete' : found.total_count > MOST_FOUND ? 'capped' : undefined,
   };
 }
 

@@ -114,12 +114,13 @@ export const listIssues = trackerAction({
     const { watching } = run.settings;
     if (watching && !query.whose && !assignee && !label && query.state !== 'closed')
       query.since = new Date(watching.since).toISOString().replace(/\.\d+/, '');
-    let partial = false;
+    let [partial, incomplete] = [false, false];
     const page = async (cursor?: string): Promise<Page<Issue>> => {
       let found = await app.issues(run, query, cursor);
       // An app that cannot look everywhere can still look among the owner's own, and the answer says so.
       if (!found && !query.whose && !project) found = await app.issues(run, Object.assign(query, { whose: 'mine' }), cursor);
-      partial ||= found?.partial === true;
+      partial ||= found?.partial !== undefined;
+      incomplete ||= found?.partial === 'incomplete';
       return (
         found ?? run.fail(`I can’t list ${labelOf(query, app)} in ${run.app.spec.label}. Name a repository, or ask for your own.`)
       );
@@ -139,6 +140,7 @@ export const listIssues = trackerAction({
         markdown: paragraphs(md`I found no ${run.cursor ? 'further ' : ''}${subject}${end ? ' so far' : ''}.`, end),
         cursor,
         subject,
+        incomplete,
       };
     const lines = issues.map((issue) => ({
       item: itemOf(issue, clipped(issue.title, 200)),
@@ -150,7 +152,7 @@ export const listIssues = trackerAction({
       ),
     }));
     const count = end || run.cursor ? '' : ` ${issues.length}`;
-    return { markdown: paragraphs(md`${capitalised(subject)}:${count}`, run.list(lines), end), cursor, subject };
+    return { markdown: paragraphs(md`${capitalised(subject)}:${count}`, run.list(lines), end), cursor, subject, incomplete };
   },
 });
 

@@ -70,8 +70,8 @@ export interface IssueQuery {
 }
 
 export interface IssuePage extends Page<Issue> {
-  /** The service gave up before it had looked at everything. */
-  partial?: boolean;
+  /** The service gave up before it had looked at everything, or gives no more than so many. */
+  partial?: 'incomplete' | 'capped';
 }
 
 export interface NewIssue {

@@ -63,7 +63,7 @@ export class OutboxDelivery {
         const markdown = md`I could not send “${fileIn(row)?.ref.name ?? ''}”: the homeserver did not take it. Please ask again, or open it in its app.`;
         await followUp(tx, row, 'unsent', { ...payload.message, card: { kind: 'text', markdown } });
       } else if (!row.room) await lineInRoom(tx, row, payload.message, 'unreachable');
-      else if (payload.message.tone !== 'notice') await followUp(tx, row, 'privately', payload.message);
+      else if (payload.message.tone !== 'notice') await followUp(tx, row, 'privately', redirected(row, payload.message));
     });
   }
 
@@ -75,7 +75,7 @@ export class OutboxDelivery {
     const room =
       payload.kind === 'edit'
         ? await this.#stillPrivate(original, pin)
-        : (row.room ?? (await this.#privateRoom(row, message, pin)));
+        : await (row.room ? this.#sharedRoom(row, row.room) : this.#privateRoom(row, message, pin));
     if (!room) return this.giveUp(row);
     if (await this.#uploaded(row, message, room)) return;
 
@@ -149,6 +149,13 @@ export class OutboxDelivery {
     return event ? { room: tried_room, event } : undefined;
   }
 
+  /** A rule speaks for its owner only in a room that they are still in. */
+  async #sharedRoom({ urgency, user_id, tried_room }: OutboxRow, room: string): Promise<string | undefined> {
+    // An earlier attempt may have arrived.
+    if (urgency !== 'rule' || tried_room === room) return room;
+    return (await this.#parts.transport.room(room))?.members.includes(user_id) ? room : undefined;
+  }
+
   /** A room that the server says, now, is this user's DM: the one that asked if it is, else another, else a new one. */
   async #privateRoom(
     { user_id, tried_room, failures }: OutboxRow,
@@ -182,6 +189,12 @@ export class OutboxDelivery {
     await store.write((tx) => noteRoom(tx, settings, room, facts));
     return false;
   }
+}
+
+/** What a rule says answers no message, so in the DM it needs a word on where it comes from. */
+function redirected({ urgency }: OutboxRow, message: Message): Message {
+  const lead = 'One of your rules could not post this in its room, which you or I may have left. !rules lists your rules.';
+  return urgency === 'rule' && message.card.kind === 'text' ? { ...message, card: { ...message.card, lead } } : message;
 }
 
 async function markDone(tx: Tx, { id, task }: OutboxRow, event?: string, shown_at?: number): Promise<void> {

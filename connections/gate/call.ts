@@ -72,6 +72,8 @@ export type Finished =
       status?: number;
       /** The service's words, where it says that there is no such thing. */
       notFound?: string;
+      /** The service's `Retry-After` header. */
+      retryAfter?: string;
       wanted?: Wanted;
     };
 

@@ -2,6 +2,8 @@ import type { OwnAccount, ToolOrder, ToolResult } from '../../actions/calls.ts';
 import type { Means } from '../../actions/perform-choice.ts';
 import { actionsIn } from '../../actions/registry.ts';
 import type { Moment } from '../../actions/time/span.ts';
+import { toolName } from '../../catalog/names.ts';
+import { retryWaitOf } from '../../core/http.ts';
 import type { Connections } from '../connections.ts';
 import type { Wanted } from '../gate/asking/standing.ts';
 import type { Caller } from '../gate/call.ts';
@@ -15,6 +17,10 @@ export class RuleCalls {
   isPrivate = false;
   /** The account of its last call that was sent. */
   account: string | undefined;
+  /** The tools that have answered it. */
+  readonly tools = new Set<string>();
+  /** The longest that a service has asked to be left alone. */
+  wait = 0;
   readonly #connections: Connections;
   readonly #caller: Caller & Required<Pick<Caller, 'request' | 'standing'>>;
   readonly #accounts: readonly OwnAccount[];
@@ -40,12 +46,26 @@ export class RuleCalls {
     };
   }
 
+  /** Whether the owner still lets a shared room see what these tools give. */
+  async arePublic(names: readonly string[]): Promise<boolean> {
+    for (const name of names) {
+      const [tool] = (await this.#connections.tools.matching(this.#caller.workspace, name)).tools;
+      if (tool?.visibility !== 'public' || tool.level === 'deny') return false;
+    }
+    return true;
+  }
+
   async #call({ step, ...order }: ToolOrder): Promise<ToolResult> {
     const result = await this.#connections.gate.call({ ...this.#caller, request: { ...this.#caller.request, step } }, order);
-    if (result.kind === 'failed') this.wanted ??= result.wanted;
+    if (result.kind === 'failed') {
+      this.wanted ??= result.wanted;
+      this.wait = Math.max(this.wait, retryWaitOf(result.retryAfter, this.#connections.store.clock.now()) ?? 0);
+    }
     this.isPrivate ||= result.kind !== 'ok' || result.visibility === 'private';
-    if (result.kind === 'ok')
+    if (result.kind === 'ok') {
+      this.tools.add(toolName(order.app, order.operation));
       this.account = order.account ?? this.#accounts.find(({ app, isDefault }) => app === order.app && isDefault)?.id;
+    }
     return toolResultOf(result);
   }
 }

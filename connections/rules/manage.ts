@@ -38,7 +38,7 @@ export function checkRoom(rules: readonly Rule[]): void {
 export async function addRule(tx: Tx, workspace: Workspace, draft: Draft): Promise<Rule & { isNew: boolean }> {
   const rules = await listRules(tx.db, workspace.id);
   const same = rules.find((rule) => rule.ended_at === null && !rule.paused && essenceOf(rule) === essenceOf(draft));
-  if (same) return { ...same, isNew: false };
+  if (same) return { ...(await updateRule(tx, same, { granted: widened(same.granted, draft.granted) })), isNew: false };
   checkRoom(rules);
   const taken = new Set(rules.map(({ number }) => number));
   let number = 1;
@@ -121,20 +121,27 @@ export async function resumeRule(tx: Tx, workspace: Workspace, rule: Rule): Prom
 async function activate(tx: Tx, workspace: Workspace, rule: Rule): Promise<Rule> {
   const zoneAt = zonesOf(workspace);
   const schedule = repeats(rule.schedule) ? await nextAfter(rule.schedule, tx.now, zoneAt) : rule.schedule;
-  if (!schedule) return updateRule(tx, rule, { ...STOPPED, paused: null, ended_at: tx.now });
-  const due_at = isPolled(rule.work) ? tx.now : dueOf(schedule, zoneAt);
-  return updateRule(tx, rule, { ...STOPPED, schedule, due_at, paused: null, failures: 0 });
+  const going = { ...STOPPED, paused: null, failures: 0 };
+  // A watch whose times are over still owes what has come meanwhile.
+  if (isPolled(rule.work)) return updateRule(tx, rule, { ...going, schedule: schedule ?? rule.schedule, due_at: tx.now });
+  return updateRule(
+    tx,
+    rule,
+    schedule ? { ...going, schedule, due_at: dueOf(schedule, zoneAt) } : { ...going, ended_at: tx.now },
+  );
 }
 
 /** Pauses the rule, and shows the owner a card for what it wants. */
 export async function askAgain(tx: Tx, workspace: Workspace, rule: Rule, why = ''): Promise<Rule> {
-  const { id, number, owner, wanted } = rule;
+  await showCard(tx, workspace, rule, `Rule ${rule.number} is paused. ${why}`.trim());
+  return updateRule(tx, rule, { ...STOPPED, paused: 'approval' });
+}
+
+/** For what the rule wants. It takes the place of an earlier one. */
+export async function showCard(tx: Tx, workspace: Workspace, rule: Rule, why: string): Promise<void> {
+  const { id, owner, wanted } = rule;
   if (!wanted) throw new Error('The rule wants nothing.');
-  const question = ruleQuestion(rule, {
-    now: tx.now,
-    zoneAt: zonesOf(workspace),
-    why: `Rule ${number} is paused. ${why}`.trim(),
-  });
+  const question = ruleQuestion(rule, { now: tx.now, zoneAt: zonesOf(workspace), why });
   const asker = { actor: owner, conversation: id };
   await withdrawCards(tx, rule);
   await askApproval(
@@ -142,7 +149,6 @@ export async function askAgain(tx: Tx, workspace: Workspace, rule: Rule, why = '
     { ...asker, workspace: workspace.id, tier: 'owner' },
     { fingerprint: randomId(), question, subject: { ...asker, kind: 'rule', rule: id, standing: wanted.standing } },
   );
-  return updateRule(tx, rule, { ...STOPPED, paused: 'approval' });
 }
 
 export async function approveRule(
@@ -153,9 +159,12 @@ export async function approveRule(
   const workspace = await lockWorkspace(tx, approval.workspace);
   const rule = await ruleById(tx.db, id);
   if (!workspace || !rule) return { kind: 'failed', code: 'unavailable', message: 'That rule has ended.' };
+  const granted = widened(rule.granted, standing);
+  // A briefing has gone on without the part that it asked for.
+  if (!rule.paused && rule.work.kind === 'briefing') await updateRule(tx, rule, { granted });
   if (rule.paused !== 'approval') return PRIVATE_RESULT;
   const isOverdue = rule.work.kind === 'write' && dueOf(rule.schedule, zonesOf(workspace)) < tx.now;
-  const change = { granted: widened(rule.granted, standing), schedule: isOverdue ? { at: tx.now } : rule.schedule };
+  const change = { granted, schedule: isOverdue ? { at: tx.now } : rule.schedule };
   await activate(tx, workspace, await updateRule(tx, rule, change));
   return PRIVATE_RESULT;
 }
@@ -172,7 +181,13 @@ export async function retimeRule(tx: Tx, workspace: Workspace, rule: Rule, words
   await interrupt(tx, rule);
   // What costs money was approved for so many calls.
   const granted = { ...rule.granted, tools: [] };
-  return updateRule(tx, rule, { ...STOPPED, schedule, granted, due_at: rule.paused ? null : dueOf(schedule, zoneAt) });
+  const changed = await updateRule(tx, rule, {
+    ...STOPPED,
+    schedule,
+    granted,
+    due_at: rule.paused ? null : dueOf(schedule, zoneAt),
+  });
+  return changed.paused === 'approval' ? askAgain(tx, workspace, changed) : changed;
 }
 
 /** Whether an account that the rule cannot do without has been disconnected. `offered` are the apps that do an action. */

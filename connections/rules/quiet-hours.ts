@@ -4,7 +4,7 @@ import { clockLabel, nowOf } from '../../actions/time/span.ts';
 import { Refusal } from '../../core/refusal.ts';
 import type { Tx } from '../../store/store.ts';
 import { zoneAt } from '../stays.ts';
-import type { Workspace } from '../workspaces.ts';
+import { noteChangeForRules, type Workspace } from '../workspaces.ts';
 
 // They are stored as they are shown: 22:00–07:00.
 
@@ -25,14 +25,22 @@ export async function setQuietHours(tx: Tx, workspace: Workspace, words: string)
     );
   const quiet_hours = hours?.map(labelOf).join('–') ?? null;
   await tx.db.updateTable('workspaces').set({ quiet_hours }).where('id', '=', workspace.id).execute();
+  await noteChangeForRules(tx, workspace.id);
   return { ...workspace, quiet_hours };
 }
 
-export function isQuiet(workspace: Workspace, at: number): boolean {
+/** When the quiet hours end, if this moment is in them. */
+export function quietUntil(workspace: Workspace, at: number): number | undefined {
   const [from, until] = workspace.quiet_hours?.split('–') ?? [];
-  if (!from || !until) return false;
-  const clock = clockLabel(nowOf({ sentAt: at, timezone: zoneAt(workspace, at) }));
-  return from < until ? from <= clock && clock < until : from <= clock || clock < until;
+  if (!from || !until) return undefined;
+  const now = nowOf({ sentAt: at, timezone: zoneAt(workspace, at) });
+  const clock = clockLabel(now);
+  if (!(from < until ? from <= clock && clock < until : from <= clock || clock < until)) return undefined;
+  const [hour, minute] = until.split(':').map(Number);
+  return +now
+    .plus({ days: clock < until ? 0 : 1 })
+    .set({ hour, minute })
+    .startOf('minute');
 }
 
 export function quietSentence({ quiet_hours }: Workspace): string {

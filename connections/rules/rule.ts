@@ -39,6 +39,14 @@ export interface Watched {
   /** News that has not been told yet. */
   held: Pick<ListRow, 'item' | 'line'>[];
   private?: boolean;
+  /** The tools that the held news came from. */
+  tools?: string[];
+  /** It has something left to do, and so runs again before its schedule says. */
+  isPutOff?: boolean;
+  /** Of a list that covers several accounts, those that have been read. */
+  accounts?: string[];
+  /** Since when a part of the list has been missing, and whether the owner knows. */
+  gap?: { since: number; isTold?: boolean };
 }
 
 interface Parsed {

@@ -60,6 +60,7 @@ function fits(value: unknown, filter: Thing): boolean {
     if (key === 'eq') return value === wanted;
     if (key === 'eqIgnoreCase') return String(value).toLowerCase() === String(wanted).toLowerCase();
     if (key === 'in' || key === 'nin') return (wanted as unknown[]).includes(value) === (key === 'in');
+    if (key === 'gte') return Date.parse(String(value)) >= Date.parse(String(wanted));
     if (key === 'null') return !value === wanted;
     if (key === 'or') return (wanted as Thing[]).some((each) => fits(value, each));
     if (key === 'some') return (value as Thing[]).some((each) => fits(each, wanted as Thing));

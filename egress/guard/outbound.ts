@@ -1,6 +1,7 @@
 import { type Clock, SECOND } from '../../core/clock.ts';
 import type { Admit } from '../../core/concurrency/byte-budget.ts';
 import { type Download, fileTooLarge, MOST_ENCODED_BYTES, MOST_FILE_BYTES } from '../../core/files.ts';
+import { retryWaitOf } from '../../core/http.ts';
 import type { Limits } from '../../core/limits.ts';
 import { Refusal } from '../../core/refusal.ts';
 import { RedirectRefusal } from '../protocol.ts';
@@ -194,10 +195,6 @@ function redirected(request: Outgoing, status: number, location: string): Outgoi
   return { method, url, headers: Object.fromEntries(headers) };
 }
 
-/** Milliseconds, from either form in RFC 9110, 10.2.3. */
 function retryAfter({ status, headers }: Answer, now: number): number | undefined {
-  const value = headers['retry-after'];
-  if (!value || (status !== 429 && status !== 503)) return undefined;
-  const wait = /^\d+(\.\d+)?$/.test(value) ? Number(value) * SECOND : Date.parse(value) - now;
-  return Number.isNaN(wait) ? undefined : Math.max(wait, 0);
+  return status === 429 || status === 503 ? retryWaitOf(headers['retry-after'], now) : undefined;
 }

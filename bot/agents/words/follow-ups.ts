@@ -62,14 +62,16 @@ export function followUp(sentence: Sentence, hearing: Hearing, actionOf: ActionO
   const shown = reading && itemIn(reading.values);
   if (shown) return { kind: 'reply', markdown: String(shown.data?.details), memory: { ...memory, focus: shown } };
 
-  const changed = reads.flatMap((choice) => {
+  const fitting = reads.flatMap((choice) => {
     const values = changedValues(sentence, hearing, actionOf(choice) as Action, choice.values, 'addition');
-    return values ? { ...choice, values, cursor: undefined } : [];
+    const replaces = values && Object.keys(values).every((slot) => choice.values[slot] !== undefined);
+    return values ? { choice: { ...choice, values, cursor: undefined }, replaces } : [];
   });
-  // With two kinds of question before it, "and tomorrow?" could be about either.
-  return changed.length > 0 && new Set(changed.map(({ action }) => action)).size === 1
-    ? goOn(changed, { choices: [], items: [], private: memory.private })
-    : undefined;
+  // With two kinds of question before it, "and tomorrow?" could be about either, unless only one of them had a day.
+  const changed = [fitting, fitting.filter(({ replaces }) => replaces)]
+    .map((some) => some.map(({ choice }) => choice))
+    .find((choices) => new Set(choices.map(({ action }) => action)).size === 1);
+  return changed && goOn(changed, { choices: [], items: [], private: memory.private });
 }
 
 /** The reply to a pointer that points at nothing. */

@@ -4,7 +4,7 @@ import { dueLabel, dueOf, nextAfter, repeats } from '../../../actions/time/sched
 import { closeJournal } from '../../../connections/gate/journal.ts';
 import { keepUndo, noteWrite } from '../../../connections/gate/last-write.ts';
 import type { RuleCalls } from '../../../connections/rules/calls.ts';
-import { askAgain, STOPPED } from '../../../connections/rules/manage.ts';
+import { askAgain, STOPPED, showCard } from '../../../connections/rules/manage.ts';
 import { isPolled, type Rule, runIdOf, updateRule, zonesOf } from '../../../connections/rules/rule.ts';
 import type { Workspace } from '../../../connections/workspaces.ts';
 import { HOUR, MINUTE } from '../../../core/clock.ts';
@@ -17,15 +17,18 @@ import { tellNews } from './tell.ts';
 
 /** In a row, before a rule pauses. A watch says nothing of those before, which take about five hours. */
 const MOST_FAILURES = { polled: 8, timed: 3 };
+/** However long a service asks for in `Retry-After`. */
+const LONGEST_WAIT = 6 * HOUR;
 const IN_PART =
   'I made the first part of this change and stopped, since the rest was not on the card that you approved. Please check it.';
 
-type Calls = Pick<RuleCalls, 'wanted' | 'account'>;
+type Calls = Pick<RuleCalls, 'wanted' | 'account' | 'wait'>;
 
 /** Ends the run: says what it has to say and plans the next, or pauses the rule. */
 export async function conclude(tx: Tx, workspace: Workspace, rule: Rule, result: Result, calls?: Calls): Promise<void> {
   const wrote = (await closeJournal(tx, runIdOf(rule))) && rule.work.kind === 'write';
-  const wanted = wrote || rule.work.kind === 'briefing' ? undefined : calls?.wanted;
+  const goesOnWithout = rule.work.kind === 'briefing' && result.kind === 'ran';
+  const wanted = wrote || goesOnWithout ? undefined : calls?.wanted;
   if (result.kind === 'overdue') {
     const due = dueLabel(rule.running ?? 0, tx.now, zonesOf(workspace));
     return void (await askAgain(
@@ -42,8 +45,13 @@ export async function conclude(tx: Tx, workspace: Workspace, rule: Rule, result:
   if (result.kind === 'ran') {
     if (result.news) await tellNews(tx, rule, result.news);
     const outcome = result.news || !isPolled(rule.work) ? 'I told you.' : 'There was nothing new.';
-    await planNext(tx, workspace, await noted(tx, rule, outcome, { ...result.change, failures: 0 }), result);
-  } else await fail(tx, workspace, rule, wrote && calls?.wanted ? { kind: 'failed', markdown: IN_PART } : result, wrote);
+    const next = await planNext(tx, workspace, await noted(tx, rule, outcome, { ...result.change, failures: 0 }), result);
+    if (goesOnWithout && calls?.wanted && next.ended_at === null)
+      await showCard(tx, workspace, { ...next, wanted: calls.wanted }, `Rule ${rule.number} had to leave a part out.`);
+  } else {
+    const stop: Stop = wrote && calls?.wanted ? { kind: 'failed', markdown: IN_PART } : result;
+    await fail(tx, workspace, rule, stop, { wrote, wait: calls?.wait ?? 0 });
+  }
   if (wrote) await offerUndo(tx, rule, result, calls?.account);
 }
 
@@ -56,18 +64,25 @@ async function planNext(
   workspace: Workspace,
   rule: Rule,
   { again = Infinity, notBefore = 0, isLast }: { again?: number; notBefore?: number; isLast?: boolean },
-): Promise<void> {
+): Promise<Rule> {
   const zoneAt = zonesOf(workspace);
   // The owner's zone may have changed since the run began, and this time must not come round again.
   const past = Math.max(tx.now, notBefore, isPolled(rule.work) ? 0 : dueOf(rule.schedule, zoneAt));
   const schedule = isLast ? undefined : await nextAfter(rule.schedule, past, zoneAt);
-  if (schedule)
-    return void (await updateRule(tx, rule, { ...STOPPED, schedule, due_at: Math.min(dueOf(schedule, zoneAt), again) }));
-  await updateRule(tx, rule, { ...STOPPED, ended_at: tx.now, wanted: null, watched: null });
+  // A last look that has failed is made again.
+  const due_at = Math.min(schedule ? dueOf(schedule, zoneAt) : notBefore || Infinity, again);
+  if (!isLast && due_at < Infinity) return updateRule(tx, rule, { ...STOPPED, schedule: schedule ?? rule.schedule, due_at });
   await tx.db.deleteFrom('files').where('holder', '=', rule.id).execute();
+  return updateRule(tx, rule, { ...STOPPED, ended_at: tx.now, wanted: null, watched: null });
 }
 
-async function fail(tx: Tx, workspace: Workspace, rule: Rule, stop: Stop, wrote: boolean): Promise<void> {
+async function fail(
+  tx: Tx,
+  workspace: Workspace,
+  rule: Rule,
+  stop: Stop,
+  { wrote, wait }: { wrote: boolean; wait: number },
+): Promise<void> {
   const { work, number } = rule;
   const failures = rule.failures + 1;
   const reason = reasonOf(stop);
@@ -84,7 +99,8 @@ async function fail(tx: Tx, workspace: Workspace, rule: Rule, stop: Stop, wrote:
   if (pauses)
     return void (await updateRule(tx, failed, { ...STOPPED, paused: stop.kind === 'needs_apps' ? 'sign_in' : 'trouble' }));
   // A service in trouble is left alone for longer each time. A meeting does not wait, so that rule tries sooner.
-  const pause = Math.min(2 ** (failures - 1) * (work.kind === 'before' ? MINUTE : 5 * MINUTE), HOUR);
+  const backoff = Math.min(2 ** (failures - 1) * (work.kind === 'before' ? MINUTE : 5 * MINUTE), HOUR);
+  const pause = Math.max(backoff, Math.min(wait, LONGEST_WAIT));
   const isSoon = work.kind === 'before' && stop.kind === 'failed' && stop.status !== 429;
   await planNext(
     tx,

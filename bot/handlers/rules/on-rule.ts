@@ -19,10 +19,11 @@ import { runRequest } from '../request.ts';
 import type { Responder } from '../responder.ts';
 import { TaskEnded, turnOf } from '../turn.ts';
 import { conclude } from './conclude.ts';
-import { remindBefore, watchList, watchThing } from './polled.ts';
+import { remindBefore, watchThing } from './polled.ts';
 import type { Occasion, Result } from './result.ts';
 import { openRunTask } from './tell.ts';
 import { makeRequest, remind, sendBriefing } from './timed.ts';
+import { watchList } from './watch-list.ts';
 
 /** A write that is later than this is asked about again. */
 const OVERDUE_AFTER = HOUR;
@@ -74,7 +75,7 @@ export async function onRule(
     now,
     means: (moment) =>
       calls.meansAt(moment ?? { sentAt: now, timezone: zonesOf(workspace)(now) }, () => readUploadLimit(store.db)),
-    isPrivate: () => calls.isPrivate,
+    calls,
   };
   const result = await resultOf(occasion).catch((error: unknown): Result => {
     if (!(error instanceof Refusal)) throw error;

@@ -10,7 +10,7 @@ import { tell } from '../../outbox/tell.ts';
 import { mayHaveActed } from '../../state/tasks.ts';
 import type { Context } from '../context.ts';
 
-/** Brings the owner's rules into line with their accounts and their time zone. */
+/** Brings the owner's rules into line with their accounts, their time zone and their quiet hours. */
 export async function reviewRules(tx: Tx, { catalog }: Context, { owner }: { owner: string }): Promise<void> {
   const workspace = await findWorkspace(tx.db, owner);
   const rules = workspace ? await listRules(tx.db, workspace.id) : [];
@@ -28,6 +28,8 @@ export async function reviewRules(tx: Tx, { catalog }: Context, { owner }: { own
       const own = accounts.filter(({ app }) => rule.work.choices.some((choice) => choice.app === app));
       if (own.some(({ status, signed_in_at }) => status === 'active' && signed_in_at >= (rule.ran_at ?? 0)))
         await resumeRule(tx, workspace, rule);
+    } else if (rule.due_at !== null && rule.watched?.isPutOff && rule.failures === 0) {
+      await updateRule(tx, rule, { due_at: tx.now });
     } else if (rule.due_at !== null && 'wall' in rule.schedule) {
       await updateRule(tx, rule, { due_at: dueOf(rule.schedule, zonesOf(workspace)) });
     }

@@ -3,6 +3,7 @@ import type { Memory } from '../../../actions/memory.ts';
 import type { Means } from '../../../actions/perform-choice.ts';
 import type { Stop } from '../../../actions/stop.ts';
 import type { Moment } from '../../../actions/time/span.ts';
+import type { RuleCalls } from '../../../connections/rules/calls.ts';
 import type { Rule } from '../../../connections/rules/rule.ts';
 import type { Workspace } from '../../../connections/workspaces.ts';
 import type { FileRef } from '../../../core/files.ts';
@@ -15,8 +16,7 @@ export interface Occasion {
   now: number;
   /** Words about time count from `moment`, or else from now. */
   means(moment?: Moment): Means;
-  /** Whether a call so far has given something that a shared room may not see. */
-  isPrivate(): boolean;
+  calls: Pick<RuleCalls, 'isPrivate' | 'tools' | 'arePublic'>;
 }
 
 export interface News {
@@ -35,7 +35,7 @@ export type Result =
       /** With none, the run leaves no task and no message. */
       news?: News;
       change?: Partial<Pick<Rule, 'watched' | 'work' | 'title'>>;
-      /** It runs again then, if its schedule has nothing sooner. */
+      /** It runs again then, if its schedule has nothing sooner, and even if that is over. */
       again?: number;
       isLast?: boolean;
       undo?: Undo;

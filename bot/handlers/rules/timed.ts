@@ -61,7 +61,7 @@ export async function makeRequest(occasion: Occasion, work: Work): Promise<Resul
     markdown: paragraphs(lateLine(occasion), ...answers.map(({ markdown }) => markdown)),
     files: answers.flatMap(({ files = [] }) => files),
     memory,
-    private: occasion.isPrivate() || answers.some((answer) => answer.private),
+    private: occasion.calls.isPrivate || answers.some((answer) => answer.private),
   };
   return { kind: 'ran', news, undo: answers[0]?.undo };
 }

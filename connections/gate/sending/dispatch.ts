@@ -209,7 +209,15 @@ function failureOf({ spec, operation }: Cleared, response: ServiceResponse, read
     : `${lead} It said: ${reading.message}`;
   const isMissing = status === 404 || status === 410 || codesOf(response, reading.data).some((code) => NOT_FOUND.test(code));
   const notFound = isMissing && !reading.cure ? reading.message : undefined;
-  return { kind: 'failed', code: 'service_error', message, data: reading.data, status, notFound };
+  return {
+    kind: 'failed',
+    code: 'service_error',
+    message,
+    data: reading.data,
+    status,
+    notFound,
+    retryAfter: response.headers['retry-after'],
+  };
 }
 
 /** RFC 6750, 3. The service lists every scope that would do, so more than one is a choice that is not ours to make. In MCP, all are needed. */

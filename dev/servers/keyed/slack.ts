@@ -30,7 +30,8 @@ export function startSlack(): Promise<StandIn<Workspace>> {
   };
   const history = (form: Form): object => {
     const channel = data.channels.find(({ id }) => id === form.channel);
-    return channel ? paged('messages', channel.messages.toReversed(), form) : fail('channel_not_found');
+    const messages = channel?.messages.filter(({ ts }) => !form.oldest || Number(ts) > Number(form.oldest));
+    return messages ? paged('messages', messages.toReversed(), form) : fail('channel_not_found');
   };
   const person = (form: Form): object => {
     const user = data.users.find(({ id }) => id === form.user);

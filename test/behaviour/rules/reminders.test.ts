@@ -190,3 +190,15 @@ test('an unproven message sets no rule until its owner confirms it, and may end 
   await ada.says('end rule 1', { in: room });
   expect(await ada.asks('!rules')).toContain('You have no rules');
 });
+
+test('deleting the request leaves its rule', async () => {
+  await ada.redacts(await ada.says('remind me in 5 minutes to blink'));
+  await world.passes(5 * MINUTE);
+  expect(rung()).toEqual([expect.stringContaining('blink')]);
+});
+
+test('editing the request leaves its rule as it was, sets no second one, and says so', async () => {
+  await ada.edits(await ada.says('remind me at 5pm to blink'), 'remind me at 6pm to blink');
+  expect(dm.last.content.body).toContain('the edit runs nothing');
+  expect((await ada.asks('!rules')).match(/Due .*/g)).toEqual(['Due Tue 12 Jan, 17:00.']);
+});

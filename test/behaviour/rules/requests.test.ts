@@ -63,6 +63,16 @@ describe('a standing request', () => {
     expect(unprompted(dm).filter((text) => text.includes('at deny'))).toEqual([expect.stringContaining('resume rule 1')]);
   });
 
+  test('that is asked for again keeps what its new card approved', async () => {
+    await ada.connects('acme');
+    await ada.says('every day at 11am list my widgets');
+    await ada.says('!level acme_list ask');
+    await ada.says('every day at 11am list my widgets');
+    await ada.says('yes');
+    await livesThrough(world, HOUR);
+    expect(found()).toHaveLength(1);
+  });
+
   test('whose account is signed out pauses with no card, and goes on after the next sign-in', async () => {
     await ada.connects('acme');
     await ada.says('list my widgets every hour');
@@ -143,6 +153,19 @@ describe('in a shared room', () => {
     expect(await ada.asks('!share')).toContain('as a reply to one of my answers');
   });
 
+  test.each(['its owner', 'the bot'])('a rule posts in the DM, and says why, once %s has left the room', async (who) => {
+    await ada.says('every hour find widgets videos here', { in: room });
+    await ada.says('yes');
+    await livesThrough(world, HOUR);
+    const { members } = world.matrix.rooms.get(room.id)!;
+    await room.changes({
+      members: members.filter((id) => (who === 'the bot' ? [ada.id, world.tim.id].includes(id) : id !== ada.id)),
+    });
+    await livesThrough(world, HOUR);
+    expect(unprompted(room)).toEqual([expect.stringContaining('a public video')]);
+    expect(found()).toEqual([expect.stringMatching(/could not post this in its room.*a public video/s)]);
+  });
+
   test('“here” is refused for a private tool', async () => {
     await ada.says('every hour list my widgets here', { in: room });
     expect(dm.last.content.body).toContain('only what comes from public tools');
@@ -189,6 +212,16 @@ describe('a write for later', () => {
     expect(made()).toEqual([]);
     await ada.says('resume rule 1');
     await ada.says('yes');
+    expect(made()).toEqual(['Cog']);
+  });
+
+  test('that waits for its card gets a new card with a new time', async () => {
+    await isSet();
+    await isDownFor(world, 3 * HOUR);
+    await ada.says('change rule 1 to 5pm');
+    expect(card()).toContain('on Tue 12 Jan, 17:00?');
+    await ada.says('yes');
+    await livesThrough(world, 4 * HOUR);
     expect(made()).toEqual(['Cog']);
   });
 

@@ -1,4 +1,4 @@
-import { HOUR, MINUTE } from '../../../core/clock.ts';
+import { DAY, HOUR, MINUTE } from '../../../core/clock.ts';
 import { eachInAWorld, type World } from '../../support/world.ts';
 import { depot, isDownFor, livesThrough, stock, unprompted } from './rig.ts';
 
@@ -121,4 +121,119 @@ test('one owner’s hanging service holds up neither another’s watch nor their
   world.clock.step(world.clock.now());
   await world.until(() => unprompted(world.bob.dm).length > 0 && unprompted(dm).length > 0);
   expect(unprompted(dm)).toEqual([expect.stringContaining('blink')]);
+});
+
+test.each([
+  ['429, in seconds', 429, () => '7200', 2 * HOUR],
+  ['503, as a date', 503, () => new Date(world.clock.now() + 2 * HOUR).toUTCString(), 2 * HOUR],
+  ['403, as GitHub gives it', 403, () => '7200', 2 * HOUR],
+  ['a year, up to a bound', 429, () => '31536000', 6 * HOUR],
+])('it waits for as long as Retry-After says: %s', async (_, status, value, wait) => {
+  await ada.says(WATCH);
+  shelf.trouble = () => ({ status, headers: { 'retry-after': value() }, json: {} });
+  await look();
+  shelf.trouble = undefined;
+  shelf.add();
+  const looks = shelf.looks();
+  await livesThrough(world, wait - 5 * MINUTE);
+  expect(shelf.looks()).toBe(looks);
+  await world.passes(10 * MINUTE);
+  expect(told()).toEqual(['parcel12']);
+});
+
+test('one that looks only in quiet hours tells its news when they end, though the zone changes', async () => {
+  await ada.says('!quiet 10pm to 7am');
+  await ada.says(`${WATCH} every day at 11pm`);
+  shelf.add();
+  await livesThrough(world, 14 * HOUR);
+  await ada.says('!timezone Europe/Paris');
+  await livesThrough(world, 7 * HOUR - 1);
+  expect(told()).toEqual([]);
+  await world.passes(1);
+  expect(told()).toEqual(['parcel12']);
+});
+
+test('the last look of a watch that ends tells all that it found', async () => {
+  await ada.says(`${WATCH} every day at 11am 2 times`);
+  await livesThrough(world, DAY);
+  shelf.add(60);
+  await livesThrough(world, 2 * HOUR);
+  expect(told()).toHaveLength(60);
+  expect(await ada.asks('!rules')).toContain('You have no rules');
+});
+
+test('a metered tool is not called again to tell what has been kept', async () => {
+  await ada.says('watch my parcel report every 2 hours');
+  await ada.says('yes');
+  const parcels = Array.from({ length: 120 }, (_, at) => ({ id: 100 + at, name: `parcel${100 + at}` }));
+  shelf.trouble = () => ({ json: { parcels } });
+  await livesThrough(world, 2 * HOUR);
+  expect(told()).toHaveLength(50);
+  const looks = shelf.looks();
+  await livesThrough(world, HOUR);
+  expect(told()).toHaveLength(120);
+  expect(shelf.looks()).toBe(looks);
+});
+
+test('a long look whose cursor has expired starts again', async () => {
+  await ada.says(`${WATCH} every hour`);
+  shelf.add(130);
+  await world.passes(HOUR);
+  let isExpired = true;
+  shelf.trouble = (page) => {
+    isExpired &&= page > 0;
+    return isExpired ? { status: 400, json: {} } : undefined;
+  };
+  await livesThrough(world, 3 * HOUR);
+  expect(told().sort()).toEqual(names(12, 142));
+});
+
+test('news that was kept for a shared room stays out of it once its tool is private', async () => {
+  const room = world.room([ada, world.tim]);
+  await ada.says('!public depot_list');
+  await ada.says('keep us posted on my parcels', { in: room });
+  await ada.says('yes');
+  shelf.add();
+  await look();
+  await ada.says('!quiet 10am to noon');
+  shelf.add();
+  await look();
+  await ada.says('!private depot_list');
+  await livesThrough(world, 2 * HOUR);
+  expect(unprompted(room)).toEqual([expect.stringContaining('parcel12')]);
+  expect(told()).toEqual(['parcel13']);
+});
+
+test('the last look of a watch that ends is made again if it fails', async () => {
+  await ada.says(`${WATCH} every day at 11am 2 times`);
+  await livesThrough(world, DAY);
+  shelf.add();
+  shelf.trouble = () => ({ status: 500, json: {} });
+  await livesThrough(world, 2 * HOUR);
+  shelf.trouble = undefined;
+  await livesThrough(world, 2 * HOUR);
+  expect(told()).toEqual(['parcel12']);
+  expect(await ada.asks('!rules')).toContain('You have no rules');
+});
+
+test('news that was kept comes as soon as the quiet hours are switched off', async () => {
+  await ada.says('!quiet 10am to 6pm');
+  await ada.says(`${WATCH} every day at 11am`);
+  shelf.add();
+  await livesThrough(world, 2 * HOUR);
+  expect(told()).toEqual([]);
+  await ada.says('!quiet off');
+  await world.passes(1);
+  expect(told()).toEqual(['parcel12']);
+});
+
+test('news that was kept for a shared room is posted there while its tool is public', async () => {
+  const room = world.room([ada, world.tim]);
+  await ada.says('!public depot_list');
+  await ada.says('!quiet 10am to noon');
+  await ada.says('keep us posted on my parcels', { in: room });
+  await ada.says('yes');
+  shelf.add();
+  await livesThrough(world, 3 * HOUR);
+  expect(unprompted(room)).toEqual([expect.stringContaining('parcel12')]);
 });
