@@ -5,6 +5,7 @@ import { build } from 'esbuild';
 import { type Document, parseDocument } from 'yaml';
 import { packagePath } from '../../core/paths.ts';
 import { freePort } from '../../dev/servers/machine.ts';
+import { startPostgres } from '../../dev/servers/postgres.ts';
 import { ASSISTANT, asks } from '../support/chat.ts';
 import { run, type Stage, scratch, useStage } from './stage.ts';
 import { newest, oldest } from './toolchain.ts';
@@ -225,35 +226,62 @@ describe.each(Object.entries(INSTALLS))('installed from %s', (name, { bin, root,
   }, 600_000);
 });
 
-test(`an operator upgrades from ${EARLIER.version} and goes back, and the owner’s account works throughout`, async () => {
-  const stage = await newStage();
-  const operator = await operatorOf(stage, upgraded, oldest.withBin(join(upgraded, 'node_modules/.bin')));
-  async function installs(file: string, version: string) {
-    await oldest.npm(upgraded, 'install', '--prefer-offline', file);
-    expect((await operator.command('--version')).stdout.trim()).toBe(version);
+describe(`an operator upgrades from ${EARLIER.version} and goes back, and the owner’s account works throughout`, () => {
+  async function onEarlierRelease(name: string) {
+    const [stage, cwd] = [await newStage(), join(upgraded, name)];
+    mkdirSync(cwd);
+    const operator = await operatorOf(stage, cwd, oldest.withBin(join(upgraded, 'node_modules/.bin')));
+    let dm: string;
+    async function installs(file: string, version: string) {
+      await oldest.npm(upgraded, 'install', '--prefer-offline', file);
+      expect((await operator.command('--version')).stdout.trim()).toBe(version);
+    }
+    async function answers() {
+      const bot = await operator.start();
+      expect(await asks(stage.ada, dm, 'list my repositories')).toContain('sample/private-notes');
+      expect(await bot.stop()).toBe(0);
+      expect(bot.log()).not.toContain('"level":"error"');
+    }
+    async function connects() {
+      expect((await operator.command('--version')).stdout.trim()).toBe(EARLIER.version);
+      const earlier = await operator.start();
+      dm = await stage.mainJob();
+      await earlier.stop();
+    }
+    async function upgradesAndDowngrades() {
+      await installs(tarball, JSON.parse(readFileSync(packagePath('package.json'), 'utf8')).version);
+      expect((await operator.doctor()).database).toContain('the next start upgrades it');
+      await answers();
+      await installs(earlierTarball, EARLIER.version);
+      await expect(operator.command('start')).rejects.toThrow('written by a newer version');
+    }
+    return { stage, cwd, operator, connects, upgradesAndDowngrades, answers };
   }
-  async function answersIn(dm: string) {
-    const bot = await operator.start();
-    expect(await asks(stage.ada, dm, 'list my repositories')).toContain('sample/private-notes');
-    expect(await bot.stop()).toBe(0);
-    expect(bot.log()).not.toContain('"level":"error"');
-  }
-  const earlier = await operator.start();
-  const dm = await stage.mainJob();
-  await earlier.stop();
 
-  await installs(tarball, JSON.parse(readFileSync(packagePath('package.json'), 'utf8')).version);
-  expect((await operator.doctor()).database).toContain('the next start upgrades it');
-  await answersIn(dm);
+  test('on SQLite', async () => {
+    const { cwd, operator, connects, upgradesAndDowngrades, answers } = await onEarlierRelease('sqlite');
+    await connects();
+    await upgradesAndDowngrades();
+    await run('sh', ['-c', 'mkdir aside && mv data/bot.db* aside/'], { cwd });
+    const backups = readdirSync(join(cwd, 'data')).filter((file) => file.startsWith('before-upgrade-'));
+    expect(backups).toHaveLength(1);
+    await operator.command('restore', join('data', backups[0]));
+    await answers();
+  }, 900_000);
 
-  await installs(earlierTarball, EARLIER.version);
-  await expect(operator.command('start')).rejects.toThrow('written by a newer version');
-  await run('sh', ['-c', 'mkdir aside && mv data/bot.db* aside/'], { cwd: upgraded });
-  const backups = readdirSync(join(upgraded, 'data')).filter((file) => file.startsWith('before-upgrade-'));
-  expect(backups).toHaveLength(1);
-  await operator.command('restore', join('data', backups[0]));
-  await answersIn(dm);
-}, 900_000);
+  test('on PostgreSQL', async () => {
+    const { stage, operator, connects, upgradesAndDowngrades, answers } = await onEarlierRelease('postgres');
+    const postgres = await stage.running.add(startPostgres());
+    const [used, empty] = [await postgres.create(), await postgres.create()];
+    operator.configure((config) => config.set('database', used));
+    await connects();
+    await operator.command('backup', 'earlier.backup');
+    await upgradesAndDowngrades();
+    operator.configure((config) => config.set('database', empty));
+    await operator.command('restore', 'earlier.backup');
+    await answers();
+  }, 900_000);
+});
 
 test('systemd finds nothing to say about the unit', async () => {
   expect(await run('systemd-analyze', ['verify', UNIT])).toEqual({ stdout: '', stderr: '' });
