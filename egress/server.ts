@@ -27,7 +27,7 @@ interface RunningEgress {
   stop(): Promise<void>;
 }
 
-type Relay = (owner: string, ask: (admit: Admit) => Promise<ServiceResponse>) => Promise<void>;
+type Relay = (budget: ByteBudget, owner: string, ask: (admit: Admit) => Promise<ServiceResponse>) => Promise<void>;
 
 /** Parameters grow when they are encoded for the service and again as JSON, and a credential comes with them. */
 const ORDER_GROWTH = 8;
@@ -41,7 +41,9 @@ export async function startEgress(settings: EgressSettings, parts: EgressParts):
   const expected = 'token' in settings.listen ? Buffer.from(digest(`Bearer ${settings.listen.token}`)) : undefined;
   const orderBytes = settings.limits.params_bytes * ORDER_GROWTH + CREDENTIAL_BYTES;
   const { answer_bytes } = settings.limits;
-  const budget = new ByteBudget({ total: LARGEST_AT_ONCE * answer_bytes, each: answer_bytes });
+  const room = { total: LARGEST_AT_ONCE * answer_bytes, each: answer_bytes };
+  // Documents take turns by host, and one owner can name many hosts, so they have room of their own.
+  const [answers, documents] = [new ByteBudget(room), new ByteBudget(room)];
 
   async function serve(request: IncomingMessage, response: ServerResponse): Promise<void> {
     const reply = (status: number, parts: Frame = []): void => {
@@ -56,7 +58,7 @@ export async function startEgress(settings: EgressSettings, parts: EgressParts):
     try {
       const order = await readOrder(request, orderBytes + (method === 'upload' ? MOST_ENCODED_BYTES : 0));
       // An answer is in memory until the bot has taken it.
-      const relay: Relay = (owner, ask) =>
+      const relay: Relay = (budget, owner, ask) =>
         budget.spend(owner, async (admit) => {
           const { status, headers, body } = await ask(admit);
           reply(200, toFrame({ status, headers }, body));
@@ -65,10 +67,10 @@ export async function startEgress(settings: EgressSettings, parts: EgressParts):
       if (method === 'call' || method === 'upload') {
         const call = method === 'call' ? parseJson(orderSchemas.call, order.toString(), 'order') : uploadIn(order);
         // The bot lets only a few files move at once.
-        await relay(call.workspace, (admit) => egress.call(call, call.download ? undefined : admit));
+        await relay(answers, call.workspace, (admit) => egress.call(call, call.download ? undefined : admit));
       } else if (method === 'fetch') {
         const { url, ...options } = parseJson(orderSchemas.fetch, order.toString(), 'order');
-        await relay(URL.parse(url)?.host ?? '', (admit) => egress.fetch(url, options, admit));
+        await relay(documents, URL.parse(url)?.host ?? '', (admit) => egress.fetch(url, options, admit));
       } else reply(200, await carryOut(egress, method, order.toString()));
     } catch (error) {
       if (error instanceof Refusal) {

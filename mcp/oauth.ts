@@ -1,5 +1,6 @@
 import { Hono } from 'hono';
 import type { Parts } from '../connections/parts.ts';
+import { repeatedIn } from '../connections/tokens/authorization-request.ts';
 import { BadDescription, LONGEST_DESCRIPTION, registerClient } from '../connections/tokens/clients.ts';
 import { findGrantByAccess, findGrantByRefresh, resourceOf } from '../connections/tokens/grants.ts';
 import { endToken } from '../connections/tokens/tokens.ts';
@@ -18,8 +19,7 @@ export function oauthRoutes(parts: Pick<Parts, 'store' | 'people' | 'publicUrl' 
     String(await readBody(request, LONGEST_DESCRIPTION, 'the limit of an OAuth request'));
   const formOf = async (request: Request): Promise<URLSearchParams> => {
     const form = new URLSearchParams(await textOf(request));
-    if ([...form.keys()].some((name) => name !== 'resource' && form.getAll(name).length > 1))
-      throw new Refusal('invalid', 'A parameter is given twice.');
+    if (repeatedIn(form) !== undefined) throw new Refusal('invalid', 'A parameter is given twice.');
     return form;
   };
   const fresh = { 'cache-control': 'no-store' };

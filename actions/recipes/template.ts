@@ -16,7 +16,6 @@ const FAILED = 'One of this recipe’s expressions failed or took too much work,
 
 const liquid = withFiltersAsSteps(
   recipeLiquid(filters, {
-    memoryLimit: MOST_MEMORY,
     outputEscape(this: { context: Context }, value: unknown): string {
       const text = shownOf(value).slice(0, IN_ONE_STEP.characters);
       this.context.memoryLimit.use(text.length);
@@ -26,10 +25,10 @@ const liquid = withFiltersAsSteps(
   }),
 );
 
-function contextOf(scope: Scope, { sentAt, timezone }: Moment): Context {
+function contextOf(scope: Scope, { sentAt, timezone }: Moment, memoryLimit = MOST_MEMORY): Context {
   const now = DateTime.fromMillis(sentAt, { zone: timezone }).startOf('second');
   const globals: Globals = { now: now.toISO({ suppressMilliseconds: true }) ?? '', timezone };
-  return withBoundedSteps(new Context({ ...scope }, liquid.options, { globals, sync: true }, { liquid }));
+  return withBoundedSteps(new Context({ ...scope }, liquid.options, { globals, sync: true, memoryLimit }, { liquid }));
 }
 
 /** Markdown in which every value is text. Throws past the limits of time and memory. */
@@ -42,18 +41,18 @@ export async function render(template: string, scope: Scope, moment: Moment): Pr
 }
 
 export function evaluate(expression: string, scope: Scope, moment: Moment): Promise<unknown> {
-  return inSlices(evaluating(expression, scope, moment)).catch(stop);
+  return inSlices(evaluating(expression, contextOf(scope, moment))).catch(stop);
 }
 
 /** Fills placeholders in one pass, so braces in a value stay text. One that stands alone keeps its type, or is left out if empty. */
 export function fill(params: unknown, scope: Scope, moment: Moment): Promise<unknown> {
-  return inSlices(filling(params, scope, moment)).catch(stop);
+  return inSlices(filling(params, contextOf(scope, moment))).catch(stop);
 }
 
 /** For a few words that can be done without. Nothing, if they fail or take long. */
 export function fillAtOnce(words: string, scope: Scope, moment: Moment): string | undefined {
   try {
-    return textOf(atOnce(filling(words, scope, moment)));
+    return textOf(atOnce(filling(words, contextOf(scope, moment, IN_ONE_STEP.entries))));
   } catch {
     return undefined;
   }
@@ -63,16 +62,16 @@ function stop(): never {
   throw new Stopped({ kind: 'failed', markdown: FAILED });
 }
 
-function* evaluating(expression: string, scope: Scope, moment: Moment): Steps<unknown> {
+function* evaluating(expression: string, context: Context): Steps<unknown> {
   yield;
-  return yield* stepsOf(liquid._evalValue(expression, contextOf(scope, moment)));
+  return yield* stepsOf(liquid._evalValue(expression, context));
 }
 
-function* filling(params: unknown, scope: Scope, moment: Moment): Steps<unknown> {
+function* filling(params: unknown, context: Context): Steps<unknown> {
   if (params && typeof params === 'object') {
     const entries: [string, unknown][] = [];
     for (const [key, given] of Object.entries(params)) {
-      const value = key === 'selection' ? given : yield* filling(given, scope, moment);
+      const value = key === 'selection' ? given : yield* filling(given, context);
       if (value !== undefined) entries.push([key, value]);
     }
     return Array.isArray(params) ? entries.map(([, value]) => value) : Object.fromEntries(entries);
@@ -80,7 +79,7 @@ function* filling(params: unknown, scope: Scope, moment: Moment): Steps<unknown>
   if (typeof params !== 'string') return params;
   const values: unknown[] = [];
   for (const [placeholder, expression = ''] of params.matchAll(PLACEHOLDER)) {
-    values.push(yield* evaluating(expression, scope, moment));
+    values.push(yield* evaluating(expression, context));
     if (placeholder === params) return values[0] ?? undefined;
   }
   return params.replace(PLACEHOLDER, () => textOf(values.shift()));

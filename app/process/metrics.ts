@@ -1,6 +1,7 @@
 import { Hono } from 'hono';
 import { Counter, collectDefaultMetrics, Gauge, Histogram, Registry } from 'prom-client';
 import type { Config } from '../../config/load.ts';
+import { isRefusal } from '../../connections/gate/events.ts';
 import { SECOND } from '../../core/clock.ts';
 import type { Log } from '../../core/log.ts';
 import type { Refusal } from '../../core/refusal.ts';
@@ -10,9 +11,6 @@ import { type Closers, serve } from './serve.ts';
 
 /** A row bears the time at which its transaction began, so the newest moments are left for the next scrape. */
 const SETTLING = 2 * SECOND;
-
-/** Decisions that record what somebody did, and no refusal. */
-const DOINGS = /^(set_.*|token_.*|default_set|allowed|asked|declined|connected|disconnected|archived|reset)$/;
 
 /**
  * The installation's metrics, read from the database at each scrape, so one process reports for all. Counters count from the
@@ -97,7 +95,7 @@ export class Metrics {
         if (duration !== null) {
           this.#calls.inc({ outcome: decision });
           this.#callSeconds.observe(duration / SECOND);
-        } else if (!DOINGS.test(decision)) this.#refusals.inc({ reason: decision });
+        } else if (isRefusal(decision)) this.#refusals.inc({ reason: decision });
       }
     }
   }

@@ -5,7 +5,7 @@ import type { Limits } from '../../core/limits.ts';
 import { Refusal } from '../../core/refusal.ts';
 import { isJsonType } from '../documents/bodies.ts';
 import { isNested, listOf, objectOf, parseJson, textOf } from '../json.ts';
-import { parseInSlices, TooManyValues } from './sliced-json.ts';
+import { slicedParser, TooManyValues } from './sliced-json.ts';
 
 /** By a body, or by a block of an MCP result: its value, or why it has none. */
 const outcomes = new WeakMap<object, unknown>();
@@ -29,22 +29,19 @@ export async function parseAhead(response: ServiceResponse, limits: Limits): Pro
   const bytes = utf8.subarray(utf8.toString('utf8', 0, 3) === BYTE_ORDER_MARK ? 3 : 0);
   // A start that is all blank is tried too.
   if (!isJsonType(type) && !BEGINS_AS_JSON.test(`${bytes.toString('latin1', 0, 1024)}{`)) return;
-  const value = await parse(body, bytes, limits);
+  const value = await noted(body, slicedParser(limits)(bytes));
   if (isNested(value)) sources.set(value, bytes);
   const blocks = listOf(objectOf(objectOf(value).result).content).map(objectOf);
   // Their values count together, as if the answer held them itself.
-  const inJson = blocks.filter(({ text }) => BEGINS_AS_JSON.test(textOf(text)));
-  const size = inJson.reduce((sum, { text }) => sum + textOf(text).length, 0);
-  for (const block of inJson) {
-    const text = textOf(block.text);
-    const answer_values = size > limits.answer_values ? Math.ceil((limits.answer_values * text.length) / size) : Infinity;
-    if ((await parse(block, Buffer.from(text), { ...limits, answer_values })) instanceof TooManyValues)
-      return void outcomes.set(body, new TooManyValues(limits.answer_values));
+  const parse = slicedParser(limits);
+  for (const block of blocks.filter(({ text }) => BEGINS_AS_JSON.test(textOf(text)))) {
+    const outcome = await noted(block, parse(Buffer.from(textOf(block.text))));
+    if (outcome instanceof TooManyValues) return void outcomes.set(body, outcome);
   }
 }
 
-async function parse(holder: object, bytes: Buffer, limits: Limits): Promise<unknown> {
-  const outcome = await parseInSlices(bytes, limits).catch((error: unknown) => {
+async function noted(holder: object, parsing: Promise<unknown>): Promise<unknown> {
+  const outcome = await parsing.catch((error: unknown) => {
     if (error instanceof Refusal) return error;
     throw error;
   });

@@ -44,11 +44,18 @@ export class TooManyValues extends Refusal {
 const notJson = (): Refusal => new Refusal('invalid', 'This is not valid JSON.');
 const opened = (start: number, isAtKey: boolean): Open => ({ start, from: start + 1, member: start + 1, isAtKey, parts: [] });
 
-/** What `parseJson` gives for the same text in UTF-8. Too many values are refused before any is made. */
-export async function parseInSlices(bytes: Buffer, bounds: Bounds, slice: number = SLICE): Promise<unknown> {
-  const pause = yielder();
-  const outline = new Outline(bytes, bounds, slice);
-  while (outline.advance()) await pause();
+/**
+ * It gives what `parseJson` does for the same text in UTF-8. Too many values are refused before any is made. The texts that one
+ * parser is given count together, both in values and in the time between two rests.
+ */
+export function slicedParser(bounds: Bounds, slice: number = SLICE): (bytes: Buffer) => Promise<unknown> {
+  const [pause, count] = [yielder(), { values: 0 }];
+  return (bytes) => parseInSlices(bytes, new Outline(bytes, bounds, slice, count), pause);
+}
+
+async function parseInSlices(bytes: Buffer, outline: Outline, pause: ReturnType<typeof yielder>): Promise<unknown> {
+  do await pause();
+  while (outline.advance());
   const textOf = (from: number, to: number): string => bytes.toString('utf8', from, to);
 
   async function read({ start, end, parts }: Long): Promise<unknown> {
@@ -90,15 +97,16 @@ class Outline {
   readonly #bytes: Buffer;
   readonly #bounds: Bounds;
   readonly #slice: number;
+  readonly #count: { values: number };
   readonly #outer: Open[] = [];
   /** At first, a list around the whole text. */
   #open = opened(-1, false);
   #at = 0;
-  #values = 0;
   /** Where the string that is being read began. */
   #quoted: number | undefined;
 
-  constructor(bytes: Buffer, bounds: Bounds, slice: number) {
+  constructor(bytes: Buffer, bounds: Bounds, slice: number, count: { values: number }) {
+    this.#count = count;
     this.#bytes = bytes;
     this.#bounds = bounds;
     this.#slice = slice;
@@ -125,7 +133,7 @@ class Outline {
       else if (byte === CLOSE_LIST || byte === CLOSE_OBJECT) this.#leave(at);
     }
     this.#at = at;
-    if (this.#values > this.#bounds.answer_values) throw new TooManyValues(this.#bounds.answer_values);
+    if (this.#count.values > this.#bounds.answer_values) throw new TooManyValues(this.#bounds.answer_values);
     return at < bytes.length;
   }
 
@@ -138,7 +146,7 @@ class Outline {
   #enter(at: number): void {
     if (this.#outer.push(this.#open) > this.#bounds.nesting) throw tooDeep(this.#bounds.nesting);
     this.#open = opened(at, this.#bytes[at] === OPEN_OBJECT);
-    this.#values++;
+    this.#count.values++;
   }
 
   #leave(at: number): void {
@@ -167,6 +175,6 @@ class Outline {
     open.member = at + 1;
     open.long = undefined;
     open.isAtKey = this.#bytes[open.start] === OPEN_OBJECT;
-    if (!isLast) this.#values++;
+    if (!isLast) this.#count.values++;
   }
 }

@@ -1,13 +1,26 @@
 import { prepared } from '../../store/prepared.ts';
 import type { Db, Tx } from '../../store/store.ts';
 import type { Row } from '../../store/tables.ts';
-import type { Caller } from './call.ts';
+import type { Caller, Finished } from './call.ts';
 
 export type Event = Row<'events'>;
 
+const DOINGS = [
+  ...(['allowed', 'asked', 'declined', 'connected', 'disconnected', 'archived', 'default_set', 'spec_changed', 'reset'] as const),
+  ...(['token_created', 'token_revoked', 'token_confirmed'] as const),
+];
+
+/** What somebody did, or why something was refused. */
+export type Decision = (typeof DOINGS)[number] | `set_${string}` | (Finished & { kind: 'failed' })['code'] | 'reuse_refused';
+
+export function isRefusal(decision: string): boolean {
+  return !decision.startsWith('set_') && !DOINGS.some((doing) => doing === decision);
+}
+
 /** Parameters and answers are never part of an event, so no secret and no private text is either. */
-type NewEvent = Pick<Event, 'workspace' | 'actor' | 'tool' | 'decision'> &
-  Partial<Pick<Event, 'task' | 'host' | 'status' | 'duration' | 'account'>>;
+type NewEvent = Pick<Event, 'workspace' | 'actor' | 'tool'> & { decision: Decision } & Partial<
+    Pick<Event, 'task' | 'host' | 'status' | 'duration' | 'account'>
+  >;
 
 const insertEvent = prepared(
   (db, { workspace, at, actor, task, tool, decision, host, status, duration, account }: Omit<Event, 'id'>) =>
@@ -20,7 +33,7 @@ export async function recordEvent(tx: Tx, event: NewEvent): Promise<void> {
 }
 
 /** Who called which tool, and what was decided. */
-export function callEvent({ workspace, actor, request }: Caller, tool: string, decision: string): NewEvent {
+export function callEvent({ workspace, actor, request }: Caller, tool: string, decision: Decision): NewEvent {
   return { workspace, actor, task: request?.id, tool: tool.slice(0, 200), decision };
 }
 

@@ -11,6 +11,7 @@ import { bindingOf, credentialOf, listAccounts } from '../accounts/accounts.ts';
 import { liveConnection } from '../accounts/connections.ts';
 import type { Refresher } from '../accounts/refresh.ts';
 import type { Parts } from '../parts.ts';
+import { isRevoked } from '../tokens/tokens.ts';
 import type { Specs } from '../toolsets/specs.ts';
 import type { Toolsets } from '../toolsets/toolsets.ts';
 import { type Approval, isCovered, type Subject } from './asking/approvals.ts';
@@ -220,14 +221,28 @@ export class Gate {
     });
   }
 
-  #send(caller: Caller, call: Outgoing): Promise<CallResult> {
+  #send(caller: Caller, call: Outgoing & Found): Promise<CallResult> {
     const senders = {
       egress: this.#toolsets.carrier(call.spec),
       refresher: this.#refresher,
       slots: this.#slots,
       log: this.#parts.log,
+      recheck: () => this.#recheck(caller, call),
     };
     return sendJournalled(this.#parts, senders, caller, call);
+  }
+
+  async #recheck(caller: Caller, call: Outgoing & Found): Promise<Outgoing | NeedsApp> {
+    if (await isRevoked(this.#parts.store.db, caller))
+      throw new Refusal('not_signed_in', 'The token was revoked while this call waited, so it was not sent.');
+    const [{ app, id }, operation] = [call.account, call.operation.name];
+    const found = await this.#find(caller, { app, operation, account: id });
+    if (found.kind === 'needs_app') return found;
+    if ((found.asks && !call.asks) || isWider(impactOf(found.operation), impactOf(call.operation))) {
+      const tool = toolName(app, operation);
+      throw new Refusal('unavailable', `${tool} or its level changed while this call waited, so it was not sent. Ask again.`);
+    }
+    return { ...call, account: found.account, visibility: found.visibility };
   }
 
   async #refusing(caller: Caller, order: Omit<Order, 'params'>, work: () => Promise<CallResult>): Promise<CallResult> {

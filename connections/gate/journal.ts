@@ -2,7 +2,7 @@ import { promisify } from 'node:util';
 import { gunzip, gzip } from 'node:zlib';
 import { parseJson, stringifyJson } from '../../catalog/json.ts';
 import { sourceOf } from '../../catalog/responses/parse-ahead.ts';
-import { parseInSlices } from '../../catalog/responses/sliced-json.ts';
+import { slicedParser } from '../../catalog/responses/sliced-json.ts';
 import { LARGE_BYTES } from '../../core/concurrency/byte-budget.ts';
 import type { Db, Tx } from '../../store/store.ts';
 import type { Row } from '../../store/tables.ts';
@@ -23,7 +23,7 @@ export async function replayOf(entry: Entry | undefined, fingerprint: string): P
 }
 
 /** It was within the limits when it came. */
-const parsed = (json: Buffer): Promise<unknown> => parseInSlices(json, { nesting: Infinity, answer_values: Infinity });
+const parsed = (json: Buffer): Promise<unknown> => slicedParser({ nesting: Infinity, answer_values: Infinity })(json);
 
 /** A result as the journal takes it. Large data is compressed off the event loop, which SQLite holds for as long as it writes. */
 export async function packedResult(result: Finished): Promise<Finished & { packed?: string }> {

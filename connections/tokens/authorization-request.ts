@@ -25,8 +25,8 @@ export async function readAuthorizationRequest(
   { egress, publicUrl }: Pick<Parts, 'egress' | 'publicUrl'>,
   query: URLSearchParams,
 ): Promise<Reading> {
-  const repeated = [...query.keys()].find((name) => name !== 'resource' && query.getAll(name).length > 1);
-  if (repeated) throw new Refusal('invalid', `The client’s request has ${repeated.slice(0, 50)} twice.`);
+  const repeated = repeatedIn(query);
+  if (repeated !== undefined) throw new Refusal('invalid', `The client’s request has ${repeated.slice(0, 50)} twice.`);
   const id = query.get('client_id') ?? '';
   if (!id || id.length > LONGEST_CLIENT_ID)
     throw new Refusal('invalid', `The client’s request needs a client_id of at most ${LONGEST_CLIENT_ID} characters.`);
@@ -47,6 +47,16 @@ export async function readAuthorizationRequest(
   if (!query.getAll('resource').every((resource) => isResource(publicUrl, resource)))
     return faulty('invalid_target', `The only resource here is ${resourceOf(publicUrl)}.`);
   return { kind: 'valid', request: { client, redirect, state, challenge } };
+}
+
+/** The first parameter that is given twice, as only `resource` may be (RFC 6749, 3.1 and RFC 8707, 2). */
+export function repeatedIn(parameters: URLSearchParams): string | undefined {
+  const seen = new Set<string>();
+  for (const name of parameters.keys()) {
+    if (seen.has(name) && name !== 'resource') return name;
+    seen.add(name);
+  }
+  return undefined;
 }
 
 /** With `iss`, so that the client can tell whose answer it is (RFC 9207). */

@@ -9,7 +9,7 @@ import type { Db, Tx } from '../../store/store.ts';
 import type { Row, Tables } from '../../store/tables.ts';
 import { openApprovals, settleApproval } from '../gate/asking/approvals.ts';
 import type { Caller } from '../gate/call.ts';
-import { recordEvent } from '../gate/events.ts';
+import { type Decision, recordEvent } from '../gate/events.ts';
 import type { Parts } from '../parts.ts';
 import { lockWorkspace } from '../workspaces.ts';
 import { limitsIn, type TokenLimits } from './limits.ts';
@@ -125,7 +125,7 @@ export async function endToken(
   tx: Tx,
   row: Pick<Row<'api_tokens'>, 'id' | 'label' | 'workspace'>,
   actor: string,
-  decision = 'token_revoked',
+  decision: Decision = 'token_revoked',
 ): Promise<string[]> {
   await lockWorkspace(tx, row.workspace);
   const revoked = await tx.db

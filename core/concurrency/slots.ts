@@ -12,13 +12,14 @@ export class Slots {
     return this.#lines.get(key)?.waiting.length ?? 0;
   }
 
-  async take<T>(key: string, work: () => Promise<T>): Promise<T> {
+  async take<T>(key: string, work: (hasWaited: boolean) => Promise<T>): Promise<T> {
     const line = this.#lines.get(key) ?? { running: 0, waiting: [] };
     this.#lines.set(key, line);
-    if (line.running < this.#count) line.running++;
+    const isFree = line.running < this.#count;
+    if (isFree) line.running++;
     else await new Promise<void>((resume) => line.waiting.push(resume));
     try {
-      return await work();
+      return await work(!isFree);
     } finally {
       const next = line.waiting.shift();
       if (next) next();

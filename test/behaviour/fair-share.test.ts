@@ -1,4 +1,7 @@
+import { listAccounts } from '../../connections/accounts/accounts.ts';
+import { disconnect } from '../../connections/accounts/disconnect.ts';
 import { CALL_SLOTS } from '../../connections/gate/sending/call-slots.ts';
+import { checkBearer, createToken, revokeToken } from '../../connections/tokens/tokens.ts';
 import { SHARE_SLOTS } from '../../store/jobs/leases.ts';
 import { gate } from '../support/gate.ts';
 import { eachInAWorld } from '../support/world.ts';
@@ -73,6 +76,40 @@ describe('with an agent’s calls hanging in all the slots of one app', () => {
     recovery.open();
     await Promise.all(calls);
     await world.settle();
+    expect(world.service.writes()).toEqual([]);
+  });
+});
+
+describe('a client’s write that waits for a slot', () => {
+  let token: string, write: Promise<any>;
+  beforeEach(async () => {
+    const wanted = { workspace: (await ada.workspace()).id, label: 'client', preview: false };
+    ({ token } = await world.store.write((tx) => createToken(tx, wanted, ada.id)));
+    const { caller } = await checkBearer(world.connections, token);
+    const call = (operation: string, params = {}) => world.connections.gate.call(caller, { app: 'acme', operation, params });
+    const reads = Array.from({ length: CALL_SLOTS.connection }, () => call('list'));
+    await world.until(() => hanging().length === reads.length);
+    write = call('create', { body: { name: 'bolt' } });
+    await answerTo(bob, 'list my widgets');
+  });
+
+  test('is sent once there is one', async () => {
+    recovery.open();
+    expect((await write).data).toEqual({ name: 'bolt' });
+  });
+
+  test.each([
+    ['its tool is denied', () => answerTo(ada, '!level acme_create deny')],
+    ['its tool is set to ask', () => answerTo(ada, '!level acme_create ask')],
+    [
+      'its app is disconnected',
+      async () => disconnect(world.connections, await listAccounts(world.store.db, (await ada.workspace()).id, 'acme'), ada.id),
+    ],
+    ['its token is revoked', () => world.store.write((tx) => revokeToken(tx, token, ada.id))],
+  ])('is never sent if %s meanwhile', async (_, change) => {
+    await change();
+    recovery.open();
+    expect((await write).kind).not.toBe('ok');
     expect(world.service.writes()).toEqual([]);
   });
 });

@@ -12,12 +12,12 @@ export class CallSlots {
   readonly #workspaces = new Slots(CALL_SLOTS.workspace);
 
   /** A request's calls are bounded by its job. Any other caller is refused once very many wait. */
-  take<T>({ workspace, connection, app }: Account, isRequest: boolean, work: () => Promise<T>): Promise<T> {
+  take<T>({ workspace, connection, app }: Account, isRequest: boolean, work: (hasWaited: boolean) => Promise<T>): Promise<T> {
     if (!isRequest && this.#connections.waiting(connection) >= MOST_WAITING)
       throw new Refusal(
         'unavailable',
         `${MOST_WAITING} calls are waiting for ${app}, so this one was not sent. Make fewer at once.`,
       );
-    return this.#connections.take(connection, () => this.#workspaces.take(workspace, work));
+    return this.#connections.take(connection, (first) => this.#workspaces.take(workspace, (second) => work(first || second)));
   }
 }

@@ -7,7 +7,7 @@ import { isOutage } from '../../../store/postgres/errors.ts';
 import type { Store, Tx } from '../../../store/store.ts';
 import type { Row } from '../../../store/tables.ts';
 import { lockWorkspace } from '../../workspaces.ts';
-import type { Caller, CallResult, Finished } from '../call.ts';
+import type { Caller, CallResult, Finished, NeedsApp } from '../call.ts';
 import { callEvent, recordEvent } from '../events.ts';
 import { entryAt, finishEntry, hasDoubtfulWrite, packedResult, replayOf, startEntry } from '../journal.ts';
 import { noteWrite } from '../last-write.ts';
@@ -29,21 +29,28 @@ type Instead = Finished | 'begun_before' | undefined;
 
 type Stores = { store: Store; files: Files };
 
+interface Queue {
+  slots: CallSlots;
+  /** The call as the gate would pass it now, since the owner may take authority away while it waits. */
+  recheck(): Promise<Outgoing | NeedsApp>;
+}
+
 /** Records the call, sends it unless that could repeat a write, and records what came of it. */
-export function sendJournalled(
-  stores: Stores,
-  senders: Senders & { slots: CallSlots },
-  caller: Caller,
-  call: Outgoing,
-): Promise<CallResult> {
+export function sendJournalled(stores: Stores, senders: Senders & Queue, caller: Caller, call: Outgoing): Promise<CallResult> {
   const { parts, download } = call.request;
+  const sendRechecked = async (upload?: Uint8Array[]): Promise<CallResult> => {
+    const current = await senders.recheck();
+    return 'request' in current ? send(stores, senders, caller, { ...current, upload }) : current;
+  };
   // A call waits for its turn before it is journalled, so that a crash or a cancel meanwhile leaves no write in doubt.
   if (!parts && !download)
-    return senders.slots.take(call.account, caller.request !== undefined, () => send(stores, senders, caller, call));
+    return senders.slots.take(call.account, caller.request !== undefined, (hasWaited) =>
+      hasWaited ? sendRechecked() : send(stores, senders, caller, call),
+    );
   const { files } = stores;
   return files.inTurn(caller.workspace, async () => {
     if (download) await files.admit(caller.workspace);
-    return send(stores, senders, caller, { ...call, upload: parts && (await composedBody(files, caller.workspace, parts)) });
+    return sendRechecked(parts && (await composedBody(files, caller.workspace, parts)));
   });
 }
 

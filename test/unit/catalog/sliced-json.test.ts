@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { parseJson, stringifyJson } from '../../../catalog/json.ts';
-import { parseInSlices } from '../../../catalog/responses/sliced-json.ts';
+import { slicedParser } from '../../../catalog/responses/sliced-json.ts';
 import { topLevelIn } from '../../../core/body.ts';
 
 const bounds = { nesting: 200, answer_values: 1000 };
@@ -12,7 +12,7 @@ const outcome = (parse: () => unknown) =>
 
 async function expectAlike(text: string, slice: number) {
   const bytes = Buffer.from(text);
-  expect(await outcome(() => parseInSlices(bytes, bounds, slice))).toBe(await outcome(() => parseJson(bytes.toString())));
+  expect(await outcome(() => slicedParser(bounds, slice)(bytes))).toBe(await outcome(() => parseJson(bytes.toString())));
 }
 
 test('any JSON, however it is laid out and cut, is parsed as it would be whole', async () => {
@@ -45,8 +45,8 @@ test.each([
 ])('%j is read alike', (text) => expectAlike(text, 1));
 
 test('too many values are refused, and commas in a text are none', async () => {
-  await expect(parseInSlices(Buffer.from(`[${'0,'.repeat(1000)}0]`), bounds)).rejects.toThrow('limits.answer_values');
-  expect(await parseInSlices(Buffer.from(`["${'0,'.repeat(1000)}"]`), bounds)).toHaveLength(1);
+  await expect(slicedParser(bounds)(Buffer.from(`[${'0,'.repeat(1000)}0]`))).rejects.toThrow('limits.answer_values');
+  expect(await slicedParser(bounds)(Buffer.from(`["${'0,'.repeat(1000)}"]`))).toHaveLength(1);
 });
 
 test('of a long text, the egress parses only the top level', () => {

@@ -1,7 +1,7 @@
 import { gzipSync } from 'node:zlib';
 import { DEFAULT_LIMITS } from '../../../core/limits.ts';
 import { gate } from '../../support/gate.ts';
-import { KEY, rig, service, textOf, WORKSPACE } from './rig.ts';
+import { callWith, KEY, rig, service, textOf, WORKSPACE } from './rig.ts';
 
 const BODY = `{"note":"${KEY}"},`.repeat(30_000);
 
@@ -32,4 +32,17 @@ test.each([
   expect(offered).toBe(1);
   room.open();
   for (const answer of await Promise.all(large)) expect(textOf(answer) === BODY.replaceAll(KEY, '{{acme.api_key}}')).toBe(true);
+});
+
+test('documents that stall on many hosts take no room from an owner’s calls', async () => {
+  const stalling = await Promise.all(Array.from({ length: 6 }, () => service((response) => response.write(BODY))));
+  const api = await service((response) => response.end(BODY));
+  const { egress, connect } = await rig({ allowPrivate: [api, ...stalling].map(({ host }) => host) });
+  const credential = await connect({ hosts: [api.host] });
+  let ended = 0;
+  const fetches = stalling.map(({ url }) => egress.fetch(url).catch(() => ended++));
+  // Each call takes as long as a document's start does.
+  for (let count = 0; count < 3; count++) expect((await callWith(egress, credential, api.url)).status).toBe(200);
+  expect(ended).toBe(0);
+  await Promise.all([...stalling.map(({ close }) => close()), ...fetches]);
 });

@@ -1,4 +1,4 @@
-import { callbackUrl, readAuthorizationRequest } from '../../../connections/tokens/authorization-request.ts';
+import { callbackUrl, readAuthorizationRequest, repeatedIn } from '../../../connections/tokens/authorization-request.ts';
 import { mcpSite, REDIRECT } from '../../support/mcp-site.ts';
 import { World } from '../../support/world.ts';
 import { holds, mutatedData, mutatedText, stretchedData, stretchedText, unlessRefused } from './mutations.ts';
@@ -65,6 +65,10 @@ describe('an authorization request', () => {
   }
   test('the samples read as they are', async () => {
     for (const query of QUERIES) expect(await read(query)).toBe('valid');
+  });
+  test('a repeated name is found among very many, and only `resource` may be repeated', async () => {
+    const many = Array.from({ length: LONG }, (_, at) => `n${at}=`).join('&');
+    expect(await unlessRefused(() => repeatedIn(new URLSearchParams(`resource=a&resource=b&${many}&a=1&a=2`)))).toBe('a');
   });
   holds('mutated', mutatedText(QUERIES), 300, read);
   holds('with a long run', stretchedText(QUERIES, LONGEST_READ), 20, ({ make }) => read(make()));

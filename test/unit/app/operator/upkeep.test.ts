@@ -1,6 +1,7 @@
 import { sql } from 'kysely';
 import { listWorkspaces, WORKSPACE_ORDERS } from '../../../../app/operator/workspaces.ts';
 import { Metrics } from '../../../../app/process/metrics.ts';
+import { recordEvent } from '../../../../connections/gate/events.ts';
 import { DAY, SECOND } from '../../../../core/clock.ts';
 import { eachInAWorld, type World } from '../../../support/world.ts';
 
@@ -59,6 +60,8 @@ test('metrics count each thing once, and name nobody', async () => {
   await bob.connects('acme', { levels: { reads: 'deny', writes: 'ask' } });
   await bob.says('list my widgets');
   await bob.says('make a widgets called x');
+  const change = { workspace: (await bob.workspace()).id, actor: bob.id, tool: 'acme', decision: 'spec_changed' } as const;
+  await world.store.write((tx) => recordEvent(tx, change));
   const after = await read();
   expect(Object.fromEntries(Object.entries(after).filter(([name]) => !/_bucket|_sum/.test(name)))).toEqual({
     tasks_open: 1,

@@ -97,6 +97,11 @@ describe('an expression without end', () => {
   });
 });
 
+test('a promise whose few steps each make very much is done without', async () => {
+  const ada = new Owner(specWith({ with: { all: [] }, promise: '{all | concat: (1..60000) | size}'.repeat(3) }), []);
+  expect(await ada.says('show it')).toMatchObject({ kind: 'needs_apps', promise: 'look that up' });
+});
+
 test('a value of millions of characters is cut like any other', async () => {
   expect(await replier('{{ text }}')({ text: 'a'.repeat(3_000_000) })).toMatch(/^a{30000}\n\n…and more/);
 });
