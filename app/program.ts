@@ -70,7 +70,8 @@ const specCommand = (name: string, about: string): Command =>
     .description(about)
     .argument('<spec>', 'the file; the connection is named after it')
     .option('--document <path>', 'read the API document from this file')
-    .addOption(configOption().hideHelp());
+    .addOption(configOption().hideHelp())
+    .hook('preAction', async () => (await import('./process/tiering.ts')).optimiseOnlyHotScript());
 const specParts = (): Promise<[typeof import('./commands/spec.ts'), typeof import('./fetch-document.ts')]> =>
   Promise.all([import('./commands/spec.ts'), import('./fetch-document.ts')]);
 

@@ -8,7 +8,7 @@ import { exitWithParent, isSupervised } from '../egress/process.ts';
 import { egressSettings } from '../egress/settings.ts';
 import { logger, logNodeWarnings } from '../process/logger.ts';
 import { stopSignal } from '../process/signals.ts';
-import { optimiseOnlyHotWasm } from '../process/wasm-tiering.ts';
+import { optimiseOnlyHotWasm } from '../process/tiering.ts';
 
 /** Runs the egress until it is told to stop: on `socket`, else where the configuration says, else on a socket in the data folder. */
 export async function runEgress(file: string, socket: string | undefined): Promise<void> {

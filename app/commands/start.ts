@@ -33,8 +33,8 @@ import { logger, logNodeWarnings } from '../process/logger.ts';
 import { ROLES, type Role, rolesOf, usesEgress } from '../process/roles.ts';
 import { type Closers, serve } from '../process/serve.ts';
 import { closeWithin, stopSeconds, stopSignal } from '../process/signals.ts';
+import { optimiseOnlyHotWasm } from '../process/tiering.ts';
 import { untilCurrent } from '../process/until-current.ts';
-import { optimiseOnlyHotWasm } from '../process/wasm-tiering.ts';
 
 interface Flags {
   role?: string[];
