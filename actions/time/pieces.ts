@@ -170,10 +170,19 @@ export function merged(one: TimeParts, other: TimeParts): TimeParts | undefined 
 }
 
 function mergedRepeats(one: Repeat, other: Repeat): Repeat | undefined {
+  if (one.minutes !== undefined || other.minutes !== undefined) {
+    if (one.minutes !== undefined && other.minutes !== undefined) return undefined;
+    const [interval, days] = one.minutes === undefined ? [other, one] : [one, other];
+    const on = interval.on ? mergedRepeats(interval.on, days) : days;
+    return on && (on.unit ? { ...interval, on } : interval);
+  }
   if (!one.unit || !other.unit) return one.unit ? one : other;
   if (one.unit !== other.unit || (one.weekdays && other.weekdays)) return undefined;
   return { ...one, ...other, every: Math.max(one.every, other.every) };
 }
+
+/** "Monday", and not "next Monday". */
+const isAnyWeek = (days: Days): days is Days & { kind: 'weekday' } => days.kind === 'weekday' && Object.keys(days).length === 2;
 
 /** Beside a repeat, "on Monday and Friday" says on which days, and "until Friday" when it ends. */
 function withDaysOfRepeat(parts: TimeParts): TimeParts {
@@ -183,6 +192,14 @@ function withDaysOfRepeat(parts: TimeParts): TimeParts {
   if (bound === 'until' || bound === 'before')
     return { ...parts, days: undefined, ends: { days: first, before: bound === 'before' } };
   if (!last) return parts;
+  if (repeats.minutes && !repeats.on?.weekdays && isAnyWeek(first) && isAnyWeek(last) && !days.either) {
+    const stretch = Array.from(
+      { length: ((last.weekday - first.weekday + 7) % 7) + 1 },
+      (_, at) => ((first.weekday + at - 1) % 7) + 1,
+    );
+    const weekdays = (both ? [first.weekday, last.weekday] : stretch).sort();
+    return { ...parts, days: undefined, repeats: { ...repeats, on: { unit: 'week', every: repeats.on?.every ?? 1, weekdays } } };
+  }
   if (both && first.kind === 'weekday' && last.kind === 'weekday' && repeats.unit === 'week' && !repeats.weekdays)
     return { ...parts, days: undefined, repeats: { ...repeats, weekdays: [first.weekday, last.weekday] } };
   return both ? parts : { ...parts, days: { first }, ends: { days: last, before: false } };

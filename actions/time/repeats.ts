@@ -14,6 +14,8 @@ export interface Repeat {
   nth?: number;
   /** With no `unit`: the time from one to the next, if that was said. */
   minutes?: number;
+  /** With `minutes`: the days that it keeps to, as in "every hour on weekdays". */
+  on?: Repeat;
 }
 
 /** When a repeat stops. With `before`, none falls on those days. */
@@ -100,9 +102,13 @@ export function fallsOn({ weekdays, nth }: Repeat, day: DateTime): boolean {
   return nth === undefined || (nth < 0 ? day.plus({ weeks: 1 }).month !== day.month : Math.ceil(day.day / 7) === nth);
 }
 
+export function weekdaysLabel(weekdays: readonly number[]): string {
+  return weekdays.join() === GROUPS.weekday?.join() ? 'weekdays' : weekdays.map((day) => NAMES[day - 1]).join(', ');
+}
+
 /** "every 2 weeks on Tuesday, until Mon 31 May". */
 export function recurrenceLabel({ unit, every, weekdays, nth, count, lastDay }: Recurrence, now: DateTime): string {
-  const days = weekdays?.join() === GROUPS.weekday?.join() ? 'weekdays' : weekdays?.map((day) => NAMES[day - 1]).join(', ');
+  const days = weekdays && weekdaysLabel(weekdays);
   const which = nth ? `the ${['first', 'second', 'third', 'fourth'][nth - 1] ?? 'last'} ` : '';
   const end = count ? `${count} times` : lastDay ? `until ${dayLabel(lastDay, now)}` : 'with no end';
   return `every ${every > 1 ? `${every} ${unit}s` : unit}${days ? ` on ${which}${days}` : ''}, ${end}`;

@@ -1,18 +1,27 @@
 import { DateTime } from 'luxon';
-import { MINUTE } from '../../core/clock.ts';
+import { DAY, MINUTE } from '../../core/clock.ts';
 import { counted } from '../../core/text/plain.ts';
 import type { Unit } from './days.ts';
+import { type Interval, intervalLabel, intervalOf, timesAfter } from './intervals.ts';
+import type { TimeParts } from './pieces.ts';
 import { type Repeat, recurrenceLabel } from './repeats.ts';
 import { partsSaid, resolveTime, type SaidTime } from './resolve.ts';
 import { readShift } from './shift.ts';
-import { clockLabel, clockText, dayLabel, isUnclear, type Moment, nowOf, type Unclear, unclear } from './span.ts';
+import { clockLabel, dayLabel, isUnclear, type Moment, nowOf, type Unclear, unclear } from './span.ts';
 
 /** When something is next due, and how it goes on from there. JSON. */
 export type Schedule =
   /** A moment, which no zone changes. With `minutes`, it comes again after so many. */
-  | { at: number; minutes?: number }
-  /** A reading of the owner's clock, as 2027-03-28T02:30. With a `zone`, it is that zone's clock. */
-  | { wall: string; zone?: string; series?: Series };
+  { at: number; minutes?: number } | ByClock;
+
+/** A reading of the owner's clock, as 2027-03-28T02:30. With a `zone`, it is that zone's clock. */
+interface ByClock {
+  wall: string;
+  zone?: string;
+  series?: Series;
+  /** In place of a series: one that keeps to certain hours or days. */
+  interval?: Interval;
+}
 
 interface Series extends Repeat {
   unit: Unit;
@@ -27,31 +36,30 @@ interface Series extends Repeat {
 /** The owner's zone at a moment. */
 export type ZoneAt = (at: number) => string;
 
-export const SHORTEST_MINUTES = 5;
-
 /** For a day or a part of one that is named with no hour. */
 const USUAL_HOURS = { morning: '9am', afternoon: '2pm', evening: '6pm', night: '8pm' };
 const WALL = "yyyy-MM-dd'T'HH:mm";
 const ICAL_DAYS = ['MO', 'TU', 'WE', 'TH', 'FR', 'SA', 'SU'];
 
-const floating = (wall: string): DateTime => DateTime.fromISO(wall, { zone: 'utc', locale: 'en-US' });
+export const floating = (wall: string): DateTime => DateTime.fromISO(wall, { zone: 'utc', locale: 'en-US' });
 
-export const repeats = (schedule: Schedule): boolean => ('at' in schedule ? schedule.minutes : schedule.series) !== undefined;
+export const repeats = (schedule: Schedule): boolean => Boolean(intervalIn(schedule) ?? ('wall' in schedule && schedule.series));
+
+export function intervalIn(schedule: Schedule): Interval | undefined {
+  if ('wall' in schedule) return schedule.interval;
+  return schedule.minutes ? { minutes: schedule.minutes } : undefined;
+}
 
 /** The schedule that the words mean, or the question to ask. */
 export function scheduleOf(said: SaidTime, moment: Moment): Schedule | Unclear {
   const sentAt = said.at ?? moment.sentAt;
   const parts = readShift(said.text) ? {} : partsSaid(said);
-  if (!parts || parts.length) return unclear(`I can’t read “${said.text}” as one time. When do you mean?`);
-  const { repeats: repeat, fromNow, clock, part, days, ends } = parts;
-  if (repeat && !repeat.unit) {
-    if (!repeat.minutes) return unclear('How often?');
-    if (clock || part || days || ends)
-      return unclear('I can keep to hours or minutes only round the clock, and with no end. How often shall it be?');
-    if (repeat.minutes < SHORTEST_MINUTES)
-      return unclear(`I repeat nothing more often than every ${SHORTEST_MINUTES} minutes. How often shall it be?`);
-    return { at: sentAt + repeat.minutes * MINUTE, minutes: repeat.minutes };
+  if (parts?.repeats && !parts.repeats.unit) {
+    const interval = intervalOf(parts);
+    return isUnclear(interval) ? interval : scheduleEvery(interval, { ...moment, sentAt }, parts.clock?.zone);
   }
+  if (!parts || parts.length) return unclear(`I can’t read “${said.text}” as one time. When do you mean?`);
+  const { repeats: repeat, fromNow, clock, part } = parts;
   if (fromNow && !repeat && fromNow.until === undefined)
     return fromNow.at > 0
       ? { at: sentAt + Math.round(fromNow.at * MINUTE) }
@@ -65,20 +73,45 @@ export function scheduleOf(said: SaidTime, moment: Moment): Schedule | Unclear {
   const hour = { text: `at ${USUAL_HOURS[part ?? 'morning']}`, at: said.at, earlier: said };
   const found = needsHour ? resolveTime(hour, steady, 'planned') : asSaid;
   if (isUnclear(found)) return needsHour && found.question.includes('has passed') ? unclear('At what time?') : found;
-  const wall = found.start.setZone(clock?.zone ?? steady.timezone).toFormat(WALL);
+  const wallOf = (time: DateTime): string => time.setZone(clock?.zone ?? steady.timezone).toFormat(WALL);
+  const first = wallOf(found.start);
+  const wall = shortMonthBefore(first, parts, wallOf(now)) ?? first;
   const { count, lastDay, ...recurrence } = found.recurrence ?? {};
-  const series =
-    'unit' in recurrence ? { ...recurrence, first: wall, said, left: count, lastDay: lastDay?.toISODate() } : undefined;
+  const series = 'unit' in recurrence ? { ...recurrence, first, said, left: count, lastDay: lastDay?.toISODate() } : undefined;
   return { wall, zone: clock?.zone, series: series as Series | undefined };
 }
 
-/** New words as a correction of the schedule, so that "at 10" keeps its days. */
-export function changeOf(schedule: Schedule, text: string, at: number, zoneAt: ZoneAt): SaidTime {
-  if ('at' in schedule && schedule.minutes) return { text, at };
-  const due = dueOf(schedule, zoneAt);
-  const time = 'at' in schedule ? nowOf({ sentAt: due, timezone: zoneAt(due) }) : floating(schedule.wall);
-  const earlier = 'at' in schedule ? undefined : schedule.series?.said;
-  return { text, at, earlier: { text: `${time.toISODate()} at ${clockText(time)}`, at, earlier } };
+/** A monthly series for the 31st that is set in February starts on the 28th, and not in March. */
+function shortMonthBefore(first: string, { repeats: repeat, days }: TimeParts, now: string): string | undefined {
+  const day = days?.first;
+  if (
+    repeat?.unit !== 'month' ||
+    repeat.every > 1 ||
+    repeat.nth ||
+    day?.kind !== 'date' ||
+    (day.month ?? day.months) !== undefined
+  )
+    return undefined;
+  const before = floating(first).minus({ months: 1 });
+  return before.day < day.day && before.toFormat(WALL) > now ? before.toFormat(WALL) : undefined;
+}
+
+/** Round the clock, an interval counts from now. Within hours or days, it keeps to the clock, which is that of `zone` if given. */
+export function scheduleEvery(interval: Interval, { sentAt, timezone }: Moment, zone?: string): Schedule {
+  const { minutes, hours, weekdays } = interval;
+  if (!hours && !weekdays) return { at: sentAt + minutes * MINUTE, minutes };
+  const now = nowOf({ sentAt, timezone: zone ?? timezone }).toFormat(WALL);
+  return nextOfInterval({ wall: now, zone, interval }, sentAt, () => timezone);
+}
+
+function nextOfInterval(schedule: ByClock & { interval: Interval }, now: number, zoneAt: ZoneAt): Schedule {
+  // No zone's clock is a whole day behind UTC.
+  const after = DateTime.max(floating(schedule.wall), DateTime.fromMillis(now - DAY, { zone: 'utc' }));
+  const times = timesAfter(after, schedule.interval);
+  for (;;) {
+    const next = { ...schedule, wall: times.next().value.toFormat(WALL) };
+    if (dueOf(next, zoneAt) > now) return next;
+  }
 }
 
 /** An hour that the clocks skip is due as they land, and one that they double is due the first time. */
@@ -97,7 +130,8 @@ export async function nextAfter(schedule: Schedule, now: number, zoneAt: ZoneAt)
     const step = (schedule.minutes ?? 0) * MINUTE;
     return step > 0 ? { ...schedule, at: schedule.at + (Math.floor((now - schedule.at) / step) + 1) * step } : undefined;
   }
-  const { series } = schedule;
+  const { series, interval } = schedule;
+  if (interval) return nextOfInterval({ ...schedule, interval }, now, zoneAt);
   if (!series) return undefined;
   let { left } = series;
   for await (const wall of wallsAfter(schedule.wall, series)) {
@@ -111,7 +145,7 @@ export async function nextAfter(schedule: Schedule, now: number, zoneAt: ZoneAt)
 
 async function* wallsAfter(wall: string, { unit, every, weekdays, nth, first }: Series): AsyncGenerator<string> {
   // iCalendar leaves out a month that has no 31st. Whoever pays the rent then wants to hear of it on the last day.
-  for (let step = 1; (unit === 'month' || unit === 'year') && !nth; step++) {
+  for (let step = 0; (unit === 'month' || unit === 'year') && !nth; step++) {
     const next = floating(first)
       .plus({ [unit]: step * every })
       .toFormat(WALL);
@@ -136,14 +170,12 @@ export function dueLabel(at: number, now: number, zoneAt: ZoneAt): string {
   return `${dayLabel(time, today)}, ${clockLabel(time)}${zone}`;
 }
 
-export function minutesLabel(minutes: number): string {
-  return minutes % 60 === 0 ? counted(minutes / 60, 'hour') : counted(minutes, 'minute');
-}
-
 /** "every week on weekdays at 09:00". Nothing, if it happens once. */
 export function repeatLabel(schedule: Schedule): string | undefined {
-  if ('at' in schedule) return schedule.minutes ? `every ${minutesLabel(schedule.minutes).replace(/^1 /, '')}` : undefined;
+  const interval = intervalIn(schedule);
+  if ('at' in schedule) return interval && intervalLabel(interval);
   const { wall, zone, series } = schedule;
+  if (interval) return intervalLabel(interval, zone);
   if (!series) return undefined;
   const { unit, weekdays, left, lastDay } = series;
   const first = floating(series.first);

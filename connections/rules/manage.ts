@@ -1,5 +1,6 @@
 import { itemsIn } from '../../actions/slots.ts';
-import { changeOf, dueOf, nextAfter, repeats, scheduleOf } from '../../actions/time/schedule.ts';
+import { rescheduled } from '../../actions/time/reschedule.ts';
+import { dueOf, nextAfter, repeats } from '../../actions/time/schedule.ts';
 import { isUnclear } from '../../actions/time/span.ts';
 import { stringifyJson } from '../../catalog/json.ts';
 import { randomId } from '../../core/ids.ts';
@@ -71,7 +72,7 @@ export async function addRule(tx: Tx, workspace: Workspace, draft: Draft): Promi
 
 function essenceOf({ work, schedule, room }: Draft): string {
   const series = 'wall' in schedule ? { ...schedule.series, first: undefined, said: undefined } : undefined;
-  const when = 'at' in schedule ? (schedule.minutes ?? schedule.at) : [schedule.wall, schedule.zone, series];
+  const when = 'at' in schedule ? (schedule.minutes ?? schedule.at) : [schedule.wall, schedule.zone, series, schedule.interval];
   return stringifyJson([work, when, room]);
 }
 
@@ -172,7 +173,7 @@ export async function approveRule(
 /** `words` are a new time, or what differs from the old: "at 10". */
 export async function retimeRule(tx: Tx, workspace: Workspace, rule: Rule, words: string): Promise<Rule> {
   const zoneAt = zonesOf(workspace);
-  const schedule = scheduleOf(changeOf(rule.schedule, words, tx.now, zoneAt), { sentAt: tx.now, timezone: zoneAt(tx.now) });
+  const schedule = await rescheduled(rule.schedule, words, tx.now, zoneAt);
   const refusal = (text: string): Refusal => new Refusal('invalid', `Rule ${rule.number} is as it was. ${text}`);
   if (isUnclear(schedule)) throw refusal([schedule.question, ...schedule.options.map(({ label }) => `${label}?`)].join(' '));
   if (rule.work.kind === 'write' && repeats(schedule)) throw refusal('I change nothing again and again by myself.');

@@ -4,7 +4,7 @@ import type { Done } from '../../../actions/perform.ts';
 import { performChoice } from '../../../actions/perform-choice.ts';
 import { itemIn } from '../../../actions/slots.ts';
 import type { Stop } from '../../../actions/stop.ts';
-import { minutesLabel } from '../../../actions/time/schedule.ts';
+import { minutesLabel } from '../../../actions/time/intervals.ts';
 import { titleOf } from '../../../connections/rules/draft.ts';
 import { quietUntil } from '../../../connections/rules/quiet-hours.ts';
 import type { Rule, Work } from '../../../connections/rules/rule.ts';

@@ -237,3 +237,13 @@ test('news that was kept for a shared room is posted there while its tool is pub
   await livesThrough(world, 3 * HOUR);
   expect(unprompted(room)).toEqual([expect.stringContaining('parcel12')]);
 });
+
+test.each([WATCH, 'show my parcels'])('“%s” within hours asks its service only then', async (said) => {
+  expect(await ada.asks(`${said} every 2 hours from 9 to 5 on weekdays`)).toContain('2 hours from 09:00 to 17:00 on weekdays');
+  const before = shelf.looks();
+  await livesThrough(world, 7 * HOUR);
+  const looks = shelf.looks();
+  expect(looks).toBeGreaterThan(before);
+  await livesThrough(world, 16 * HOUR - 1);
+  expect(shelf.looks()).toBe(looks);
+});

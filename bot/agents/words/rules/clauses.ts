@@ -44,6 +44,7 @@ export function clausesIn(sentence: Sentence, from: number, to: number): Clause[
 
 /** Whether it can say when to do something, as "on Friday" can and "for Friday" and "since 9" cannot. */
 export function saysWhen({ text, parts: { length, days, clock, fromNow, repeats } }: Clause): boolean {
+  if (repeats?.minutes && clock?.until) return true;
   if (length || /^(?:for|from|of|to|by|between|during|over|within)\b/i.test(text)) return false;
   if (fromNow) return fromNow.at > 0 && fromNow.until === undefined;
   return repeats !== undefined || !(days?.bound ?? days?.last ?? clock?.bound ?? clock?.until);

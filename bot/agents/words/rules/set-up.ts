@@ -54,8 +54,10 @@ export function ruleAnswered(
 
 function retimed(rule: Wish, text: string, at: number): Wish {
   const parts = rule.when && readTime(rule.when.text);
-  // Nothing is kept of words that could not be read, nor of "every minute".
-  const earlier = parts && !(parts.repeats && !parts.repeats.unit) && !readTime(text)?.repeats?.minutes ? rule.when : undefined;
+  const { repeats, clock } = readTime(text) ?? {};
+  // Nothing is kept of words that could not be read, nor of "every minute", unless the answer gives only its hours.
+  const isKept = parts?.repeats && !parts.repeats.unit ? clock?.until && !repeats : parts && !repeats?.minutes;
+  const earlier = isKept ? rule.when : undefined;
   return { ...rule, when: { text, at, earlier } };
 }
 
