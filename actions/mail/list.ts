@@ -109,6 +109,7 @@ export const listMail = mailAction({
     '=(anything|something) from {from} about {topic}',
     '=what did {from} send',
     '=what did I (send|write) [to] {to}',
+    '=what did I send {when}',
     '=what came in',
     '=who (emailed|wrote|written) me',
     'unread [from {from}]',

@@ -30,6 +30,7 @@ export const WRITING = {
 export function writingExamples(start: string): string[] {
   return [
     `${start} ${SAYING} {text}`,
+    `${start} [with] a (note|message) (saying|that says) {text}`,
     `${start} [and|with] (cc {cc}|bcc {bcc})`,
     `${start} [and] (copy|copying|copy in) {cc}`,
     `${start} cc {cc} [and] bcc {bcc}`,

@@ -33,6 +33,7 @@ export const replyToMail = mailAction({
   about: 'Reply to a mail in its thread, or save the reply as a draft.',
   sample: 'reply to Kim saying TEXT',
   effect: 'write',
+  gives: 'mail',
   slots: {
     ...ONE_MAIL,
     everyone: { type: 'choice', sets: true, about: 'reply to all', choices: { everyone: 'all,everyone,everybody' } },
@@ -76,6 +77,7 @@ export const forwardMail = mailAction({
   about: 'Forward a mail, with its attachments.',
   sample: 'forward the last email from Kim to ada@example.org',
   effect: 'write',
+  gives: 'mail',
   slots: {
     ...ONE_MAIL,
     to: { type: 'person', many: true, sets: true, about: 'whom it goes to, by name or address' },

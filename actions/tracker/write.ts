@@ -121,6 +121,7 @@ export const commentOnIssue = trackerAction({
     'comment on issue {numbers} (in|of|on) ({repo}|{project}) (saying|that|saying that) {text}',
     '(reply|respond) (on|to) (issue {numbers}|{keys}|{item})',
     'comment saying {text}',
+    '(add|leave|post|write) a comment (saying|that|that says) {text}',
   ],
   operation: ({ operations }) => operations.comment,
   fits: fitsApp,

@@ -1,6 +1,7 @@
 import type { Action } from '../../../actions/action.ts';
 import { brief } from '../../../actions/briefing.ts';
 import type { ActionApp, OwnAccount } from '../../../actions/calls.ts';
+import { paragraphs } from '../../../actions/layout.ts';
 import type { Choice, Memory } from '../../../actions/memory.ts';
 import { perform } from '../../../actions/perform.ts';
 import { STEPS } from '../../../actions/run.ts';
@@ -90,6 +91,12 @@ function accountsUsed(requests: readonly Request[], accounts: readonly OwnAccoun
   return named.length > 0 ? `As ${[...new Set(named.map(({ label }) => label))].join(' and ')}:` : undefined;
 }
 
+/** For a request that came to nothing in an account which the owner did not name. */
+function onlyIn(used: OwnAccount | undefined, all: readonly OwnAccount[]): string | undefined {
+  const others = all.filter((each) => each !== used).map(({ label }) => label);
+  return used && others.length > 0 ? md`I tried only ${used.label}, and not ${others.join(' or ')}.` : undefined;
+}
+
 /** A time counts from when it was said, however much later its request runs. */
 function dateTimes({ values }: Choice, { slots }: Action, { sentAt }: Moment): void {
   for (const [name, slot] of Object.entries(slots)) {
@@ -158,14 +165,22 @@ async function runRequest(
     if (ran.kind === 'question') return questionOf(ran, position, index);
     if (ran.kind === 'needs_apps' || ran.kind === 'needs_approval') return ran;
     const heading = hasHeadings ? md`**${offer.app.spec.label}**\n\n` : '';
+    const isEmpty =
+      ran.kind === 'failed' ? !ran.cause : action.effect === 'read' && action.gives && ran.items.length === 0 && !ran.focus;
+    const only = isEmpty && !choice.everywhere && !account ? onlyIn(used, own) : undefined;
     if (ran.kind === 'failed') {
       done.failed = true;
-      parts.push(ran.cause === 'declined' ? md`I did not ${promise}, since it was not approved.` : heading + ran.markdown);
+      parts.push(
+        ran.cause === 'declined'
+          ? md`I did not ${promise}, since it was not approved.`
+          : paragraphs(heading + ran.markdown, only),
+      );
       continue;
     }
     if (ran.undo) await tools.keepUndo?.(firstStep, ran.undo);
     plan.private ||= ran.private;
-    parts.push(heading + ran.markdown);
+    plan.private ||= only !== undefined || undefined;
+    parts.push(paragraphs(heading + ran.markdown, only));
     done.items?.push(...ran.items);
     if (ran.files) done.files = [...(done.files ?? []), ...ran.files];
     done.focus = ran.focus ?? done.focus;

@@ -1,13 +1,13 @@
 import type { Action } from '../../../actions/action.ts';
+import { isSource, itemIn, saidOf } from '../../../actions/slots.ts';
 import type { Heard } from './reader/heard.ts';
-import { POINTERS } from './reader/lexicon.ts';
+import { kindPointedAt, POINTERS, PREPOSITIONS } from './reader/lexicon.ts';
 import type { OpenText, Path } from './reader/path.ts';
 import { typedOf } from './reader/words.ts';
 
 /** What people set on a thing, and no action here takes. */
 const SETTINGS = /^(?:labels?|tags?|assignees?|priority|milestone|deadline|due|description|attachments?|reminder)$/;
 const LONGEST_TAIL = 12;
-const THING = /^(?:e?mail|message|issue|ticket|meeting|event|appointment|file|document)$/;
 
 export const NO_ITEM = 'I can’t tell what you are pointing at. Name it, or ask me to show it first.';
 
@@ -48,8 +48,28 @@ export function pointsElsewhere(heard: Heard, { from, to }: OpenText, isRead: ()
   return (first === 'my' || first === 'todays' || first === 'tomorrows') && to - from < LONGEST_TAIL && isRead();
 }
 
-/** Whether "that mail" was read as all mail, or as the text "mail", since the last answer has none. */
-export function pointsAtNothing({ corrected }: Heard, { texts, values }: Path): boolean {
-  const at = corrected.findIndex((key, index) => THING.test(key) && /^(?:this|that)$/.test(corrected[index - 1] ?? ''));
-  return at > 0 && (Object.keys(values).length === 0 || texts.some(({ from, to }) => from === at && to === at + 1));
+/** Where "that mail" or the like starts. */
+function pointerAt({ corrected }: Heard): number {
+  return corrected.findIndex((key, at) => kindPointedAt([key, corrected[at + 1] ?? '']));
+}
+
+/** Whether "that mail" was read as all mail, or as a text or a name, since the last answer has none. */
+export function pointsAtNothing(heard: Heard, { texts, values }: Path, isWhole: boolean): boolean {
+  const { corrected, sentence } = heard;
+  const at = pointerAt(heard);
+  if (at < 0) return false;
+  const text = texts.find(({ from }) => from === at || from === at + 1);
+  if (isWhole && (Object.keys(values).length === 0 || (text?.from === at + 1 && text.to === at + 2))) return true;
+  // Elsewhere it may open a text, as in "email Kim that mail is slow" and "about that meeting".
+  const before = corrected[at - 1] ?? '';
+  const isObject = (at === sentence.from + 1 && !itemIn(values)) || (PREPOSITIONS.has(before) && before !== 'about');
+  const isName = Object.values(values).some((value) => saidOf(value).toLowerCase() === corrected[at] && !isSource(value));
+  return isObject && !typedOf(sentence, at - 1, at).endsWith(':') && (text !== undefined || isName);
+}
+
+/** Whether "that mail" is what a reading could not use. With more to go by, as in "that mail from Kim", it can do without. */
+export function lacksItsItem(heard: Heard, { unused }: Path): boolean {
+  const at = pointerAt(heard);
+  const isDescribed = /^(?:from|about|by|titled)$/.test(heard.corrected[at + 2] ?? '');
+  return at >= 0 && !isDescribed && unused.some(({ from }) => from === at || from === at + 1);
 }

@@ -54,6 +54,12 @@ const LACKS: [pattern: string, cannot: string, nearest: string][] = [
     'move or answer several events at once, unless you say “series”',
     'calendar_move',
   ],
+  [
+    // The key of "make" is "create".
+    'create (?:the|my|it|that)\\b.*\\b(?:start|begin|end|finish) (?:at|by|earlier|later|sooner)',
+    'change an event said like that. Say “move it to 3” or “extend it until 5”',
+    '',
+  ],
   ['(?:uninvite|disinvite)', 'take a guest off an event', 'calendar_invite'],
   [
     '(?:is|when is|see if|check if) (?!my|the|i\\b|it\\b|there|\\w*day|to\\w+|next|this)\\w+(?: is)? (?:free|busy|available)',

@@ -3,6 +3,7 @@ import { supplierOf } from '../../../actions/sources.ts';
 import { bodiesOf } from '../../../core/text/bodies.ts';
 import { type Hearing, rank, requestOf } from './rank.ts';
 import { Heard, type SourceMeant } from './reader/heard.ts';
+import { kindPointedAt } from './reader/lexicon.ts';
 import type { Pointing } from './reader/spans.ts';
 import { keysOf, sentenceOf, wordsOf } from './reader/words.ts';
 
@@ -13,12 +14,11 @@ const IN_CHAT: Record<Wanted, RegExp> = {
   file: /^(?:it|them|both|these|(?:this|that)(?: one)?|(?:this|that|these|those|the|my) (?:file|document|pdf|photo|picture|image|screenshot)s?)$/,
 };
 const LAST_ANSWER = /^(?:it|(?:this|that)(?: one)?|(?:this|that|the|your)(?: last)? (?:answer|list))$/;
-/** "That mail" is one that was shown, and never a new search of all mail. */
-const POINTS = /^(?:this|that|these|those) (?!week|month|morning|afternoon|evening)\w+$/;
 
 /** What words such as "that mail", "this" or "the budget from Drive" stand for, if text or a file can be had from it. */
 export function sourceMeant(source: string, wants: Wanted, hearing: Hearing, pointing: Pointing): SourceMeant | undefined {
-  const keys = keysOf(source).join(' ');
+  const words = keysOf(source);
+  const keys = words.join(' ');
   if (hearing.chat?.includes(wants) && IN_CHAT[wants].test(keys)) return { source: { source, chat: true } };
   const leads = hearing.actions.flatMap(({ id, supplies }) => (supplies?.gives === wants ? { id, lead: supplies.lead } : []));
   const asked = (lead: string, id?: string): SourceMeant | undefined => {
@@ -32,7 +32,8 @@ export function sourceMeant(source: string, wants: Wanted, hearing: Hearing, poi
     if (item && !supplierOf(hearing.actions, item, wants)[0]) return undefined;
     if (item)
       return { source: { source, items: [item] }, among: among?.options.flatMap(({ values: each }) => itemIn(each) ?? []) };
-    if (POINTS.test(keys)) return undefined;
+    // "That mail" is one that was shown, and never a new search of all mail.
+    if (words.length === 2 && kindPointedAt(words)) return undefined;
     const [choice] = requestOf(own, hearing).choices;
     return choice && !choice.accountPart && !best.offers.every((offer) => offer.missing(values))
       ? { source: { source, choice } }

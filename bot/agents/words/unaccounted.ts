@@ -1,6 +1,7 @@
 import { describe } from '../../../actions/action.ts';
 import { md } from '../../../core/text/markdown.ts';
 import { clipped } from '../../../core/text/plain.ts';
+import { lacksItsItem, NO_ITEM, pointsAtNothing } from './doubts.ts';
 import { REPEATING } from './lacks.ts';
 import type { Part } from './parts.ts';
 import type { Option, Verdict } from './plan.ts';
@@ -44,6 +45,8 @@ export function unaccountedVerdict({ heard, candidates, lack: named }: Part, hea
     unused[0]?.from === sentence.from || (best.action.effect === 'write' && keys.some((key) => NEGATIONS.has(key)));
   const telling = evidence.filter((key) => !isSmall(key)).length + Object.keys(best.reading.values).length;
   if (isNoOrder || unused.length > telling + Number(order !== undefined)) return { kind: 'unknown' };
+  if (lacksItsItem(heard, best.reading) || pointsAtNothing(heard, best.reading, false))
+    return { kind: 'unsupported', lead: NO_ITEM, options: [] };
   const said = typedOf(sentence, unused[0]?.from ?? 0, unused.at(-1)?.to ?? 0);
   const lead = md`I can’t take “${clipped(trimEnd(said, '.,;!?'), 200)}” into account, so I haven’t done anything.`;
   // Without its "except", a request would be the opposite of what was asked.

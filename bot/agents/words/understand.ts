@@ -188,7 +188,7 @@ class Message {
     const { clean, heard } = part;
     const { from = 0, to = 0 } = this.#places.get(part) ?? {};
     if (!clean) return undefined;
-    if (isWhole(part) && pointsAtNothing(heard, clean.reading)) return { kind: 'unsupported', lead: NO_ITEM, options: [] };
+    if (pointsAtNothing(heard, clean.reading, isWhole(part))) return { kind: 'unsupported', lead: NO_ITEM, options: [] };
     const option = (parts: Part[]): Option => this.#optionOf([...before, ...parts, ...after]);
     const question = (at: number, other: Part[]): Verdict => {
       const tail = clipped(typedOf(this.#sentence, at, to), 200);

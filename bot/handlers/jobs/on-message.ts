@@ -74,14 +74,17 @@ export async function onMessage(
   if (problem) return turn.finish(async () => problemReply(context, problem));
   if (begun.plan.kind === 'agent' && begun.plan.state !== undefined) return run(begun.plan);
   const { asked } = begun;
-  const intent = await unlessRecipe(turn, said ?? (asked ? undefined : await ruleIntentOf(turn)), responders);
+  const intent = await unlessRecipe(turn, said ?? (asked && !asked.task ? undefined : await ruleIntentOf(turn)), responders);
   const command = intent && COMMANDS[intent.command];
   if (turn.task.unproven && (asked || (intent && command?.widens?.(intent))))
     return refusing(turn, 'unseen', () => confirmFirst(turn));
   if (asked?.task && (await takeAnswer(turn, asked.task, asked.state, responders))) return;
   if (await takeCorrection(turn, responders, intent)) return;
   const isAside = asked?.task && ['small_talk', 'stay', 'back'].includes(intent?.command ?? '');
-  if ((asked && !isAside) || !command) return run({ kind: 'agent', text: task.text });
+  // A command that did not answer the question is a command after all. A "yes" was meant for the question, and for no card.
+  const movesOn = asked?.task && !isAside && !['yes', 'no', 'pair'].includes(intent?.command ?? '');
+  if ((asked && !isAside && !movesOn) || !command) return run({ kind: 'agent', text: task.text });
+  if (movesOn) await lease.write((tx) => clearPrompt(tx, task.user_id));
   await refusing(turn, command.reach, async () => {
     const outcome = await command.run(turn, intent);
     if (outcome === NOT_A_COMMAND && job.kind === 'message')

@@ -23,13 +23,20 @@ describe('in a calendar', () => {
     await ada.connects('googlecalendar', { oauth: true });
   });
 
-  test.each(['show that mail', 'make an issue from that mail', 'show that issue'])(
-    '%j after an agenda points at nothing',
-    async (text) => {
-      await ada.says('what is on tomorrow');
-      expect(await reply(text)).toContain('I can’t tell what you are pointing at');
-    },
-  );
+  test.each([
+    'show that mail',
+    'make an issue from that mail',
+    'show that issue',
+    'create an issue from this email in ENG',
+    'forward that email to Kim',
+    'reply to that message saying fine',
+    'close those issues',
+    'email that file to Kim',
+    'remind me about that mail at 5pm',
+  ])('%j after an agenda points at nothing', async (text) => {
+    await ada.says('what is on tomorrow');
+    expect(await reply(text)).toContain('I can’t tell what you are pointing at');
+  });
 
   test('an event gets another length, and keeps its start', async () => {
     for (const [text, hours] of [
@@ -57,6 +64,7 @@ describe('in a calendar', () => {
       ['find an hour for me and Kim next week', 'see whether somebody else is free'],
       ['cancel the rehearsal from now on', 'change a series from one day on'],
       ['push everything tomorrow back an hour', 'move or answer several events'],
+      ['make the rehearsal end at 4:30', 'change an event said like that'],
       ['delete poster.jpg', 'delete or rename a file'],
       ['move the email from Kim to Taxes', 'move mail to a folder'],
     ])
@@ -110,6 +118,7 @@ describe('in mail', () => {
 
   test('an exception that is not understood is not offered as its opposite', async () => {
     expect(await reply('delete all emails except the one from Noor')).not.toContain('Say “yes”');
+    expect(await reply('files I haven’t changed since Monday')).not.toContain('Say “yes”');
     await ada.says('show my inbox');
     expect(await reply('archive all but the first')).not.toContain('Say “yes”');
   });
@@ -125,6 +134,47 @@ describe('in mail', () => {
     await ada.says('open the mail from Kim');
     expect(await reply('send me the gizmo')).toContain('I’m not sure what you mean');
     expect(await reply('archive it')).toMatch(/Archive a mail.*Boiler service/s);
+  });
+
+  test('"that file" is not the mail in view, and a reply may open with "that meeting"', async () => {
+    await ada.says('open the mail from Kim');
+    expect(await reply('send me that file')).not.toMatch(/draft/i);
+    expect(await reply('reply that meeting is off')).toContain('Text: meeting is off');
+  });
+
+  test('"it" after a reply is the mail that was answered, and not the one in view', async () => {
+    await ada.says('open the mail from Noor');
+    await ada.says('reply to Kim saying "fine" and archive it');
+    expect(await reply('yes')).toMatch(/Archive a mail.*Boiler service/s);
+  });
+
+  test.each([
+    ['what reminders do I have', 'Rule 1: Remind you'],
+    ['use my other Gmail account', 'switch your Gmail account'],
+  ])('%j is a command after a guess that is not taken up', async (text, answer) => {
+    await ada.says('remind me in 2 hours to stretch');
+    expect(await reply('send me the gizmo')).toContain('I’m not sure what you mean');
+    expect(await reply(text)).toContain(answer);
+    expect(await reply('yes')).not.toContain('Drive');
+  });
+
+  test('a listed mail is picked by a word of it', async () => {
+    arrives(NOOR, 'Present for Kim');
+    await ada.says('show my inbox');
+    expect(await reply('open the one from Kim')).toContain('Boiler service');
+    expect(await reply('archive the keys one')).toMatch(/Archive a mail.*Keys/s);
+    await ada.says('no');
+    expect(await reply('star the one from Noor')).toContain('Which one?');
+  });
+
+  test('a search that finds nothing says which account it left out', async () => {
+    postman(google.mailboxOf('work@example.com'), world.clock.now())(KIM, 'Rota');
+    await ada.connects('gmail', { oauth: true, account: 'work@example.com' });
+    for (const text of ['any mail about the rota', 'read the rota email', 'reply to the rota email saying fine'])
+      expect(await reply(text)).toContain('I tried only testuser@gmail.com, and not work@example.com.');
+    const answer = await reply('any mail about the rota in my work@example.com account');
+    expect(answer).toContain('1 message');
+    expect(answer).not.toContain('I tried only');
   });
 
   test('a sender in the last list means that list’s account, and any other the default', async () => {

@@ -61,7 +61,7 @@ export function freeTexts(reader: Reader, path: Path, name: string, slot: Slot):
     paths.push(
       ...filled(
         to,
-        saidIn(reader, slot, at, to),
+        saidIn(reader, slot, at, endsVerb(reader, path, to) ? to - 1 : to),
         entry + cost + (slot.type === 'message' ? COST.messageWord : COST.freeWord) * (to - at),
         open,
       ),
@@ -139,6 +139,7 @@ function entryCost(reader: Reader, path: Path, name: string, slot: Slot): number
   const { sentence } = heard;
   const { at, last, skipped } = path;
   if (at < sentence.from || heard.isInner(at) || /^[:,–—-]$/.test(typedOf(sentence, at, at + 1))) return undefined;
+  if (action.literal && slot.type === 'text' && isAskedAbout(reader, path)) return undefined;
   // What was passed over since the word that introduces a text would be lost from it.
   const maySkip = (key: string): boolean =>
     (key === 'me' && !INTRODUCERS.has(last) && !last.startsWith('{')) ||
@@ -151,6 +152,13 @@ function entryCost(reader: Reader, path: Path, name: string, slot: Slot): number
   const afterComma =
     slot.type === 'message' && last.startsWith('{') && at < sentence.to && typedOf(sentence, at - 1, at).endsWith(',');
   return (afterComma || isAfterMark(reader, at)) && markedSlot(reader, path, name) ? 0 : undefined;
+}
+
+/** In "how many pages long is it" and "what page is it on", the noun is what is asked about, and no title follows it. */
+function isAskedAbout({ heard, grammar }: Reader, { at, last, evidence }: Path): boolean {
+  if (isSmall(last) || INTRODUCERS.has(last)) return false;
+  const isCounted = evidence.includes('many') && !grammar.vocabulary.has('many');
+  return isCounted || (evidence.at(-2) === 'what' && QUALIFIERS.has(heard.corrected[at] ?? ''));
 }
 
 /** After a colon, a dash or a line break. */
@@ -181,6 +189,14 @@ function mayEndAt({ heard, action, grammar }: Reader, to: number, name: string, 
   if (grammar.choices.get(key)?.some((choice) => action.slots[choice.slot]?.sets)) return true;
   const introduces = Object.keys(action.slots).some((other) => opens(grammar, other, key));
   return !NOUNS_TOO.has(key) && (isSmall(key) || introduces || QUALIFIERS.has(key));
+}
+
+/** Whether a title's last word belongs to the verb before it: "put gym in on Monday" is "put in gym on Monday". */
+function endsVerb({ heard, grammar }: Reader, { at, last, evidence }: Path, to: number): boolean {
+  const key = heard.corrected[to - 1] ?? '';
+  return (
+    to > at + 1 && evidence[0] === last && /^(?:in|down)$/.test(key) && grammar.pairs.has(pairOf(last, key)) && heard.isTime(to)
+  );
 }
 
 /** The words as typed, less the punctuation that belongs to the sentence around them. */

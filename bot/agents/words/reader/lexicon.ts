@@ -25,7 +25,9 @@ export const PREPOSITIONS = set('in into inside to for from on at about under wi
 export const INTRODUCERS = new Set([...PREPOSITIONS, ...set('titled saying subject matching')]);
 /** A colon, a dash or a quotation can stand for these. */
 export const TEXT_OPENERS = keysOf('saying titled');
-export const NEGATIONS = set("no not never don't didn't doesn't won't shouldn't can't cannot stop undo");
+export const NEGATIONS = set(
+  "no not never don't didn't doesn't won't shouldn't haven't hasn't isn't aren't wasn't weren't can't cannot stop undo",
+);
 /** Words that rule out what follows them. */
 export const EXCLUDERS = set('not never except unless without');
 /** Words that narrow a request, or make a clause of it. They are never part of a name to look for. */
@@ -44,6 +46,22 @@ export const SELECTING = set(
   two three four five six seven eight nine ten read unread new important urgent spam junk promotional unwanted deleted unanswered big large`,
 );
 export const POINTERS = set('it that this');
+
+/** What people call the things of each kind. */
+const THINGS = Object.entries({
+  mail: set('mail email message thread newsletter draft'),
+  event: set('event meeting appointment invitation'),
+  issue: set('issue ticket pr'),
+  file: set('file document doc pdf spreadsheet sheet presentation deck folder'),
+});
+
+export const KINDS: ReadonlySet<string> = new Set(THINGS.map(([kind]) => kind));
+
+/** The kind of item that two words such as "that mail" or "those tickets" point at. */
+export function kindPointedAt([pointer = '', noun = '']: readonly string[]): string | undefined {
+  const one = /^(?:this|that)$/.test(pointer) ? noun : /^(?:these|those)$/.test(pointer) ? noun.replace(/s$/, '') : '';
+  return THINGS.find(([, nouns]) => nouns.has(one))?.[0];
+}
 
 export const isSmall = (key: string): boolean =>
   key === '' || ARTICLES.has(key) || IDLE.has(key) || PREPOSITIONS.has(key) || LIGHT.has(key) || POINTERS.has(key);

@@ -4,6 +4,7 @@ import { bodiesOf } from '../../../../core/text/bodies.ts';
 import { clipped } from '../../../../core/text/plain.ts';
 import { NO_ITEM } from '../doubts.ts';
 import type { Verdict, Wish } from '../plan.ts';
+import { KINDS, kindPointedAt } from '../reader/lexicon.ts';
 import { Spans } from '../reader/spans.ts';
 import { unquote } from '../reader/words.ts';
 import { pointingOf } from '../understand.ts';
@@ -29,7 +30,6 @@ const BEFORE = new RegExp(
 );
 const EVERY_MEETING =
   /^(?:(?:each|every|any|all|all of|each of)(?: my)? (?:calendar )?(?:meeting|event|appointment|call)s?|(?:my )?(?:meeting|event|appointment)s)(?: (?:in|on) my calendar)?$/i;
-const THIS = /^(?:this|that|it)(?: (?:message|one|answer|list|e?mail|issue|event|meeting|file))?$/;
 /** These may stand for a whole answer, where "that mail" stands for one thing in it. */
 const ALL_OF_IT = /^(?:(?:this|that|it)(?: (?:message|answer|list))?)?$/;
 const WHICH_ONE =
@@ -138,13 +138,17 @@ function about({ sentence, hearing }: Reader, { from, to, join }: Text, wish: Om
   const keys = keysIn(sentence, from, to);
   const reminder = (text: string, more = {}): Wish => ({ ...wish, work: { kind: 'reminder', text, choices: [], ...more } });
   const pointer = join === 'to' ? undefined : new Spans(sentence).pointersAt(from).find((each) => each.to >= to)?.pointer;
-  const isThis = THIS.test(keys) || (from >= to && Boolean(chat));
+  const isWholeMeant = ALL_OF_IT.test(keys);
+  const kind = to === from + 2 && !isWholeMeant ? kindPointedAt(keys.split(' ')) : undefined;
+  const isThis = from < to ? isWholeMeant || kind !== undefined || pointer === 'it' : Boolean(chat);
   // The message is read when the rule is set.
   if (isThis && chat?.includes('text')) return sure(reminder('this message', { quote: '' }));
-  const [item, other] = pointer !== undefined || isThis ? pointingOf(hearing)(isThis ? 'it' : (pointer ?? 'it')) : [];
+  const meant = pointer !== undefined || isThis ? pointingOf(hearing)(isThis ? 'it' : (pointer ?? 'it')) : [];
+  // A recipe's entry may be a thing of any kind.
+  const [item, other] = meant.filter((each) => !kind || each.kind === kind || !KINDS.has(each.kind));
   if (item && !other) return sure(reminder(item.label, { item }), memory);
-  if (other && !ALL_OF_IT.test(keys)) return { kind: 'unsupported', lead: WHICH_ONE, options: [] };
-  if (typeof pointer === 'number' || (isThis && from < to && !ALL_OF_IT.test(keys)))
+  if (other && !isWholeMeant) return { kind: 'unsupported', lead: WHICH_ONE, options: [] };
+  if (typeof pointer === 'number' || (isThis && from < to && !isWholeMeant))
     return { kind: 'unsupported', lead: NO_ITEM, options: [] };
   if (isThis && memory?.markdown)
     return sure(reminder('my answer', { quote: clipped(bodiesOf(memory.markdown).body, LONGEST_QUOTE) }), memory);

@@ -151,7 +151,10 @@ export function plainOf(text: string): string {
   if (text.length > LONGEST_SENTENCE) return '';
   return straightened(text)
     .replace(/(?<=^(?:yes|no|ok|okay|wait))(?: ?-+ ?|\.{3} ?)(?=\S)/i, ', ')
-    .replace(/^(?:hi|hello|hey|good (?:morning|afternoon|evening))(?: there)?[,.!]* (?:- )?/i, '')
+    .replace(
+      /^(?:hi|hello|hey|good (?:morning|afternoon|evening)|(?:morning|afternoon|evening)(?=[,!]))(?: there)?[,.!]* (?:- )?/i,
+      '',
+    )
     .replace(/^(?:(?:please|can you|could you|would you|i want to|i'd like to|let's),? )+/i, '')
     .replace(/(?:,? (?:please|thanks|thank you|for me)){0,2}[ .!?]*$/i, '');
 }

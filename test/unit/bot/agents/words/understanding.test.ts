@@ -35,6 +35,15 @@ const written = (requests) =>
 test.each([
   ['how’s tomorrow looking', 'calendar_list | when=tomorrow'],
   ['hey Robo, whats in my diary on thursdya afternoon', 'calendar_list | when=on thursdya afternoon'],
+  ['put gym in every weekday at 7am', 'calendar_create | title=gym | when=every weekday at 7am'],
+  ['pencil lunch in for Friday at 1', 'calendar_create | title=lunch | when=for Friday at 1'],
+  ['schedule flight check in on Friday at 1', 'calendar_create | title=flight check in | when=on Friday at 1'],
+  ['reply to Kim with a note saying FYI', 'mail_reply | from=Kim | text=FYI'],
+  ['email Kim a message saying FYI', 'mail_send | text=FYI | to=Kim'],
+  ['forward the parcel email to Bo with a note saying FYI', 'mail_forward | text=FYI | to=Bo | topic=parcel'],
+  ['what did I send today', 'mail_list | box=sent | when=today'],
+  ['add a comment that it is fixed', 'tracker_comment | text=it is fixed'],
+  ['what is on the page Roadmap', 'notion_read | page=Roadmap'],
   ['make retro 20 min', 'calendar_move | lasts=lasts | name=retro | to=by 20 min'],
   ['search Slack for many thanks', 'slack_search | words=many thanks'],
   ['what did I have on Monday', 'calendar_list | past=past | when=on Monday'],
@@ -143,6 +152,11 @@ test.each([
   expect(written(options[0].requests)).toContain(tail);
   expect(written(options[1].requests)).toBe(without);
 });
+
+test.each(['How many pages long is War and Peace', 'how many pages does Dune have', 'what page is the index on'])(
+  '%j names no page',
+  (text) => expect(verdictOn(text).plan).toBeUndefined(),
+);
 
 test('"this", with nothing to point at, is not posted as a word', () =>
   expect(written(verdictOn('post this to #dev').plan.requests)).toBe('chat_post_message | channel=#dev'));
