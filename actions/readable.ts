@@ -37,7 +37,7 @@ function* linesOf(data: object, depth: number): Generator<string> {
   const count = isList ? data.length : keys.length;
   for (const key of keys.slice(0, most)) {
     const value = all[key];
-    const label = isList ? '' : `**${scalar(key.trim() || '""', 100)}**: `;
+    const label = isList ? '' : `**${scalar(key, 100)}**: `;
     if (!isNested(value)) yield bullet + label + scalar(value);
     else if ((Array.isArray(value) ? value : Object.keys(value)).length === 0) yield `${bullet}${label}none`;
     else if (depth + 1 >= MOST_DEPTH) yield `${bullet}${label}…`;
@@ -55,7 +55,8 @@ function* linesOf(data: object, depth: number): Generator<string> {
 }
 
 function scalar(value: unknown, most = MOST_VALUE_CHARACTERS): string {
-  const text = String(value).trim();
+  // A bullet with nothing after it would make a heading of the line above.
+  const text = String(value).trim() || '""';
   if (text.length > most) return `${escapeMarkdown(text.slice(0, most).toWellFormed())}…`;
   return /^https?:\/\/\S+$/.test(text) ? link(text, text) : escapeMarkdown(text);
 }

@@ -1,5 +1,5 @@
-import { createRequire } from 'node:module';
 import { Command, CommanderError, Option } from 'commander';
+import { PACKAGE } from '../core/paths.ts';
 import { Refusal } from '../core/refusal.ts';
 import { register as registerAgent } from './commands/agent/help.ts';
 import { register as registerClient } from './commands/client/register.ts';
@@ -7,11 +7,7 @@ import { register as registerOperator } from './commands/operator/register.ts';
 
 // Each command imports what it needs when it runs, so that a small one starts quickly.
 
-const { version, description } = createRequire(import.meta.url)('matrix-connect-bot/package.json') as Record<string, string>;
-const program = new Command('connect-bot')
-  .description(description ?? '')
-  .version(version ?? '')
-  .exitOverride();
+const program = new Command('connect-bot').description(PACKAGE.description).version(PACKAGE.version).exitOverride();
 
 const configOption = (): Option => new Option('--config <file>', 'the configuration').default('connect-bot.yaml');
 

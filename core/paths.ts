@@ -7,3 +7,8 @@ const root = dirname(createRequire(import.meta.url).resolve('matrix-connect-bot/
 export function packagePath(...parts: string[]): string {
   return join(root, ...parts);
 }
+
+export const PACKAGE = createRequire(import.meta.url)('matrix-connect-bot/package.json') as Record<
+  'name' | 'version' | 'description',
+  string
+>;

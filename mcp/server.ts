@@ -1,4 +1,3 @@
-import { readFileSync } from 'node:fs';
 import {
   type AuthInfo,
   type CallToolResult,
@@ -22,11 +21,9 @@ import type { Connections } from '../connections/connections.ts';
 import type { Caller } from '../connections/gate/call.ts';
 import { problemOf } from '../connections/gate/problems.ts';
 import { reaches } from '../connections/tokens/limits.ts';
-import { packagePath } from '../core/paths.ts';
+import { PACKAGE } from '../core/paths.ts';
 import { callAg2Tool, STATION_TOOLS } from './ag2-tools.ts';
 import { blockOf, blocksOf } from './files.ts';
-
-const { name, version } = JSON.parse(readFileSync(packagePath('package.json'), 'utf8')) as { name: string; version: string };
 
 const INSTRUCTIONS =
   "These tools reach the owner's apps. Where a tool is named for the job, such as calendar_list, use that. For anything else, " +
@@ -81,7 +78,10 @@ export function createMcp(connections: Connections, station?: ExternalAgentApi):
 }
 
 function serverFor(connections: Connections, tools: Tool[], caller: Caller, station: ExternalAgentApi | undefined): Server {
-  const server = new Server({ name, version }, { capabilities: { tools: {} }, instructions: INSTRUCTIONS });
+  const server = new Server(
+    { name: PACKAGE.name, version: PACKAGE.version },
+    { capabilities: { tools: {} }, instructions: INSTRUCTIONS },
+  );
   server.setRequestHandler('tools/list', () => ({ tools: tools.filter((tool) => isOffered(connections, caller, tool)) }));
   const call = (tool: string, given: unknown): Promise<ToolAnswer> => {
     if (tool === 'tool_read')

@@ -76,6 +76,12 @@ export function placeOf(project: string): { owner: string; repo: string } {
   return { owner, repo };
 }
 
+export const inRepository = (operation: string, project: string, params: object = {}): Call => ({
+  operation,
+  params: { ...placeOf(project), ...params },
+  about: `repository ${project}`,
+});
+
 export const issueName = ({ project, number }: IssueKey): string => `issue ${number} in ${project}`;
 
 /** Both say in `Link` whether a list goes on. A server may cut its pages shorter than was asked, so their length tells nothing. */

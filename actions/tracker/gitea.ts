@@ -3,6 +3,7 @@ import type { Call } from '../calls.ts';
 import { gather, type Page } from '../layout.ts';
 import {
   commentsShape,
+  inRepository,
   isOpenIn,
   issueName,
   issueOf,
@@ -27,11 +28,6 @@ const WHOSE = {
 const operations = { create: 'issue_create_issue', comment: 'issue_create_comment' };
 const LONGEST_PAGE = 50;
 
-const inRepository = (operation: string, project: string, params: object = {}): Call => ({
-  operation,
-  params: { ...placeOf(project), ...params },
-  about: `repository ${project}`,
-});
 const onIssue = (operation: string, key: IssueKey, params: object = {}): Call => ({
   ...inRepository(operation, key.project, { index: key.number, ...params }),
   about: issueName(key),

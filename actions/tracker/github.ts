@@ -5,6 +5,7 @@ import type { Run } from '../run.ts';
 import { failureIn } from '../stop.ts';
 import {
   commentsShape,
+  inRepository,
   isOpenIn,
   issueName,
   issueOf,
@@ -13,7 +14,6 @@ import {
   made,
   PAGE,
   personShape,
-  placeOf,
   readPage,
   repositoriesShape,
 } from './forge.ts';
@@ -33,11 +33,6 @@ const LONGEST_PAGE = 100;
 /** Its search gives no more than so many. */
 const MOST_FOUND = 1000;
 
-const inRepository = (operation: string, project: string, params: object = {}): Call => ({
-  operation,
-  params: { ...placeOf(project), ...params },
-  about: `repository ${project}`,
-});
 const onIssue = (operation: string, key: IssueKey, params: object = {}): Call => ({
   ...inRepository(operation, key.project, { issue_number: key.number, ...params }),
   about: issueName(key),

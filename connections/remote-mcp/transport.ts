@@ -1,11 +1,10 @@
-import { readFileSync } from 'node:fs';
 import { objectOf, parseJson, stringifyJson, textOf } from '../../catalog/json.ts';
 import { mcpHeaderValue } from '../../catalog/mcp/tools.ts';
 import { readResponse } from '../../catalog/responses/parse-response.ts';
 import { SECOND } from '../../core/clock.ts';
 import { LAST_EVENT, RETRY_AFTER_MS, type ServiceResponse } from '../../core/http.ts';
 import { randomId } from '../../core/ids.ts';
-import { packagePath } from '../../core/paths.ts';
+import { PACKAGE } from '../../core/paths.ts';
 import { ifRefused } from '../../core/refusal.ts';
 import type { Order } from '../../egress/protocol.ts';
 import type { Parts } from '../parts.ts';
@@ -13,8 +12,7 @@ import type { Parts } from '../parts.ts';
 /** The revision that has no handshake and no sessions. */
 export const STATELESS = '2026-07-28';
 
-const { name, version } = JSON.parse(readFileSync(packagePath('package.json'), 'utf8')) as { name: string; version: string };
-export const CLIENT = { name, version };
+export const CLIENT = { name: PACKAGE.name, version: PACKAGE.version };
 
 const SHORTEST_PAUSE = 100;
 

@@ -18,7 +18,7 @@ const STRIDE = 7919;
 export const SHARE_SLOTS = 8;
 /** Once a process runs so many jobs, it keeps its other slots for the owners who have few. */
 export const BUSY_FROM = 64;
-export const SHARE_SLOTS_WHEN_BUSY = 2;
+const SHARE_SLOTS_WHEN_BUSY = 2;
 
 /** How many jobs a share may have, for a process that runs so many to start one of them. */
 export function shareSlotsOf(running: number): number {

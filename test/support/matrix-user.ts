@@ -234,10 +234,6 @@ export class MatrixUser {
     return (await this.act((client) => client.redactEvent(room, event))).event_id;
   }
 
-  openIdToken() {
-    return this.act((client) => client.getOpenIdToken());
-  }
-
   /** The first event that matches, among those already received and those to come. */
   waitFor(matches: (event: Received) => unknown, timeout?: number): Promise<Received> {
     return this.#until(`an event for which ${matches}`, () => this.received.find(matches), timeout);

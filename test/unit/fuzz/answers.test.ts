@@ -1,3 +1,4 @@
+import { APICallError } from 'ai';
 import { DateTime } from 'luxon';
 import { markdownOf, messageSchema, peopleIn, wordsIn } from '../../../actions/apps/slack-text.ts';
 import { readEvents } from '../../../actions/calendar/caldav/events.ts';
@@ -6,11 +7,13 @@ import { Unreadable } from '../../../actions/calendar/caldav/times.ts';
 import { messageShape, wholeMailOf } from '../../../actions/mail/gmail-message.ts';
 import { withoutMarkers } from '../../../bot/agents/external/markers.ts';
 import { closesUnopenedReasoning, isCallAsText, withoutReasoning } from '../../../bot/agents/model/stray-text.ts';
+import { failureOf } from '../../../bot/agents/model/trouble.ts';
 import { readToolResult } from '../../../catalog/mcp/parse-response.ts';
 import { mcpSchema, mcpToolsOf } from '../../../catalog/mcp/tools.ts';
 import { safeName, safeType, textIn } from '../../../core/files.ts';
 import { DEFAULT_LIMITS } from '../../../core/limits.ts';
 import { Refusal } from '../../../core/refusal.ts';
+import { onlyResponse } from '../../../egress/guard/event-stream.ts';
 import { holds, mutatedData, mutatedText, stretchedData, stretchedText, unlessRefused } from './mutations.ts';
 
 // What services, models and outside agents answer.
@@ -170,6 +173,31 @@ describe('an MCP server', () => {
   holds('with a long run in a result', stretchedData(RESULTS, LONG), 15, ({ make }) => read(make()));
   holds('with mutated tools', mutatedData(LISTS), 300, list);
   holds('with a long run in a tool', stretchedData(LISTS, LONG), 15, ({ make }) => list(make()));
+});
+
+describe('an event stream', () => {
+  const STREAMS = [
+    ': hi\r\nid: 1\r\nretry: 500\r\n\r\ndata: {"id":"a","method":"ping"}\n\ndata: {"id":"a",\ndata: "result":{}}\n\n',
+  ];
+  async function read(text: string) {
+    const answer = { status: 200, headers: { 'content-type': 'text/event-stream' }, body: Buffer.from(text) };
+    const { headers, body } = (await unlessRefused(() => onlyResponse(answer, 'a')))!;
+    expect(Object.values(headers).join()).toMatch(/^[ -~]+$/);
+    return body.toString();
+  }
+  test('the sample reads as it is', async () => expect(JSON.parse(await read(STREAMS[0]))).toEqual({ id: 'a', result: {} }));
+  holds('mutated', mutatedText(STREAMS), 300, read);
+  holds('with a long run', stretchedText(STREAMS, LONG), 15, ({ make }) => read(make()));
+});
+
+describe('a model provider’s error', () => {
+  const BODIES = ['{"error":{"message":"No such model."}}', '[{"detail":[{"msg":"Bad, input_value=a"}]}]', 'Bad gateway'];
+  async function read(responseBody: string) {
+    const error = new APICallError({ message: '', url: '', requestBodyValues: {}, statusCode: 400, responseBody });
+    expect((await unlessRefused(() => failureOf(error)))!.reason ?? '').toMatch(/^\P{Cc}{0,401}$/u);
+  }
+  holds('mutated', mutatedText(BODIES), 200, read);
+  holds('with a long run', stretchedText(BODIES, LONG), 15, ({ make }) => read(make()));
 });
 
 describe('the text of a model or an outside agent', () => {

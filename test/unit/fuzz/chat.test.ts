@@ -71,6 +71,15 @@ describe('events', () => {
       'm.mentions': { user_ids: [BOT] },
     }),
     message('* ghp_A1b2c3d4e5f6g7h8i9j0', { 'm.new_content': message('ghp_A1b2c3d4e5f6g7h8i9j0') }),
+    message('mail [Kim](mailto:kim@example.org) a\\_b\u200B <https://example.org/a> and this', {
+      formatted_body: 'mail <a href="mailto:kim@example.org">Kim</a> a_b &amp; <a href="https://example.org/b">this</a>',
+    }),
+    message('file this', {
+      msgtype: 'm.file',
+      filename: 'a.pdf',
+      file: { url: 'mxc://a/b', iv: 'a', key: { k: 'b' }, hashes: { sha256: 'c' } },
+      info: { mimetype: 'application/pdf', size: 2 },
+    }),
     { 'm.relates_to': { rel_type: 'm.annotation', event_id: '$a', key: '✅' }, redacts: '$a' },
   ];
   const read = (content: any) =>
