@@ -1,5 +1,5 @@
 import { itemIn } from '../../../../actions/slots.ts';
-import { LENGTH, minutesIn, readTime } from '../../../../actions/time/pieces.ts';
+import { LENGTH, minutesIn, readTime, type TimeParts } from '../../../../actions/time/pieces.ts';
 import { bodiesOf } from '../../../../core/text/bodies.ts';
 import { clipped } from '../../../../core/text/plain.ts';
 import { NO_ITEM } from '../doubts.ts';
@@ -112,6 +112,9 @@ function partsIn({ sentence }: Reader, from: number, first: Clause | undefined):
   if (lead) {
     // "Remind me tomorrow to ring the bank at 3".
     const known = readTime(lead);
+    const end = text.join === 'to' ? clausesIn(sentence, text.from + 1, to).find((clause) => clause.to === to) : undefined;
+    if (known && end && isOneInterval(known, end.parts) && readTime(`${lead} ${end.text}`))
+      return { when: `${lead} ${end.text}`, text: { ...text, to: end.from } };
     const addsHour = text.join === 'to' && last?.to === to && known && !(known.clock ?? known.fromNow) && /^at /i.test(last.text);
     return { when: addsHour && readTime(`${lead} ${last.text}`) ? `${lead} ${last.text}` : lead, text };
   }
@@ -130,6 +133,11 @@ function partsIn({ sentence }: Reader, from: number, first: Clause | undefined):
   const together = usable.map((clause) => clause.text).join(' ');
   const when = readTime(together) ? together : usable.findLast(hasHour)?.to === to ? usable.at(-1)?.text : undefined;
   return { when: when || undefined, text: { ...text, to: when && end > text.from ? end : to } };
+}
+
+/** "Every hour" on one side of the text, and its hours or days on the other. */
+function isOneInterval(...sides: TimeParts[]): boolean {
+  return sides.some(({ repeats }) => repeats?.minutes) && sides.every(({ repeats, clock }) => repeats ?? clock?.until);
 }
 
 /** Its text, or the message or item that it points at. */
