@@ -1,6 +1,6 @@
 # A working week, model-written and model-labelled. Every name in it is sample data. It was written without sight of the
 # actions' examples, and an example that is written to fit one of its messages makes the score worthless.
-# The format is in docs/understanding.md. The clocks go forward on Sunday 14 March here, and on 28 March in London.
+# The format is in docs/evaluation.md. The clocks go forward on Sunday 14 March here, and on 28 March in London.
 zone: America/Los_Angeles
 now: 2027-03-08T08:40
 samples: week-samples.yaml
