@@ -34,7 +34,7 @@ export function problemReply({ settings: { limits } }: Context, problem: NonNull
       'The key for this message has only now reached me, so I haven’t run it. If you still want it, please send it again.',
     ),
     edit_late: unseen(
-      'I had finished with that message before you edited it, so the edit runs nothing. To ask for that, send it as a new message.',
+      'I had finished with that message before you edited it, so the edit runs nothing, and whatever the message did or set still stands. To ask for that, send it as a new message.',
     ),
     edit_begun: alert(
       'I had already begun when you edited that, so I’ve stopped, and the edit runs nothing. ' +

@@ -109,7 +109,7 @@ describe('with writes at allow', () => {
     const request = await ada.says('make a widgets called bolt');
     for (const name of ['nut', 'screw']) await ada.edits(request, `make a widgets called ${name}`);
     expect(made()).toEqual(['bolt']);
-    expect(dm.texts.slice(1)).toEqual(Array(2).fill(expect.stringMatching(/edit runs nothing/)));
+    expect(dm.texts.slice(1)).toEqual(Array(2).fill(expect.stringMatching(/edit runs nothing.*still stands/)));
   });
 
   test.each([10, 40])('nor does one that is %i days old', async (days) => {

@@ -199,6 +199,6 @@ test('deleting the request leaves its rule', async () => {
 
 test('editing the request leaves its rule as it was, sets no second one, and says so', async () => {
   await ada.edits(await ada.says('remind me at 5pm to blink'), 'remind me at 6pm to blink');
-  expect(dm.last.content.body).toContain('whatever the message did or set still stands');
+  expect(dm.last.content.body).toContain('the edit runs nothing');
   expect((await ada.asks('!rules')).match(/Due .*/g)).toEqual(['Due Tue 12 Jan, 17:00.']);
 });
