@@ -8,8 +8,8 @@ export type Bound = 'before' | 'after' | 'until' | 'by' | 'since' | 'from';
 
 /** What words say about time, before any calendar is consulted. "Friday" and "at 3" are a piece each, and add up. */
 export interface TimeParts {
-  /** `both`: "Monday and Friday", which leaves out the days between. `either`: the same, with "or". */
-  days?: { first: Days; last?: Days; both?: boolean; either?: boolean; bound?: Bound };
+  /** `both`: "Monday and Friday", which leaves out the days between. `either`: the same, with "or". `opens`: "starting". */
+  days?: { first: Days; last?: Days; both?: boolean; either?: boolean; bound?: Bound; opens?: true };
   clock?: { at: Clock; until?: Clock; bound?: Bound; zone?: string };
   part?: PartOfDay;
   /** In minutes. */
@@ -119,7 +119,8 @@ function takeDays(text: string): Taken<TimeParts>[] {
     const both = word !== 'between' && after.slice(0, -rest.length || undefined).includes(' and ');
     return first && last ? [{ days: { first, last, both }, rest }] : [];
   });
-  const single = word === 'between' ? [] : firsts.map(({ value, rest }) => ({ days: { first: value, bound }, rest }));
+  const opens = /^(?:from|starting)$/.test(word) ? { opens: true as const } : {};
+  const single = word === 'between' ? [] : firsts.map(({ value, rest }) => ({ days: { first: value, bound, ...opens }, rest }));
   return [...single, ...(bound ? [] : [...ranges, ...inMonth])].map(({ days, rest }) => ({ value: { days }, rest }));
 }
 
@@ -191,7 +192,7 @@ function withDaysOfRepeat(parts: TimeParts): TimeParts {
   const { first, last, both, bound } = days;
   if (bound === 'until' || bound === 'before')
     return { ...parts, days: undefined, ends: { days: first, before: bound === 'before' } };
-  if (!last) return parts;
+  if (!last) return parts.ends || bound || days.opens ? parts : { ...parts, ends: endWithin(first, repeats) };
   if (repeats.minutes && !repeats.on?.weekdays && isAnyWeek(first) && isAnyWeek(last) && !days.either) {
     const stretch = Array.from(
       { length: ((last.weekday - first.weekday + 7) % 7) + 1 },
@@ -203,6 +204,16 @@ function withDaysOfRepeat(parts: TimeParts): TimeParts {
   if (both && first.kind === 'weekday' && last.kind === 'weekday' && repeats.unit === 'week' && !repeats.weekdays)
     return { ...parts, days: undefined, repeats: { ...repeats, weekdays: [first.weekday, last.weekday] } };
   return both ? parts : { ...parts, days: { first }, ends: { days: last, before: false } };
+}
+
+const UNITS = ['day', 'weekend', 'week', 'month', 'year'];
+
+/** "Every day next week" stops with that week, where "every year in June" goes on. */
+function endWithin(days: Days, { unit, weekdays, nth }: Repeat): RepeatEnd | undefined {
+  if (!unit) return undefined;
+  if (days.kind === 'stretch') return days.amount > 0 ? { unit: days.unit, amount: days.amount } : undefined;
+  const within = days.kind === 'whole' ? days.unit : days.kind;
+  return UNITS.indexOf(within) > UNITS.indexOf(weekdays && !nth ? 'day' : unit) ? { days, before: false } : undefined;
 }
 
 /** "Friday" and "next week". */

@@ -64,8 +64,10 @@ function seriesOf(parts: Parameters<typeof firstOfSeries>[0], setting: Setting, 
   const from = last ? unclear('On which day is the first one?') : daysOf(parts.days, setting);
   if (isUnclear(from)) return from;
   const start = bound === 'after' ? { start: from.end, end: nextDay(from.end) } : from;
+  // "Every day at 9" is the same hour whether or not today's has passed.
+  const early = { ...setting, now: setting.now.startOf('day') };
   return firstOfSeries(parts, start, setting.now, ({ day, month, year }) =>
-    spanOf({ ...parts, days: { first: { kind: 'date', day, month, year } } }, setting, lean),
+    spanOf({ ...parts, days: { first: { kind: 'date', day, month, year } } }, early, lean),
   );
 }
 
