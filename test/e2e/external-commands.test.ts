@@ -16,6 +16,7 @@ Hand.terminal = (args, env, stdin) =>
   });
 
 await import('../behaviour/external/commands.test.ts');
+await import('../behaviour/external/card-commands.test.ts');
 
 test('--help lists the commands and their flags', async () => {
   expect(await Hand.terminal(['--help'], {}, '')).toEqual({ code: 0, printed: expect.stringContaining('verify-account') });

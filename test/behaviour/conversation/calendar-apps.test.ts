@@ -1,133 +1,21 @@
-import { CALDAV_SERVERS, type Caldav, startCaldav } from '../../../dev/servers/caldav.ts';
-import { startGoogle } from '../../../dev/servers/google/google.ts';
-import { serveOnLoopback } from '../../../dev/servers/loopback.ts';
-import { shippedAt } from '../../support/apps.ts';
-import { World } from '../../support/world.ts';
-import { bare, Days, ZONE } from './calendars.ts';
-
-const servers: Record<string, Caldav> = {};
-let world, google, front, ada, dm, days: Days;
-/** Stands between the bot and a server, for what neither server does. */
-let between: (request: Request, pass: () => Promise<Response>) => Promise<Response> | Response;
-
-beforeAll(async () => {
-  await Promise.all(CALDAV_SERVERS.map(async (name) => (servers[name] = await startCaldav(name))));
-  front = await serveOnLoopback((request) =>
-    between(request, async () => {
-      const { method, headers } = request;
-      const kept = ['authorization', 'depth', 'content-type', 'if-match', 'if-none-match'].flatMap((name) =>
-        headers.has(name) ? [[name, headers.get(name)]] : [],
-      );
-      const answer = await fetch(servers.radicale.url + new URL(request.url).pathname, {
-        method,
-        headers: [...kept, ['accept-encoding', 'identity']] as any,
-        body: (await request.text()) || undefined,
-        redirect: 'manual',
-      });
-      return new Response(answer.body, answer);
-    }),
-  );
-}, 60_000);
-afterAll(() => Promise.all([front, ...Object.values(servers)].map((server) => server.stop())));
-
-beforeEach(async () => {
-  google = await startGoogle({ publicUrl: 'https://connect.test', seed: bare() });
-  const allow_private = [google, front, ...Object.values(servers)].map(({ url }) => new URL(url).host);
-  world = await World.start(shippedAt({ google: google.settings }, { egress: { allow_private } }));
-  [ada, dm, days] = [world.ada, world.ada.dm, new Days(world)];
-  between = (_, pass) => pass();
-  await ada.says(`!timezone ${ZONE}`);
-});
-afterEach(async () => {
-  await Promise.all([world.stop(), google.stop()]);
-  expect(world.errors).toEqual([]);
-});
-
-const LEVELS = { reads: 'allow', writes: 'ask' };
-const card = () => dm.approvals.at(-1).content.body;
-const agenda = (when: string) => ada.asks(`what do I have ${when}`);
-const lines = async (when: string) =>
-  (await agenda(when)).match(/(?<=^\d+\. ).*/gm)?.map((line) => line.replace(/:? \(?https:\S+/, '')) ?? [];
-
-/** Says it, then each reply in turn, and approves the card. */
-async function does(text: string, ...replies: string[]) {
-  const cards = dm.approvals.length;
-  for (const each of [text, ...replies]) await ada.says(each);
-  expect([dm.approvals.length - cards, dm.last.content.body]).toEqual([1, expect.any(String)]);
-  const seen = dm.texts.length;
-  await ada.says('yes');
-  return dm.texts.slice(seen).join('\n');
-}
-
-interface Sample {
-  title: string;
-  day: number;
-  from: string;
-  to: string;
-  rule?: string;
-  guests?: string[];
-  organiser?: string;
-  club?: boolean;
-}
-
-function onGoogle() {
-  const store = google.calendarsOf();
-  store.zone = ZONE;
-  store.list.push({ id: 'club', summary: 'Rowing club', selected: true, accessRole: 'writer' });
-  return {
-    tells: true,
-    connect: () => ada.connects('googlecalendar', { oauth: true, levels: LEVELS }),
-    /** The same title again is a change that is made elsewhere. */
-    add({ title, day, from, to, rule, guests = [], organiser, club }: Sample) {
-      const [start, end] = [from, to].map((time) => ({ dateTime: days.at(day, time).toISO(), timeZone: ZONE }));
-      const attendees = [...guests, ...(organiser ? [store.account] : [])].map((email) => ({ email, comment: 'kept' }));
-      const event = { id: idOf(title), iCalUID: idOf(title), summary: title, start, end, attendees, colorId: 'kept' };
-      store.save(
-        { ...event, recurrence: rule && [`RRULE:${rule}`], organizer: organiser && { email: organiser } },
-        club ? 'club' : 'primary',
-      );
-    },
-    raw: async (title: string) => JSON.stringify(store.find('primary', idOf(title))),
-  };
-}
-
-const idOf = (title: string) => title.toLowerCase().replace(/\W/g, '');
-const stamp = (day: number, time: string) => days.at(day, time).toFormat("yyyyMMdd'T'HHmmss");
-
-async function onCaldav(name: string, instance = servers[name].url) {
-  const server = servers[name];
-  for (const id of ['a', 'club']) await server.request('DELETE', `${server.home}${id}/`);
-  const [main, club] = [await server.addCalendar('a', 'Personal'), await server.addCalendar('club', 'Rowing club')];
-  const put = async (uid: string, parts: string[][], calendar = main, before: string[] = []) => {
-    const events = parts.flatMap((part) => ['BEGIN:VEVENT', `UID:${uid}`, 'DTSTAMP:20270101T000000Z', ...part, 'END:VEVENT']);
-    const body = ['BEGIN:VCALENDAR', 'VERSION:2.0', 'PRODID:test', ...before, ...events, 'END:VCALENDAR', ''].join('\r\n');
-    const response = await server.request('PUT', `${calendar}${uid}.ics`, body, { 'content-type': 'text/calendar' });
-    expect([response.ok, await response.text()]).toEqual([true, expect.any(String)]);
-  };
-  return {
-    tells: false,
-    put,
-    connect: () =>
-      ada.connects('caldav', {
-        fields: { instance, username: server.username },
-        secrets: { password: server.password },
-        levels: LEVELS,
-      }),
-    add({ title, day, from, to, rule, guests = [], organiser, club: inClub }: Sample) {
-      const people = [...guests, ...(organiser ? [server.username] : [])].map(
-        (address) => `ATTENDEE;X-NOTE=kept:mailto:${address}`,
-      );
-      const times = [`DTSTART;TZID=${ZONE}:${stamp(day, from)}`, `DTEND;TZID=${ZONE}:${stamp(day, to)}`];
-      const more = [
-        ...(rule ? [`RRULE:${rule}`] : []),
-        ...(people.length > 0 ? [`ORGANIZER:mailto:${organiser ?? server.username}`] : []),
-      ];
-      return put(idOf(title), [[`SUMMARY:${title}`, ...times, ...more, ...people, 'X-COLOUR:kept']], inClub ? club : main);
-    },
-    raw: async (title: string) =>
-      (await (await server.request('GET', `${main}${idOf(title)}.ics`)).text()).replaceAll('\r\n ', ''),
-  };
-}
+import { CALDAV_SERVERS } from '../../../dev/servers/caldav.ts';
+import {
+  ada,
+  agenda,
+  card,
+  days,
+  dm,
+  does,
+  front,
+  google,
+  LEVELS,
+  lines,
+  onCaldav,
+  onGoogle,
+  proxy,
+  servers,
+  world,
+} from './calendar-servers.ts';
 
 const PIANO = { title: 'Piano lesson', day: 1, from: '09:00', to: '09:45' };
 const STANDUP = { title: 'Standup', day: -13, from: '10:00', to: '10:15', rule: 'FREQ=WEEKLY;BYDAY=WE' };
@@ -279,7 +167,7 @@ describe('a CalDAV account', () => {
 
   test('sends nothing to a host that the server names and the owner did not', async () => {
     await (await onCaldav('radicale', front.url)).connect();
-    between = rewriting((text) => text.replace(/(?<=calendar-home-set><href>)/, google.url));
+    proxy.between = rewriting((text) => text.replace(/(?<=calendar-home-set><href>)/, google.url));
     expect(await agenda('tomorrow')).toMatch(/not one of this account’s hosts.*further host/);
     expect(google.requests).toEqual([]);
   });
@@ -294,7 +182,7 @@ describe('a CalDAV account', () => {
     });
     const methods = new Set();
     const rewritten = rewriting((text) => text.replace(/(?<=calendar-home-set><href>)/, url));
-    between = (request, pass) => rewritten(methods.add(request.method), pass);
+    proxy.between = (request, pass) => rewritten(methods.add(request.method), pass);
     expect(await does('move the piano lesson to 3')).toContain('Moved');
     expect([...methods]).toEqual(['PROPFIND']);
   });
@@ -333,7 +221,7 @@ describe('a CalDAV account', () => {
         .replace('<C:calendar-user-address-set>', `${outbox}$&<href>mailto:ada@example.org</href>`)
         .replace('\nATTENDEE', `$&;SCHEDULE-STATUS=${status}`),
     );
-    between = async (request, pass) =>
+    proxy.between = async (request, pass) =>
       request.method === 'PUT' ? new Response(null, { status: (await pass()).status }) : scheduling(request, pass);
     expect(await does('invite bo@example.org to the piano lesson')).toContain(said);
     expect(card()).toContain('Invites: bo@example.org');
@@ -387,7 +275,7 @@ describe('Google and CalDAV together', () => {
   });
 
   test.each([500, 401])('an account that answers %i is named, and then nothing is free, none or counted', async (status) => {
-    between = () => new Response('No', { status });
+    proxy.between = () => new Response('No', { status });
     for (const text of [
       'am I free tomorrow at 8am',
       'what do I have tomorrow',
