@@ -75,7 +75,7 @@ export function clockOf(property: Property, ownZone: string): Clock {
 function changesIn(part: Component): number {
   const rule = part.getFirstPropertyValue('rrule');
   if (!(rule instanceof ICAL.Recur)) return 0;
-  const { BYMONTH = [], BYDAY = [], BYMONTHDAY = [], ...others } = rule.parts;
+  const { BYMONTH = [], BYDAY = [], BYMONTHDAY = [], BYSETPOS: _, ...others } = rule.parts;
   const days = BYDAY.length || BYMONTHDAY.length;
   const isYearly = rule.freq === 'YEARLY' && Object.keys(others).length === 0 && days <= BYMONTH.length && BYMONTH.length <= 1;
   const first = Number.parseInt(String(part.getFirstProperty('dtstart')?.toJSON()[3]), 10) || 0;

@@ -82,6 +82,14 @@ test.each([
   [['DTSTART;VALUE=DATE:19700328', 'RRULE:FREQ=YEARLY'], '03-28 00:00'],
 ])('the entry %j falls on %s', (lines, expected) => expect(startsOf(lines, WINDOWS)).resolves.toBe(expected));
 
+test.each(['BYDAY=SU;BYSETPOS=-1', 'BYDAY=SU;BYMONTHDAY=25,26,27,28,29,30,31'])(
+  'a zone may give the last Sunday as %s',
+  async (day) => {
+    const lines = ['DTSTART;TZID=GMT Standard Time:20270301T090000', 'RRULE:FREQ=DAILY;COUNT=28'];
+    expect(await startsOf(lines, WINDOWS.replaceAll('BYDAY=-1SU', day))).toBe('03-27 10:00, 03-28 10:00');
+  },
+);
+
 test('a yearly 29 February falls only in leap years', async () => {
   expect(await startsOf(['DTSTART;VALUE=DATE:20240229', 'RRULE:FREQ=YEARLY'], '', ['2027-01-01', '2028-12-31'])).toBe(
     '02-29 00:00',
