@@ -66,9 +66,14 @@ function seriesOf(parts: Parameters<typeof firstOfSeries>[0], setting: Setting, 
   const start = bound === 'after' ? { start: from.end, end: nextDay(from.end) } : from;
   // "Every day at 9" is the same hour whether or not today's has passed.
   const early = { ...setting, now: setting.now.startOf('day') };
-  return firstOfSeries(parts, start, setting.now, ({ day, month, year }) =>
-    spanOf({ ...parts, days: { first: { kind: 'date', day, month, year } } }, early, lean),
-  );
+  return firstOfSeries(parts, start, setting.now, (date) => {
+    const { day, month, year } = date;
+    const span = spanOf({ ...parts, days: { first: { kind: 'date', day, month, year } } }, early, lean);
+    if (!isUnclear(span)) return span;
+    // The question is about the hour, and this day need not be the first.
+    const own = `${dayLabel(date, early.now)}, `;
+    return { ...span, options: span.options.map(({ label, text }) => ({ label: label.replace(own, ''), text })) };
+  });
 }
 
 /** With each "an hour later" as the time that it leads to. One that leads nowhere stays, and so cannot be read. */

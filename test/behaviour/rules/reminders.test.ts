@@ -26,6 +26,12 @@ test('a reminder is confirmed with its time, comes once at that time, and rings'
   expect(await ada.asks('!rules')).toContain('You have no rules');
 });
 
+test('an hour that could be either is asked about, though today’s has passed', async () => {
+  expect(await ada.asks('remind me every day at 8 to walk the dog')).toMatch(/1\. 08:00\s+2\. 20:00/);
+  await ada.says('1');
+  expect(dm.last.content.body).toContain('Every day at 08:00. Next: Wed 13 Jan');
+});
+
 test.each([
   ['remind me to ring Noor on Friday at 3', 'ring Noor', 'Due Fri 15 Jan, 15:00'],
   ['Remind me tomorrow to ring the bank at 2:30pm', 'ring the bank at 2:30pm', 'Due Wed 13 Jan, 14:30'],
@@ -42,6 +48,8 @@ test.each([
   ['remind me every day at 9 to feed the cat', 'feed the cat', 'Every day at 09:00. Next: Wed 13 Jan'],
   ['remind me every day next week to feed the cat', 'feed the cat', 'Every day at 09:00, until Sun 24 Jan. Next: Mon 18 Jan'],
   ['remind me every evening for the next five days to gargle', 'gargle', 'Every day at 18:00, until Sat 16 Jan'],
+  ['remind me each day at 11 to gargle until Sunday', 'gargle', 'Every day at 11:00, until Sun 17 Jan'],
+  ['remind me every Monday at 11 to hold the post until Friday', 'hold the post until Friday', 'on Monday at 11:00. Next'],
   ['remind me to stand up every 2 hours', 'stand up', 'Every 2 hours. Next: Tue 12 Jan, 12:00'],
   ['remind me on the last Friday of every month to invoice', 'invoice', 'last Friday at 09:00. Next: Fri 29 Jan'],
   ['remind me to pay the rent on the 1st of every month', 'pay the rent', 'Every month on day 1 at 09:00. Next: Mon 1 Feb'],

@@ -113,7 +113,7 @@ function partsIn({ sentence }: Reader, from: number, first: Clause | undefined):
     // "Remind me tomorrow to ring the bank at 3".
     const known = readTime(lead);
     const end = text.join === 'to' ? clausesIn(sentence, text.from + 1, to).find((clause) => clause.to === to) : undefined;
-    if (known && end && isOneInterval(known, end.parts) && readTime(`${lead} ${end.text}`))
+    if (known && end && (isOneInterval(known, end.parts) || isItsEnd(known, end.parts)) && readTime(`${lead} ${end.text}`))
       return { when: `${lead} ${end.text}`, text: { ...text, to: end.from } };
     const addsHour = text.join === 'to' && last?.to === to && known && !(known.clock ?? known.fromNow) && /^at /i.test(last.text);
     return { when: addsHour && readTime(`${lead} ${last.text}`) ? `${lead} ${last.text}` : lead, text };
@@ -133,6 +133,11 @@ function partsIn({ sentence }: Reader, from: number, first: Clause | undefined):
   const together = usable.map((clause) => clause.text).join(' ');
   const when = readTime(together) ? together : usable.findLast(hasHour)?.to === to ? usable.at(-1)?.text : undefined;
   return { when: when || undefined, text: { ...text, to: when && end > text.from ? end : to } };
+}
+
+/** "Every day to stretch until Sunday". After "every Monday", such words may well belong to the text. */
+function isItsEnd({ repeats, ends }: TimeParts, { days, clock }: TimeParts): boolean {
+  return repeats?.unit === 'day' && !ends && days?.bound === 'until' && !clock;
 }
 
 /** "Every hour" on one side of the text, and its hours or days on the other. */
