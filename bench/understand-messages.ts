@@ -23,7 +23,8 @@ function liveBytes(): number {
 
 const [{ everyday, odd }] = (await once(process, 'message')) as [Record<'everyday' | 'odd', string[]>];
 const catalog = await loadCatalog({ dirs: [], overrides: {}, limits: DEFAULT_LIMITS, appDomains: [] });
-// The rest of the bot needs the time zones too.
+// The rest of the bot needs the time zones, SQL and Markdown too.
+await Promise.all([import('kysely'), import('markdown-it')]);
 (await import('luxon')).DateTime.now().setZone('America/Los_Angeles').toFormat('ccc d LLL');
 const before = liveBytes();
 

@@ -11,7 +11,7 @@ import { dayLabel, hoursLabel, isOneDay, type Span, spanLabel } from '../time/sp
 import type { CalendarEvent, Found } from './calendar.ts';
 
 const stems = (words: string): Set<string> => new Set(words.split(/\s+/).map(stemmer));
-const GENERAL = stems('meeting appointment event appt entry session invitation invite calendar anything something plan');
+const GENERAL = stems('meeting appointment event appt entry session invitation invite calendar anything something thing plan');
 const OCCASIONS = new Set(
   `meeting appointment event review call sync standup stand interview lunch dinner breakfast brunch coffee drinks
   party birthday anniversary wedding class lesson workshop training practice rehearsal retro planning demo presentation conference

@@ -72,7 +72,7 @@ const LACKS: [pattern: string, cannot: string, nearest: string][] = [
     'calendar_find_time',
   ],
 ];
-export const REPEATING: Lack = { cannot: 'do that on a schedule', nearest: 'calendar_create' };
+export const REPEATING: Lack = { cannot: 'make a schedule out of that', nearest: 'calendar_create' };
 const PATTERNS = LACKS.map(([pattern, cannot, nearest]) => ({ pattern: new RegExp(`^(?:${pattern})(?: |$)`), cannot, nearest }));
 const MOST_WORDS = 30;
 

@@ -50,7 +50,7 @@ export async function setRule(
   if (room && work.kind !== 'read' && work.kind !== 'watch')
     throw new Refusal(
       'invalid',
-      'I post in a shared room only what public tools read. Ask without “here”, and I’ll tell you alone.',
+      'I post in a shared room only what public tools read. Ask for yourself, with no “here” or “us”, and I’ll tell you alone.',
     );
   checkRoom(await listRules(store.db, workspace.id));
   let [step, granted] = [FIRST_STEP, NO_STANDING];

@@ -34,6 +34,14 @@ describe('looking', () => {
     expect(await ada.asks('when’s my next appointment')).toMatch(/1\. [^\n]*Piano lesson/);
   });
 
+  test('a “thing” is any event, and no title to look for', async () => {
+    add('Piano lesson', 1, '09:00', '10:00');
+    add('Sculling', 1, '16:00', '17:00');
+    const answer = await ada.asks('what time is my last thing tomorrow');
+    expect(answer).toContain('Sculling');
+    expect(answer).not.toContain('Piano lesson');
+  });
+
   test('an event of several days stands under the day that was asked for, with its range', async () => {
     add('Regatta', 1, '00:00', '00:00', {
       start: { date: diary.at(1).toISODate() },
