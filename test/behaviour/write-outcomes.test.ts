@@ -35,3 +35,20 @@ test('a write whose start was committed as the database went away, and which was
   expect(ada.dm.answersTo(request)).toEqual(['Made Cog']);
   expect(world.service.writes()).toHaveLength(1);
 });
+
+test.each(['SQLITE_FULL', 'SQLITE_IOERR_WRITE'])('a write’s answer outlasts a disk that filled meanwhile: %s', async (code) => {
+  const { store } = world;
+  const write = store.write;
+  const spy = jest.spyOn(store, 'write').mockImplementation((work) =>
+    write(async (tx) => {
+      const result = await work(tx);
+      if (!(await tx.db.selectFrom('calls').select('step').where('state', '=', 'done').executeTakeFirst())) return result;
+      spy.mockRestore();
+      throw Object.assign(new Error('The disk is full.'), { code });
+    }),
+  );
+  const request = await ada.says('make a widgets called Cog');
+  await world.passes(SECOND);
+  expect(ada.dm.answersTo(request)).toEqual(['Made Cog']);
+  expect(world.service.writes()).toHaveLength(1);
+});

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { SECOND } from '../../../core/clock.ts';
+import { isDiskFull } from '../../../store/dialect.ts';
 import { isOutage } from '../../../store/postgres/errors.ts';
 import type { Store, Write } from '../../../store/store.ts';
 import type { Row } from '../../../store/tables.ts';
@@ -41,14 +42,17 @@ export async function entryAtRest({ db, postgres }: Store, place: Place): Promis
   return entry;
 }
 
-/** For what only this process knows. The work must bear being done twice, since a commit's own answer can be lost. */
+/**
+ * For what only this process knows, which it keeps until the database is back or the disk has room. The work must bear being done
+ * twice, since a commit's own answer can be lost.
+ */
 export function throughOutages(store: Store): Write {
   return async (work) => {
     for (;;) {
       try {
         return await store.write(work);
       } catch (error) {
-        if (!store.postgres || !isOutage(error)) throw error;
+        if (!isDiskFull(error) && !(store.postgres && isOutage(error))) throw error;
         await sleep(LOOK_EVERY);
       }
     }
