@@ -2,16 +2,10 @@ import { listAccounts } from '../../../connections/accounts/accounts.ts';
 import { HOUR } from '../../../core/clock.ts';
 import { eachInAWorld } from '../../support/world.ts';
 import { specOf } from '../../support/world-service.ts';
+import { WITH_CLOUD } from './cloud.ts';
 
 let world, ada, dm;
-const specs = (host) => ({
-  cloud: specOf(host, 'cloud', 'files', {
-    fields: {},
-    headers: [],
-    oauth: { authorize_url: `http://${host}/cloud/authorize`, token_url: `http://${host}/cloud/token`, scopes: ['read'] },
-  }),
-});
-eachInAWorld({ specs, config: { apps: { cloud: { client_id: 'bot' } } } }, (each) => {
+eachInAWorld(WITH_CLOUD, (each) => {
   world = each;
   ada = world.ada;
   dm = ada.dm;

@@ -1,18 +1,5 @@
 import { HOUR } from '../../../core/clock.ts';
-import { eachInAWorld } from '../../support/world.ts';
-
-let world, ada, dm;
-eachInAWorld({}, (each) => {
-  world = each;
-  ada = world.ada;
-  dm = ada.dm;
-});
-
-const ANSWER = 'Acme is connected.\n\nFound: secret acme data of ada';
-const waits = () => world.store.db.selectFrom('waits').selectAll().orderBy('id').execute();
-const endings = async () => (await waits()).map(({ ended_by }) => ended_by);
-const keys = async () => (await world.store.db.selectFrom('outbox').select('key').orderBy('id').execute()).map(({ key }) => key);
-const statusOf = (card) => dm.editsOf(card).map(({ body }) => body.split('\n').at(-1));
+import { ANSWER, ada, dm, endings, keys, statusOf, waits, world } from './waits.ts';
 
 describe('merging', () => {
   test('different requests that share an app get one new card, and each its own answer', async () => {

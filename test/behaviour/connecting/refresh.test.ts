@@ -7,7 +7,7 @@ import { HOUR, SECOND } from '../../../core/clock.ts';
 import { database } from '../../support/database.ts';
 import { gate } from '../../support/gate.ts';
 import { eachInAWorld } from '../../support/world.ts';
-import { specOf } from '../../support/world-service.ts';
+import { WITH_CLOUD } from './cloud.ts';
 
 // A provider that rotates refresh tokens may end the grant when it sees one twice.
 
@@ -15,14 +15,7 @@ let world, account;
 /** The refresh tokens that reached the provider, and what it does before it answers. */
 let presented: string[], beforeAnswer: () => unknown;
 
-const specs = (host) => ({
-  cloud: specOf(host, 'cloud', 'files', {
-    fields: {},
-    headers: [],
-    oauth: { authorize_url: `http://${host}/cloud/authorize`, token_url: `http://${host}/cloud/token`, scopes: ['read'] },
-  }),
-});
-eachInAWorld({ specs, config: { apps: { cloud: { client_id: 'bot' } } } }, (each) => {
+eachInAWorld(WITH_CLOUD, (each) => {
   world = each;
 });
 

@@ -3,21 +3,9 @@ import { endedWaits, openWaits } from '../../../bot/state/waits.ts';
 import { mintPath } from '../../../connections/sign-in/links.ts';
 import { resetWorkspace } from '../../../connections/workspaces.ts';
 import { DAY, HOUR, MINUTE } from '../../../core/clock.ts';
-import { eachInAWorld } from '../../support/world.ts';
 import { tokenIn } from '../../support/world-people.ts';
+import { ANSWER, ada, dm, endings, keys, statusOf, waits, world } from './waits.ts';
 
-let world, ada, dm;
-eachInAWorld({}, (each) => {
-  world = each;
-  ada = world.ada;
-  dm = ada.dm;
-});
-
-const ANSWER = 'Acme is connected.\n\nFound: secret acme data of ada';
-const waits = () => world.store.db.selectFrom('waits').selectAll().orderBy('id').execute();
-const endings = async () => (await waits()).map(({ ended_by }) => ended_by);
-const keys = async () => (await world.store.db.selectFrom('outbox').select('key').orderBy('id').execute()).map(({ key }) => key);
-const statusOf = (card) => dm.editsOf(card).map(({ body }) => body.split('\n').at(-1));
 const reads = () => world.service.seen.filter(({ path }) => path.includes('/things'));
 
 /** Signs in while the bot's jobs are not running, as when it goes down right afterwards. */
